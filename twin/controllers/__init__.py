@@ -1,0 +1,1 @@
+"""One module per upstream controller, plus the kubelet, the descheduler and the autoscaler."""

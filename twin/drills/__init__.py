@@ -1,0 +1,1 @@
+"""Verdicts, summaries, reasons, fixes and sweeps."""

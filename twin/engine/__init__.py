@@ -1,0 +1,1 @@
+"""The clock, and the carrying out of timeline events."""

@@ -1,0 +1,1 @@
+"""Files, dumps, audit logs and watch streams, turned into scenarios."""

@@ -1,0 +1,1 @@
+"""Kubernetes' vocabulary: quantities, selectors, taints, objects, defaults and validation."""

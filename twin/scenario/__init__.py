@@ -1,0 +1,1 @@
+"""The scenario, its events and expectations, and their parsing."""
