@@ -1,0 +1,179 @@
+"""The events of a timeline, one struct per action.
+
+After parsing, a workload reads `deployment/web`, a kind `Deployment`, and objects are clean manifests.
+Selectors and taints stay in kubectl's syntax and are known to parse.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import msgspec
+
+from twin.kube.shared import Json
+from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, Record, Text
+
+
+class BaseEvent(Record, frozen=True, kw_only=True, tag_field="action"):
+    id: Name = ""
+    at_ms: int = 0
+    actor: Text | None = None
+    note: Text | None = None
+    optional: bool = False
+
+    @property
+    def action(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class NodeTarget(BaseEvent, frozen=True, kw_only=True):
+    """Exactly one of `node`, `selector` and `zone` is set; `count` picks that many of the matches by the seed."""
+
+    node: Name | None = None
+    selector: str | None = None
+    zone: Name | None = None
+    count: PositiveCount | None = None
+
+
+class Label(NodeTarget, frozen=True, kw_only=True, tag="label"):
+    """Set labels on nodes; null removes one."""
+
+    labels: dict[str, str | None]
+
+
+class Taint(NodeTarget, frozen=True, kw_only=True, tag="taint"):
+    """Add taints (`key=value:Effect`) to nodes, or remove them (`key`, `key:Effect`)."""
+
+    add: list[str] = msgspec.field(default_factory=list)
+    remove: list[str] = msgspec.field(default_factory=list)
+
+
+class Cordon(NodeTarget, frozen=True, kw_only=True, tag="cordon"):
+    """Mark nodes unschedulable."""
+
+
+class Uncordon(NodeTarget, frozen=True, kw_only=True, tag="uncordon"):
+    """Mark nodes schedulable."""
+
+
+class Drain(NodeTarget, frozen=True, kw_only=True, tag="drain"):
+    """Cordon nodes and evict their pods, one node after another, as budgets allow."""
+
+    timeout_ms: int | None = None
+
+
+class Fail(NodeTarget, frozen=True, kw_only=True, tag="fail"):
+    """Cut nodes off. With `deleteAfter`, the cloud then deletes their Node objects."""
+
+    delete_after_ms: int | None = None
+
+
+class Recover(NodeTarget, frozen=True, kw_only=True, tag="recover"):
+    """Heal failed nodes."""
+
+
+class Replace(NodeTarget, frozen=True, kw_only=True, tag="replace"):
+    """Upgrade a node pool: add, drain and delete, a few nodes at a time."""
+
+    surge: CountOrShare = 1
+    max_unavailable: CountOrShare = 0
+    provisioning_ms: int = 90_000
+    timeout_ms: int | None = None
+    labels: dict[str, str | None] = msgspec.field(default_factory=dict)
+
+
+class AddNodes(BaseEvent, frozen=True, kw_only=True, tag="addNodes"):
+    """New machines join: copies of the node `like`, or members of a node `group`."""
+
+    like: Name | None = None
+    group: Name | None = None
+    count: PositiveCount = 1
+    zone: Name | None = None
+    labels: dict[str, str | None] = msgspec.field(default_factory=dict)
+
+
+class Scale(BaseEvent, frozen=True, kw_only=True, tag="scale"):
+    """Set a workload's replicas."""
+
+    workload: str
+    namespace: Name = "default"
+    replicas: Count
+
+
+class Restart(BaseEvent, frozen=True, kw_only=True, tag="restart"):
+    """Roll a workload's pods, like `kubectl rollout restart`."""
+
+    workload: str
+    namespace: Name = "default"
+
+
+class Delete(BaseEvent, frozen=True, kw_only=True, tag="delete"):
+    """Delete objects by `name` or `selector`. Pods can also be chosen by `workload` and `node`, and be evicted."""
+
+    kind: str
+    namespace: Name = "default"
+    name: Name | None = None
+    selector: str | None = None
+    workload: str | None = None
+    node: Name | None = None
+    count: PositiveCount | None = None
+    force: bool = False
+    evict: bool = False
+
+
+class Apply(BaseEvent, frozen=True, kw_only=True, tag="apply"):
+    """Create or update objects. `namespace` is for those that name none."""
+
+    objects: list[Json] = msgspec.field(default_factory=list)
+    namespace: Name = "default"
+
+
+class Patch(BaseEvent, frozen=True, kw_only=True, tag="patch"):
+    """Change one object, like `kubectl patch`."""
+
+    kind: str
+    name: Name
+    namespace: Name = "default"
+    patch: dict[str, Any] | list[Any]
+    type: Literal["strategic", "merge", "json"] = "strategic"
+
+
+class Deschedule(BaseEvent, frozen=True, kw_only=True, tag="deschedule"):
+    """One pass of the descheduler. With no DeschedulerPolicy it rebalances hard and soft spread."""
+
+    policy: Json | None = None
+
+
+class ObjectRef(Record, frozen=True, kw_only=True):
+    """Names one object. `namespace` is empty for a kind that has none."""
+
+    kind: str
+    namespace: str = ""
+    name: Name
+
+
+class Observe(BaseEvent, frozen=True, kw_only=True, tag="observe"):
+    """A recorded effect: objects as they were seen on a real cluster, and those that were gone."""
+
+    objects: list[Json] = msgspec.field(default_factory=list)
+    gone: list[ObjectRef] = msgspec.field(default_factory=list)
+
+
+Event = (
+    Label
+    | Taint
+    | Cordon
+    | Uncordon
+    | Drain
+    | Fail
+    | Recover
+    | Replace
+    | AddNodes
+    | Scale
+    | Restart
+    | Delete
+    | Apply
+    | Patch
+    | Deschedule
+    | Observe
+)

@@ -1,0 +1,83 @@
+"""A scenario after parsing: every time is in milliseconds, and every object is a clean manifest."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from twin.kube.shared import Json
+from twin.scenario.events import Event
+from twin.scenario.expectations import Expectation
+from twin.scenario.fields import Count, Name, Quantity, Rate, Record, Seed
+
+
+class Descheduler(Record, frozen=True, kw_only=True):
+    """Runs the descheduler every `interval`."""
+
+    interval_ms: int = 300_000
+    policy: Json | None = None
+
+
+class Settings(Record, frozen=True, kw_only=True):
+    """Controller settings default as in Kubernetes 1.34. `podStartup` and `podShutdown` are assumptions."""
+
+    pod_startup_ms: int = 2000
+    pod_shutdown_ms: int = 1000
+    node_monitor_grace_period_ms: int = 50_000
+    node_eviction_rate: Rate = 0.1
+    secondary_node_eviction_rate: Rate = 0.01
+    large_cluster_size_threshold: Count = 50
+    unhealthy_zone_threshold: Annotated[float, Meta(ge=0, le=1)] = 0.55
+    default_not_ready_toleration_seconds: Count = 300
+    default_unreachable_toleration_seconds: Count = 300
+    scheduler: Json = msgspec.field(default_factory=dict)
+    descheduler: Descheduler | None = None
+    horizon_ms: int = 86_400_000
+
+
+class Autoscale(Record, frozen=True, kw_only=True):
+    """The group gains nodes for Pending pods that one would help, and loses idle ones."""
+
+    min: Count = 0
+    max: Count
+    provisioning_ms: int = 90_000
+
+
+class NodeGroup(Record, frozen=True, kw_only=True):
+    """`count` nodes of one shape or, with `selector`, the Node objects that match it."""
+
+    name: Name
+    count: Count = 0
+    selector: str | None = None
+    zones: list[str] = msgspec.field(default_factory=list)
+    cpu: Quantity = 4
+    memory: Quantity = "16Gi"
+    pods: Count = 110
+    resources: dict[str, Quantity] = msgspec.field(default_factory=dict)
+    labels: dict[str, str] = msgspec.field(default_factory=dict)
+    taints: list[str] = msgspec.field(default_factory=list)
+    autoscale: Autoscale | None = None
+
+
+class ClusterSpec(Record, frozen=True, kw_only=True):
+    """The cluster at t=0."""
+
+    node_groups: list[NodeGroup] = msgspec.field(default_factory=list)
+    objects: list[Json] = msgspec.field(default_factory=list)
+
+
+class Scenario(Record, frozen=True, kw_only=True):
+    """A cluster, what happens to it, and what is expected of it."""
+
+    version: Literal[1] = 1
+    name: Name = "scenario"
+    seed: Seed = 0
+    start: str | None = None
+    recording: bool = False
+    warnings: list[str] = msgspec.field(default_factory=list)
+    settings: Settings = msgspec.field(default_factory=Settings)
+    cluster: ClusterSpec = msgspec.field(default_factory=ClusterSpec)
+    timeline: list[Event] = msgspec.field(default_factory=list)
+    expect: list[Expectation] = msgspec.field(default_factory=list)

@@ -1,0 +1,58 @@
+"""From parsed structs back to the form that users write."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from twin.scenario.times import seconds
+
+# Written even when they hold the default: their absence would read, or parse, differently.
+_ALWAYS_WRITTEN = {
+    ("version", "Scenario"),
+    ("count", "NodeGroup"),
+    ("namespace", "Expectation"),
+    ("objects", "Apply"),
+}
+
+
+class WireField(NamedTuple):
+    attribute: str
+    key: str
+    is_time: bool
+    default: Any
+
+
+@cache
+def wire_fields(struct: type[msgspec.Struct]) -> tuple[WireField, ...]:
+    return tuple(
+        WireField(
+            field.name,
+            field.encode_name.removesuffix("Ms") if field.name.endswith("_ms") else field.encode_name,
+            field.name.endswith("_ms"),
+            field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory(),
+        )
+        for field in msgspec.structs.fields(struct)
+    )
+
+
+def to_wire(value: Any) -> Any:
+    """A scenario, event, expectation or settings (or a list of them), with times in seconds and defaults left out.
+
+    Parsing the result gives the value again. Manifests are shared with `value`, not copied.
+    """
+    if isinstance(value, list):
+        return [to_wire(item) for item in value]
+    if not isinstance(value, msgspec.Struct):
+        return value
+    wire = {}
+    config = value.__struct_config__
+    for attribute, key, is_time, default in wire_fields(type(value)):
+        item = getattr(value, attribute)
+        if config.tag_field and key == "at":
+            wire |= {key: seconds(item), config.tag_field: config.tag}
+        elif item != default or (key, type(value).__name__) in _ALWAYS_WRITTEN:
+            wire[key] = seconds(item) if is_time and item is not None else to_wire(item)
+    return wire
