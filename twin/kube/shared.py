@@ -1,0 +1,73 @@
+"""Immutable values that many records hold and that are kept, in memory and in the store, once."""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, Self, TypeVar, cast
+from weakref import WeakValueDictionary
+
+import msgspec
+
+Json = dict[str, Any]
+View = TypeVar("View")
+
+canonical_json = msgspec.json.Encoder(order="sorted").encode
+
+_instances: WeakValueDictionary[str, Shared] = WeakValueDictionary()
+_lock = threading.Lock()
+
+
+def digest_of(encoded: bytes) -> str:
+    return blake2b(encoded, digest_size=10).hexdigest()
+
+
+class Shared:
+    """Equal content gives the same instance, so identity is equality and derived values are worked out once."""
+
+    def __init__(self, digest: str, encoded: bytes) -> None:
+        self.digest = digest
+        self.encoded = encoded
+
+    @classmethod
+    def decode(cls, encoded: bytes) -> Self:
+        """The instance for canonical JSON, as `encoded` holds it."""
+        digest = digest_of(cls.__name__.encode() + encoded)
+        with _lock:
+            found = _instances.get(digest)
+            if found is None:
+                found = _instances[digest] = cls(digest, encoded)
+        return cast(Self, found)
+
+    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
+        return type(self).decode, (self.encoded,)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.encoded.decode()})"
+
+
+class Document(Shared):
+    """A whole manifest."""
+
+    @classmethod
+    def of(cls, manifest: Json) -> Document:
+        return cls.decode(canonical_json(manifest))
+
+    def json(self) -> Json:
+        """A new copy, which the caller may change."""
+        return cast(Json, msgspec.json.decode(self.encoded))
+
+    def view(self, shape: type[View]) -> View:
+        """The manifest as one of the types in `twin.kube.objects`."""
+        if shape not in self._views:
+            self._views[shape] = msgspec.json.decode(self.encoded, type=shape)
+        return cast(View, self._views[shape])
+
+    @cached_property
+    def _views(self) -> dict[type, object]:
+        return {}
+
+
+class Api(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    """Base of the typed views of manifests. A view names only the fields that the simulation reads."""

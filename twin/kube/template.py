@@ -1,0 +1,120 @@
+"""What the pods of one workload have in common, and all that can be worked out from it alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from twin.kube.demand import SCORING_DEFAULTS, HostPort, host_ports, pod_requests
+from twin.kube.podspec import PodAffinityTerm, PodSpec
+from twin.kube.selectors import Labels, LabelSelector, Requirement, Selector, compile_selector
+from twin.kube.shared import Api, Json, Shared, canonical_json
+
+# Other annotations change nothing here, and many differ from pod to pod, which would defeat sharing.
+_KEPT_ANNOTATIONS = (
+    "cluster-twin/",
+    "controller.kubernetes.io/pod-deletion-cost",
+    "cluster-autoscaler.kubernetes.io/",
+    "descheduler.alpha.kubernetes.io/",
+    "kubernetes.io/config.source",
+)
+
+
+class AffinityTerm(NamedTuple):
+    """A pod affinity or anti-affinity term, with the pod's own labels merged in."""
+
+    anti: bool
+    weight: int  # 0 for a required term
+    topology_key: str
+    selector: Selector
+    namespaces: tuple[str, ...]  # with no selector either, the pod's own namespace
+    namespace_selector: Selector | None
+
+
+class _Content(Api, frozen=True):
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    spec: PodSpec = PodSpec()
+
+
+class PodTemplate(Shared):
+    """A pod's labels and the part of its spec that bears on placement. Treat all of it as read-only."""
+
+    def __init__(self, digest: str, encoded: bytes) -> None:
+        super().__init__(digest, encoded)
+        content = _decode(encoded)
+        self.labels, self.annotations, self.spec = content.labels, content.annotations, content.spec
+        self.priority = self.spec.priority or 0
+
+    @classmethod
+    def of(cls, labels: Labels, annotations: Labels, spec: PodSpec) -> PodTemplate:
+        kept = {key: value for key, value in annotations.items() if key.startswith(_KEPT_ANNOTATIONS)}
+        volumes = tuple(v for v in spec.volumes if v.persistent_volume_claim or v.ephemeral or v.is_local)
+        return cls.decode(
+            canonical_json(_Content(labels=dict(labels), annotations=kept, spec=replace(spec, volumes=volumes)))
+        )
+
+    @classmethod
+    def from_manifest(cls, manifest: Json) -> PodTemplate:
+        """From a workload's `spec.template`, or a Pod."""
+        metadata, spec = manifest.get("metadata", {}), msgspec.convert(manifest.get("spec", {}), PodSpec)
+        return cls.of(metadata.get("labels", {}), metadata.get("annotations", {}), spec)
+
+    def with_labels(self, labels: Labels) -> PodTemplate:
+        """With these labels added."""
+        return PodTemplate.of({**self.labels, **labels}, self.annotations, self.spec)
+
+    def with_spec(self, **changes: object) -> PodTemplate:
+        return PodTemplate.of(self.labels, self.annotations, replace(self.spec, **changes))
+
+    @cached_property
+    def requests(self) -> dict[str, int]:
+        return pod_requests(self.spec, {})
+
+    @cached_property
+    def scoring_requests(self) -> dict[str, int]:
+        return pod_requests(self.spec, SCORING_DEFAULTS)
+
+    @cached_property
+    def host_ports(self) -> tuple[HostPort, ...]:
+        return host_ports(self.spec)
+
+    @cached_property
+    def affinity_terms(self) -> tuple[AffinityTerm, ...]:
+        terms = []
+        for anti, rules in ((False, self.spec.affinity.pod_affinity), (True, self.spec.affinity.pod_anti_affinity)):
+            terms += [self._compile(anti, 0, term) for term in rules.required]
+            terms += [self._compile(anti, term.weight, term.pod_affinity_term) for term in rules.preferred]
+        return tuple(terms)
+
+    def claim_names(self, pod_name: str) -> list[str]:
+        return [
+            volume.persistent_volume_claim.claim_name if volume.persistent_volume_claim else f"{pod_name}-{volume.name}"
+            for volume in self.spec.volumes
+            if not volume.is_local
+        ]
+
+    def accepts_node(self, name: str, labels: Labels) -> bool:
+        """Whether a node meets the node selector and the required node affinity."""
+        required = self.spec.affinity.node_affinity.required
+        return self.spec.node_selector.items() <= labels.items() and (required is None or required.matches(name, labels))
+
+    def narrow(self, selector: LabelSelector | None, same: Iterable[str], other: Iterable[str] = ()) -> Selector:
+        """A selector with its `matchLabelKeys` and `mismatchLabelKeys` filled in from this pod's labels."""
+        added = (*self._own_values("In", same), *self._own_values("NotIn", other))
+        return Selector.of(requirements=(*compile_selector(selector).requirements, *added))
+
+    def _own_values(self, operator: str, keys: Iterable[str]) -> Iterator[Requirement]:
+        return (Requirement(key=key, operator=operator, values=(self.labels[key],)) for key in keys if key in self.labels)
+
+    def _compile(self, anti: bool, weight: int, term: PodAffinityTerm) -> AffinityTerm:
+        selector = self.narrow(term.label_selector, term.match_label_keys, term.mismatch_label_keys)
+        namespaces = None if term.namespace_selector is None else compile_selector(term.namespace_selector)
+        return AffinityTerm(anti, weight, term.topology_key, selector, term.namespaces, namespaces)
+
+
+_decode = msgspec.json.Decoder(_Content).decode
