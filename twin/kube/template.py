@@ -101,7 +101,9 @@ class PodTemplate(Shared):
     def accepts_node(self, name: str, labels: Labels) -> bool:
         """Whether a node meets the node selector and the required node affinity."""
         required = self.spec.affinity.node_affinity.required
-        return self.spec.node_selector.items() <= labels.items() and (required is None or required.matches(name, labels))
+        return self.spec.node_selector.items() <= labels.items() and (
+            required is None or required.matches(name, labels)
+        )
 
     def narrow(self, selector: LabelSelector | None, same: Iterable[str], other: Iterable[str] = ()) -> Selector:
         """A selector with its `matchLabelKeys` and `mismatchLabelKeys` filled in from this pod's labels."""
@@ -109,7 +111,9 @@ class PodTemplate(Shared):
         return Selector.of(requirements=(*compile_selector(selector).requirements, *added))
 
     def _own_values(self, operator: str, keys: Iterable[str]) -> Iterator[Requirement]:
-        return (Requirement(key=key, operator=operator, values=(self.labels[key],)) for key in keys if key in self.labels)
+        return (
+            Requirement(key=key, operator=operator, values=(self.labels[key],)) for key in keys if key in self.labels
+        )
 
     def _compile(self, anti: bool, weight: int, term: PodAffinityTerm) -> AffinityTerm:
         selector = self.narrow(term.label_selector, term.match_label_keys, term.mismatch_label_keys)

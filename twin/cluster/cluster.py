@@ -1,0 +1,167 @@
+"""The live cluster: its records, the ways to look them up, and the writes that many parts share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from hashlib import blake2b
+from operator import attrgetter
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from twin.cluster.indexes import Groups, LabelIndex
+from twin.cluster.objects import Node, Pod, Resource, Workload
+from twin.cluster.record import Record, Version
+from twin.cluster.state import Config, Counter, Notice
+from twin.cluster.tables import Tables
+from twin.kube.objects import Object
+from twin.kube.selectors import NAMESPACE_NAME, Labels, Selector
+from twin.kube.template import PodTemplate
+from twin.scenario.model import Settings
+
+View = TypeVar("View")
+Cohort = tuple[str, PodTemplate]  # the pods of one namespace that are alike
+
+by_ordinal = attrgetter("ordinal")
+
+
+class Cluster(Tables):
+    """Every list that it returns is in order of creation, so a restored cluster behaves as the original did."""
+
+    def __init__(self, versions: Iterable[Version[Record]] = (), now_ms: int = 0, head: int = 0) -> None:
+        super().__init__(versions, now_ms, head)
+        self.nodes = self.table(Node)
+        self.pods = self.table(Pod)
+        self.workloads = self.table(Workload)
+        self._configs = self.table(Config)
+        self._resources = self.table(Resource)
+        self._pods_by_node = Groups[str | None, str]()
+        self._pods_by_owner = Groups[tuple[str, str], str]()
+        self._pods_by_cohort = Groups[Cohort, str]()
+        self._cohorts = LabelIndex[Cohort]()
+        self._workloads_by_owner = Groups[tuple[str, str], str]()
+        self._resources_by_kind = Groups[str, str]()
+        for pod in self.pods.values():
+            self._index_pod(None, pod)
+        for workload in self.workloads.values():
+            self._index_workload(None, workload)
+        for resource in self._resources.values():
+            self._index_resource(None, resource)
+        self.watch(Pod, self._index_pod)
+        self.watch(Workload, self._index_workload)
+        self.watch(Resource, self._index_resource)
+
+    def copy(self) -> Cluster:
+        return Cluster(self.versions(), self.now_ms, self.journal.head)
+
+    @property
+    def config(self) -> Config:
+        return self._configs[""]
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    def pods_on(self, node: str | None) -> list[Pod]:
+        """Also for a node that is gone; with None, the pods that have no node."""
+        return self._sorted_pods(self._pods_by_node[node])
+
+    def pods_of(self, namespace: str, owner: str) -> list[Pod]:
+        """The pods that `owner` (`replicaset/web-5d4f`) controls itself; with "", those that have no owner."""
+        return self._sorted_pods(self._pods_by_owner[namespace, owner])
+
+    def workloads_of(self, namespace: str, owner: str) -> list[Workload]:
+        return sorted((self.workloads[key] for key in self._workloads_by_owner[namespace, owner]), key=by_ordinal)
+
+    def workload_pods(self, namespace: str, workload: str) -> list[Pod]:
+        """The pods of a workload as users name it: a Deployment's are those of its ReplicaSets."""
+        if workload.startswith("pod/"):
+            pod = self.pods.get(f"{namespace}/{workload.removeprefix('pod/')}")
+            return [pod] if pod is not None and pod.workload == workload else []
+        owners = (workload, *(child.reference for child in self.workloads_of(namespace, workload)))
+        return self._sorted_pods(key for owner in owners for key in self._pods_by_owner[namespace, owner])
+
+    def select_pods(self, namespace: str | None, selector: Selector) -> list[Pod]:
+        """In every namespace, with None."""
+        cohorts = [cohort for cohort in self._cohorts.select(selector) if namespace in (None, cohort[0])]
+        return self._sorted_pods(key for cohort in cohorts for key in self._pods_by_cohort[cohort])
+
+    def resource(self, kind: str, namespace: str, name: str) -> Resource | None:
+        """`namespace` is "" for a kind that has none."""
+        return self._resources.get(f"{kind}/{namespace}/{name}")
+
+    def resources(self, kind: str, namespace: str | None = None) -> list[Resource]:
+        found = (self._resources[key] for key in self._resources_by_kind[kind])
+        return sorted((resource for resource in found if namespace in (None, resource.namespace)), key=by_ordinal)
+
+    def view(self, shape: type[View], namespace: str, name: str) -> View | None:
+        """The resource whose kind is the name of `shape`, as that type."""
+        resource = self.resource(shape.__name__, namespace, name)
+        return None if resource is None else resource.manifest.view(shape)
+
+    def namespace_labels(self, name: str) -> Labels:
+        declared = self.resource("Namespace", "", name)
+        return {**(declared.manifest.view(Object).metadata.labels if declared else {}), NAMESPACE_NAME: name}
+
+    def delete_pod(self, pod: Pod, reason: str, *, force: bool = False) -> None:
+        """As the API server does: a pod on a node stays, Terminating, until its kubelet confirms.
+
+        `reason` completes the sentence "The pod was ...": "evicted by the drain of node-1".
+        """
+        current = self.pods.get(pod.key)
+        if current is None:
+            return
+        if not current.terminating:
+            self.put(replace(current, deleted_ms=self.now_ms, deletion_reason=reason))
+        if force or current.node is None or current.template.spec.termination_grace_period_seconds == 0:
+            self.remove(current)
+
+    def warn(self, text: str) -> None:
+        self.put(Notice(text=text))
+
+    def count(self, name: str, step: int = 1) -> int:
+        """Adds to a lasting counter, and returns what it was before."""
+        counter = self.table(Counter).get(name)
+        before = counter.value if counter else 0
+        self.put(Counter(name=name, value=before + step))
+        return before
+
+    def draw(self, purpose: str, subject: str, turn: int = 0) -> int:
+        """64 random bits that depend on the seed and the arguments alone, so one workload never reshuffles another."""
+        text = f"{self.config.seed}\0{purpose}\0{subject}\0{turn}"
+        return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+    def _sorted_pods(self, keys: Iterable[str]) -> list[Pod]:
+        return sorted(map(self.pods.__getitem__, keys), key=by_ordinal)
+
+    def _index_pod(self, old: Pod | None, new: Pod | None) -> None:
+        if old is not None and new is not None and old.template is new.template and old.owner == new.owner:
+            if old.node != new.node:
+                key = new.key
+                self._pods_by_node.discard(old.node, key)
+                self._pods_by_node.add(new.node, key)
+            return
+        if old is not None:
+            key, cohort = old.key, (old.namespace, old.template)
+            self._pods_by_node.discard(old.node, key)
+            self._pods_by_owner.discard((old.namespace, old.owner), key)
+            if self._pods_by_cohort.discard(cohort, key):
+                self._cohorts.remove(cohort)
+        if new is not None:
+            key, cohort = new.key, (new.namespace, new.template)
+            self._pods_by_node.add(new.node, key)
+            self._pods_by_owner.add((new.namespace, new.owner), key)
+            if self._pods_by_cohort.add(cohort, key):
+                self._cohorts.add(cohort, new.labels)
+
+    def _index_workload(self, old: Workload | None, new: Workload | None) -> None:
+        if old is not None:
+            self._workloads_by_owner.discard((old.namespace, old.owner), old.key)
+        if new is not None:
+            self._workloads_by_owner.add((new.namespace, new.owner), new.key)
+
+    def _index_resource(self, old: Resource | None, new: Resource | None) -> None:
+        if new is not None:
+            self._resources_by_kind.add(new.kind, new.key)
+        elif old is not None:
+            self._resources_by_kind.discard(old.kind, old.key)

@@ -1,0 +1,55 @@
+"""The base of everything that reacts to the cluster."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.state import Timer
+
+
+class Controller(ABC):
+    """Watchers enqueue subjects; `reconcile` then brings each to where it should be.
+
+    A controller is built anew on a restored cluster, at rest, and must go on exactly as the old one would have. So all
+    that it remembers between instants is either a record or an index that its constructor rebuilds from records.
+    """
+
+    name: ClassVar[str]  # stored with its timers
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.queue: dict[str, str | None] = {}  # subject -> the event that led to it
+        self._timers = cluster.table(Timer)
+
+    @abstractmethod
+    def resync(self) -> None:
+        """Enqueues every subject: at the first advance, and after a fork has changed the settings."""
+
+    @abstractmethod
+    def reconcile(self, subject: str) -> None: ...
+
+    def order(self, subject: str) -> Any:
+        """The sort key of subjects within a turn."""
+        return subject
+
+    def enqueue(self, subject: str) -> None:
+        if self.queue.get(subject) is None:
+            self.queue[subject] = self.cluster.cause
+
+    def wake_at(self, subject: str, due_ms: int | None) -> None:
+        """Sets, moves or (with None) cancels the subject's one timer. Not for watchers, since it writes."""
+        if due_ms is not None and due_ms > self.cluster.now_ms:
+            self.cluster.put(Timer(controller=self.name, subject=subject, due_ms=due_ms))
+            return
+        if timer := self._timers.get(f"{self.name}:{subject}"):
+            self.cluster.remove(timer)
+        if due_ms is not None:
+            self.enqueue(subject)
+
+    def take_turn(self) -> None:
+        batch, self.queue = self.queue, {}
+        for subject in sorted(batch, key=self.order):
+            self.cluster.cause = batch[subject]
+            self.reconcile(subject)

@@ -1,0 +1,84 @@
+"""Reading the past, whether it is in a database or in memory."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Protocol, cast
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.journal import Changes
+from twin.cluster.record import R, Record, Version
+from twin.cluster.state import Decision
+
+
+class History(Protocol):
+    @property
+    def now_ms(self) -> int: ...
+
+    def versions(
+        self,
+        kind: type[R],
+        *,
+        scope: str | None = None,
+        namespace: str | None = None,
+        from_ms: int = 0,
+        to_ms: int | None = None,
+    ) -> list[Version[R]]:
+        """The versions that began by `to_ms` and had not ended before `from_ms`, oldest first.
+
+        `namespace` keeps those whose scope begins with it. For one moment, filter the result with `holds_at`.
+        """
+
+    def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
+        """Oldest first."""
+
+    def cluster_at(self, at_ms: int) -> Cluster:
+        """A new cluster, the caller's own, as it was after all that happened at that time."""
+
+
+class MemoryHistory:
+    """The history of an engine that has no store. Feed it what the journal hands over."""
+
+    def __init__(self, start: Cluster | None = None) -> None:
+        """With `start`, which must have nothing left in its journal, the history begins at that state."""
+        self.now_ms = 0
+        self._head = 0
+        self._by_kind: defaultdict[type[Record], list[Version[Record]]] = defaultdict(list)
+        self._by_scope: defaultdict[tuple[type[Record], str], list[Version[Record]]] = defaultdict(list)
+        self._decisions: list[Decision] = []
+        if start is not None:
+            opened = sorted(start.versions(), key=lambda version: version.since)
+            self.add(Changes(opened, [], [], start.journal.head), start.now_ms)
+
+    def add(self, changes: Changes, now_ms: int) -> None:
+        # `closed` needs nothing: those are the very objects that were added before.
+        for version in changes.opened:
+            kind = type(version.record)
+            self._by_kind[kind].append(version)
+            self._by_scope[kind, version.record.scope].append(version)
+        self._decisions += changes.decisions
+        self.now_ms, self._head = now_ms, changes.head
+
+    def versions(
+        self,
+        kind: type[R],
+        *,
+        scope: str | None = None,
+        namespace: str | None = None,
+        from_ms: int = 0,
+        to_ms: int | None = None,
+    ) -> list[Version[R]]:
+        return [
+            cast(Version[R], version)
+            for version in (self._by_kind[kind] if scope is None else self._by_scope[kind, scope])
+            if (to_ms is None or version.since_ms <= to_ms)
+            and (version.until_ms is None or version.until_ms >= from_ms)
+            and (namespace is None or version.record.scope.startswith(f"{namespace}/"))
+        ]
+
+    def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
+        return [row for row in self._decisions if namespace in (None, row.namespace) and pod in (None, row.pod)]
+
+    def cluster_at(self, at_ms: int) -> Cluster:
+        held = (version for versions in self._by_kind.values() for version in versions if version.holds_at(at_ms))
+        return Cluster(held, at_ms, self._head)

@@ -1,0 +1,132 @@
+"""The records that stand for Kubernetes objects.
+
+An `ordinal` gives the order of creation. Only compare ordinals: their values differ between a run and its fork.
+"""
+
+from __future__ import annotations
+
+from typing import ClassVar, Literal
+
+from twin.cluster.record import Record
+from twin.kube.selectors import Selector
+from twin.kube.shared import Document
+from twin.kube.taints import Taint
+from twin.kube.template import PodTemplate
+
+
+class Node(Record, frozen=True, kw_only=True):
+    stored_as: ClassVar[str] = "node"
+
+    name: str
+    ordinal: int
+    created_ms: int = 0
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    taints: tuple[Taint, ...] = ()
+    unschedulable: bool = False
+    allocatable: dict[str, int] = {}  # in the units of `quantity.amount`
+    images: dict[str, int] = {}  # every name of each image -> its bytes
+    condition: Literal["Ready", "NotReady", "Unknown"] = "Ready"  # what Kubernetes believes
+    failed_ms: int | None = None  # the truth: cut off since then
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+    @property
+    def ready(self) -> bool:
+        return self.condition == "Ready"
+
+
+class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
+    """A pod that has not finished. Pods are most of a database, so they are stored by position, without field names."""
+
+    stored_as: ClassVar[str] = "pod"
+
+    namespace: str
+    name: str
+    ordinal: int
+    template: PodTemplate  # as admitted; its spec never has a nodeName
+    workload: str  # as users name it: `deployment/web`, or `pod/name` with no owner
+    owner: str = ""  # its controller: `replicaset/web-5d4f`
+    revision: str = ""  # the `revision` of the workload that it was made from
+    created_ms: int = 0
+    node: str | None = None
+    bound_ms: int = 0
+    running: bool = False  # its containers have started
+    ready: bool = False
+    ready_ms: int = 0  # when it last became Ready
+    deleted_ms: int | None = None
+    deletion_reason: str = ""  # in plain words, for `why`
+    refusal: str = ""  # a digest of the last refusal that was logged
+    nominated_node: str | None = None
+    pinned_node: str | None = None  # a daemon pod's node, which stands in for its required node affinity
+    broken: bool = False  # crash-looping when it was imported, so it never becomes Ready
+    restarts: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def scope(self) -> str:
+        return f"{self.namespace}/{self.workload}"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.template.labels
+
+    @property
+    def terminating(self) -> bool:
+        return self.deleted_ms is not None
+
+
+class Workload(Record, frozen=True, kw_only=True):
+    """Anything that owns pods or ReplicaSets: a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or custom kind."""
+
+    stored_as: ClassVar[str] = "workload"
+
+    kind: str
+    namespace: str
+    name: str
+    ordinal: int
+    replicas: int  # the pods it wants now; its controller keeps this up to date for a DaemonSet or a Job
+    selector: Selector
+    template: PodTemplate  # before admission
+    revision: str  # identifies the whole pod template, environment and all
+    manifest: Document  # without `replicas` and `status`, so that scaling does not store it again
+    owner: str = ""  # `deployment/web` for one of its ReplicaSets
+    created_ms: int = 0
+
+    @property
+    def reference(self) -> str:
+        """`replicaset/web-5d4f`"""
+        return f"{self.kind.lower()}/{self.name}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.reference}"
+
+    @property
+    def scope(self) -> str:
+        return f"{self.namespace}/{self.owner or self.reference}"
+
+
+class Resource(Record, frozen=True, kw_only=True):
+    """An object of any other kind. Read it with `manifest.view`."""
+
+    stored_as: ClassVar[str] = "resource"
+
+    kind: str
+    namespace: str = ""
+    name: str
+    ordinal: int
+    manifest: Document
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}/{self.namespace}/{self.name}"
+
+    @property
+    def scope(self) -> str:
+        return self.kind

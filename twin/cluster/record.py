@@ -1,0 +1,80 @@
+"""The unit of state, its life span, and its stored form.
+
+Stored records must open in every later release: give a new field a default, put it last, and never rename a kind.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+
+from twin.kube.shared import Shared
+
+KINDS: dict[str, type[Record]] = {}
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Immutable, as are the dicts that it holds: to change one, put a copy."""
+
+    stored_as: ClassVar[str]
+    # Only the last value of an instant is kept of a record that no query reads.
+    bookkeeping: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        if "stored_as" in vars(cls):
+            KINDS[cls.stored_as] = cls
+
+    @property
+    def key(self) -> str:
+        """Unique within the kind."""
+        raise NotImplementedError
+
+    @property
+    def scope(self) -> str:
+        """What history is looked up by: `namespace/workload` for pods and workloads."""
+        return ""
+
+
+R = TypeVar("R", bound=Record)
+R_co = TypeVar("R_co", bound=Record, covariant=True)
+
+
+class Version(msgspec.Struct, Generic[R_co], gc=False):
+    """A record, and the changes from `since` up to but not including `until` in which it held."""
+
+    record: R_co
+    since: int
+    since_ms: int
+    cause: str | None = None  # the id of the timeline event that led to it
+    until: int | None = None
+    until_ms: int | None = None
+
+    def holds_at(self, at_ms: int) -> bool:
+        """After all that happened at that time."""
+        return self.since_ms <= at_ms and (self.until_ms is None or at_ms < self.until_ms)
+
+
+class Codec:
+    """Records to JSON and back. A shared value is written as its digest, and kept apart by the caller."""
+
+    def __init__(self, fetch_shared: Callable[[str], bytes]) -> None:
+        self.shared: dict[str, Shared] = {}  # all that was met so far, by digest
+        self._fetch_shared = fetch_shared
+        self._decoders: dict[str, Callable[[bytes | str], Record]] = {}
+        self.encode: Callable[[Record], bytes] = msgspec.json.Encoder(enc_hook=self._to_digest).encode
+
+    def decode(self, kind: str, data: bytes | str) -> Record:
+        if kind not in self._decoders:
+            self._decoders[kind] = msgspec.json.Decoder(KINDS[kind], dec_hook=self._from_digest).decode
+        return self._decoders[kind](data)
+
+    def _to_digest(self, value: Shared) -> str:
+        self.shared[value.digest] = value
+        return value.digest
+
+    def _from_digest(self, shape: Any, digest: str) -> Shared:
+        if digest not in self.shared:
+            self.shared[digest] = shape.decode(self._fetch_shared(digest))
+        return self.shared[digest]

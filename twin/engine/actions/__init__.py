@@ -1,0 +1,1 @@
+"""What each timeline event does."""

@@ -1,0 +1,172 @@
+"""Runs a timeline against a cluster, one instant at a time."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.controller import Controller
+from twin.cluster.state import Config, EventState, Timer
+from twin.engine.clock import Clock
+from twin.engine.load import load_cluster
+from twin.engine.outcome import EventFailed, finish_event
+from twin.engine.registry import ACTIONS, CONTROLLERS
+from twin.engine.settling import LoopWatch
+from twin.scenario.events import Event
+from twin.scenario.model import Scenario, Settings
+
+# Controllers that undo each other's work without time passing are cut off, and go on a second later.
+MAX_TURNS = 2000
+RETRY_MS = 1000
+
+
+class Goal(NamedTuple):
+    """Where to stop; with neither field, once settled. Both are absolute, so an interrupted advance can resume."""
+
+    to_ms: int | None = None
+    events_begun: int | None = None
+
+
+class Stop(NamedTuple):
+    why: Literal["target", "settled", "horizon"]
+    loop: str | None = None  # at the horizon: what keeps happening
+
+
+class Engine:
+    def __init__(self, cluster: Cluster, events: Iterable[Event]) -> None:
+        """Takes over a cluster at rest. `events` is the timeline in the order written, begun or not."""
+        self.cluster = cluster
+        self.events: list[Event] = []
+        self._begun = cluster.table(EventState)
+        self._waiting: list[tuple[int, int]] = []  # a heap of (time, position in `events`)
+        self._clock = Clock(cluster)
+        self._loops = LoopWatch(cluster)
+        self._controllers: dict[str, Controller] = {}
+        self.add_events(events)
+
+    @classmethod
+    def create(cls, scenario: Scenario) -> Engine:
+        """With the scenario's objects in place, and nothing run yet. Raises InvalidInput."""
+        cluster = Cluster()
+        cluster.put(
+            Config(
+                seed=scenario.seed,
+                settings=scenario.settings,
+                node_groups=tuple(scenario.cluster.node_groups),
+                start=scenario.start,
+                recording=scenario.recording,
+            )
+        )
+        load_cluster(cluster, scenario.cluster)
+        return cls(cluster, scenario.timeline)
+
+    @property
+    def now_ms(self) -> int:
+        return self.cluster.now_ms
+
+    @property
+    def events_begun(self) -> int:
+        return len(self._begun)
+
+    def waiting_events(self) -> list[Event]:
+        return [self.events[position] for _, position in sorted(self._waiting)]
+
+    def add_events(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event.id not in self._begun:
+                if event.at_ms < self.now_ms:
+                    raise ValueError(f"event {event.id} is in the past")
+                heapq.heappush(self._waiting, (event.at_ms, len(self.events)))
+                self._clock.set_alarm(event.at_ms)
+            self.events.append(event)
+
+    def advance(self, goal: Goal, pause: Callable[[], bool] = lambda: False) -> Stop | None:
+        """Asks `pause` between instants. If it says so, returns None: call again with the same goal to go on."""
+        self._start()
+        while True:
+            while self._waiting and self._waiting[0][0] == self.now_ms and not self._has_begun_enough(goal):
+                self._run_event(self.events[heapq.heappop(self._waiting)[1]])
+            if stop := self._reached(goal):
+                return stop
+            if pause():
+                return None
+            self._clock.move_to(min(at for at in (self._clock.next_alarm_ms(), goal.to_ms) if at is not None))
+            self._fire_timers()
+
+    def _start(self) -> None:
+        cluster = self.cluster
+        if not self._controllers and not cluster.config.recording:
+            self._controllers = {kind.name: kind(cluster) for kind in CONTROLLERS}
+        if not cluster.config.synced:
+            cluster.cause = None
+            cluster.put(replace(cluster.config, synced=True))
+            for controller in self._controllers.values():
+                controller.resync()
+            self._come_to_rest()
+
+    def _has_begun_enough(self, goal: Goal) -> bool:
+        return goal.events_begun is not None and self.events_begun >= goal.events_begun
+
+    def _reached(self, goal: Goal) -> Stop | None:
+        if goal.to_ms is not None:
+            return Stop("target") if self.now_ms >= goal.to_ms else None
+        if self._has_begun_enough(goal):
+            return Stop("target")
+        if self._waiting:
+            return None
+        next_ms = self._clock.next_alarm_ms()
+        if next_ms is None or not self.cluster.table(Timer):
+            return Stop("settled")
+        loop = self._loops.past_horizon(next_ms)
+        return None if loop is None else Stop("horizon", loop)
+
+    def _fire_timers(self) -> None:
+        for timer in self._clock.due_timers():
+            self.cluster.cause = self.cluster.version(timer).cause
+            self.cluster.remove(timer)
+            self._controllers[timer.controller].enqueue(timer.subject)
+        self._come_to_rest()
+
+    def _run_event(self, event: Event) -> None:
+        self.cluster.cause = event.id
+        self.cluster.put(EventState(id=event.id))
+        try:
+            if not ACTIONS[type(event)](self.cluster, event):
+                finish_event(self.cluster, event.id)
+        except EventFailed as failure:
+            finish_event(self.cluster, event.id, str(failure))
+        self._come_to_rest()
+
+    def _come_to_rest(self) -> None:
+        controllers = self._controllers.values()
+        for _ in range(MAX_TURNS):
+            busy = False
+            for controller in controllers:
+                if controller.queue:
+                    busy = True
+                    controller.take_turn()
+            if not busy:
+                return
+        for controller in controllers:
+            batch, controller.queue = controller.queue, {}
+            for subject in sorted(batch):
+                self.cluster.warn(f"The {controller.name} controller did not come to rest, and was made to wait 1 s.")
+                controller.wake_at(subject, self.now_ms + RETRY_MS)
+
+
+def reconfigure(
+    cluster: Cluster, *, seed: int | None = None, settings: Settings | None = None, simulate: bool = False
+) -> None:
+    """Changes a fork's seed or settings, or has it leave its recording. Call it before an Engine takes the cluster."""
+    old = cluster.config
+    new = replace(
+        old,
+        seed=old.seed if seed is None else seed,
+        settings=settings or old.settings,
+        recording=old.recording and not simulate,
+    )
+    cluster.put(replace(new, synced=old.synced and (new.settings, new.recording) == (old.settings, old.recording)))
