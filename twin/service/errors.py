@@ -1,0 +1,14 @@
+"""How a use case says no. Bad input is `twin.kube.faults.InvalidInput`."""
+
+from __future__ import annotations
+
+from twin.kube.faults import InvalidInput
+from twin.store.errors import Conflict, NotFound, ServiceError, Unavailable
+
+__all__ = ["Conflict", "InvalidInput", "LimitExceeded", "NotFound", "ServiceError", "Unavailable"]
+
+
+class LimitExceeded(ServiceError):
+    """The message names the limit, and how to raise it."""
+
+    status = 422
