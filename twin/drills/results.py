@@ -1,0 +1,192 @@
+"""What drills answer, as it goes over the wire: camelCase, with times in seconds. Light to import."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import msgspec
+
+Seconds = int | float
+Status = Literal["passed", "failed", "waiting"]
+
+
+class Result(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class Point(Result, frozen=True, kw_only=True):
+    """Where a workload's pods are at one time, by the values of a node label."""
+
+    at: Seconds
+    domains: dict[str, int]
+    unlabelled: int
+    ready: int
+    serving: int
+    pending: int
+    terminating: int
+    skew: int
+    desired: int
+
+
+class WorkloadRow(Result, frozen=True, kw_only=True):
+    """`ready` is what Kubernetes believes; `serving` leaves out pods on a node that has failed."""
+
+    namespace: str
+    workload: str
+    desired: int
+    updated: int
+    ready: int
+    serving: int
+    pending: int
+    rolled_out: bool
+
+
+class Judgement(Result, frozen=True, kw_only=True):
+    """How one expectation fared.
+
+    `firstViolationAt` lies within its window. `since` is when that state of things began, which may be earlier, and
+    `event` is the id of the timeline event that led to it. `message` says all of it in a sentence.
+    """
+
+    expectation: dict[str, Any]
+    title: str
+    status: Status
+    message: str
+    first_violation_at: Seconds | None = None
+    observed: dict[str, int | float | bool | None] | None = None
+    workload: str | None = None
+    since: Seconds | None = None
+    event: str | None = None
+
+
+class EventProblem(Result, frozen=True, kw_only=True):
+    """A timeline event that keeps a drill from passing."""
+
+    id: str
+    status: Literal["failed", "running", "waiting"]
+    message: str
+
+
+class Verdict(Result, frozen=True, kw_only=True):
+    """Whether the drill passed, and what that rests on."""
+
+    passed: bool
+    message: str
+    items: list[Judgement]
+    events: list[EventProblem]
+    assumptions: list[str]
+    warnings: list[str]
+
+
+class SummaryRow(Result, frozen=True, kw_only=True):
+    """How a workload fared from the first event on. `desired`, `serving` and `pending` are as they are now.
+
+    `recoveredAfter` is the longest stretch with fewer pods serving than desired: 0 if never short, null if still short.
+    """
+
+    namespace: str
+    workload: str
+    desired: int
+    min_serving: int
+    recovered_after: Seconds | None
+    pending: int
+    serving: int
+
+
+class WorkloadDiff(Result, frozen=True, kw_only=True):
+    """A side is null where that scenario has no such workload."""
+
+    namespace: str
+    workload: str
+    first_difference_at: Seconds | None
+    this: SummaryRow | None
+    other: SummaryRow | None
+
+
+class Diff(Result, frozen=True, kw_only=True):
+    """Points are compared up to `comparedUntil`, the earlier of the two scenarios' `now`."""
+
+    first_difference_at: Seconds | None
+    compared_until: Seconds
+    workloads: list[WorkloadDiff]
+
+
+class Cause(Result, frozen=True, kw_only=True):
+    """One link of a chain. `event` is set when the link is a timeline event."""
+
+    at: Seconds
+    what: str
+    event: str | None = None
+
+
+class Spread(Result, frozen=True, kw_only=True):
+    """The scheduler's arithmetic for one hard topology spread constraint."""
+
+    topology_key: str
+    max_skew: int
+    counts: dict[str, int]
+    minimum: int
+    holding_down: list[str]
+
+
+class Fix(Result, frozen=True, kw_only=True):
+    """A change that worked on a fork.
+
+    `pending` is the workload's Pending pods once settled; `breaks` names the expectations that fail only with it.
+    """
+
+    what: str
+    events: list[dict[str, Any]]
+    pending: int
+    breaks: list[str]
+
+
+class Why(Result, frozen=True, kw_only=True):
+    """How a pod came to be as it is. `notes` say what was tried in vain, or why nothing was."""
+
+    causes: list[Cause]
+    fixes: list[Fix]
+    spread: list[Spread] = []
+    notes: list[str] = []
+
+
+class Remedies(Result, frozen=True, kw_only=True):
+    """Changes that make a failed expectation hold on a fork made `at` that time."""
+
+    at: Seconds
+    fixes: list[Fix]
+    notes: list[str] = []
+
+
+class SweepRun(Result, frozen=True, kw_only=True):
+    """One failure under one seed. `events` are what was added to the timeline, and `reasons` why it did not pass."""
+
+    failure: str
+    seed: int
+    passed: bool
+    workloads: list[SummaryRow]
+    events: list[dict[str, Any]]
+    reasons: list[str]
+
+
+class SweepFailure(Result, frozen=True, kw_only=True):
+    """One failure across all seeds. All but the counts of seeds describe its worst run."""
+
+    failure: str
+    seeds: int
+    failed_seeds: int
+    worst_seed: int
+    left_short: list[str]
+    went_dark: list[str]
+    recovered_after: Seconds | None
+    reasons: list[str]
+
+
+class Sweep(Result, frozen=True, kw_only=True):
+    """`runs` are in order of failure, then seed; `failures` come worst first."""
+
+    passed: bool
+    runs: list[SweepRun]
+    failures: list[SweepFailure]
+    assumptions: list[str]
+    warnings: list[str]
