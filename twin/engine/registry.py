@@ -7,6 +7,16 @@ from typing import Any
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.controllers.cloud import Cloud
+from twin.controllers.drain import Drainer
+from twin.controllers.node_lifecycle import NodeLifecycle
+from twin.controllers.pod_gc import PodGarbageCollector
+from twin.controllers.taint_eviction import TaintEviction
+from twin.controllers.zone_limiter import ZoneLimiter
+from twin.engine.actions import nodes
+from twin.engine.actions.drain import DrainEvents, drain
+from twin.engine.actions.replace import Upgrades, replace_nodes
+from twin.scenario import events
 from twin.scenario.events import BaseEvent
 
 # An action returns True if the event goes on; a controller then ends it with `finish_event`.
@@ -14,8 +24,26 @@ Action = Callable[[Cluster, Any], bool | None]
 
 CONTROLLERS: tuple[type[Controller], ...] = (
     # Nodes first, so that evictions and taints are in place before pods are made.
+    Cloud,
+    NodeLifecycle,
+    ZoneLimiter,
+    TaintEviction,
+    PodGarbageCollector,
+    Drainer,
+    DrainEvents,
+    Upgrades,
     # Then the workload controllers, owners before what they own.
     # Then the scheduler, and what acts on its results.
 )
 
-ACTIONS: dict[type[BaseEvent], Action] = {}
+ACTIONS: dict[type[BaseEvent], Action] = {
+    events.Label: nodes.label,
+    events.Taint: nodes.taint,
+    events.Cordon: nodes.cordon,
+    events.Uncordon: nodes.cordon,
+    events.Fail: nodes.fail,
+    events.Recover: nodes.recover,
+    events.AddNodes: nodes.add_nodes,
+    events.Drain: drain,
+    events.Replace: replace_nodes,
+}

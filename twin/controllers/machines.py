@@ -1,0 +1,111 @@
+"""New machines: what they look like, and what they are called."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node
+from twin.controllers.cloud import zone_name
+from twin.kube.quantity import amount
+from twin.kube.selectors import HOSTNAME, ZONE, parse_selector
+from twin.kube.taints import parse_taint
+from twin.scenario.groups import GROUP_LABEL, group_node
+from twin.scenario.model import NodeGroup
+
+# These taints tell what befell one machine, so a new one does not have them.
+_PASSING_TAINTS = (
+    "node.kubernetes.io/",
+    "node.cloudprovider.kubernetes.io/",
+    "ToBeDeletedByClusterAutoscaler",
+    "DeletionCandidateOfClusterAutoscaler",
+    "karpenter.sh/disrupt",
+)
+_COPY_SUFFIX = re.compile(r"-new-[0-9]+$")
+
+
+def relabelled(node: Node, changes: Mapping[str, str | None]) -> Node:
+    return replace(node, labels={key: value for key, value in {**node.labels, **changes}.items() if value is not None})
+
+
+def copy_of(node: Node, zone: str | None = None) -> Node:
+    """A shape for `add_node`: the same machine, healthy and with no images yet."""
+    labels = node.labels
+    if zone is not None:
+        # Storage drivers have zone labels of their own.
+        old = zone_name(node)
+        labels = {key: zone if "zone" in key and value == old else value for key, value in labels.items()}
+        labels[ZONE] = zone
+    taints = tuple(taint for taint in node.taints if not taint.key.startswith(_PASSING_TAINTS))
+    return Node(name=node.name, ordinal=0, labels=labels, taints=taints, allocatable=node.allocatable)
+
+
+def declared_shape(group: NodeGroup, zone: str | None) -> Node:
+    manifest = group_node(group, 0, zone)
+    return Node(
+        name=manifest["metadata"]["name"],
+        ordinal=0,
+        labels=manifest["metadata"]["labels"],
+        taints=tuple(map(parse_taint, group.taints)),
+        allocatable={name: amount(name, value) for name, value in manifest["status"]["allocatable"].items()},
+    )
+
+
+def is_member(group: NodeGroup, node: Node) -> bool:
+    if group.selector is None:
+        return node.labels.get(GROUP_LABEL) == group.name
+    return parse_selector(group.selector).matches(node.labels)
+
+
+def group_shapes(cluster: Cluster, group: NodeGroup, count: int, zone: str | None) -> list[Node]:
+    """The group's next nodes, in `zone` or in turn over its zones; none if it takes in nodes and has none to copy."""
+    if group.selector is None:
+        first = group.count + cluster.count(_counter(group.name), 0)
+        zones = [zone] if zone or not group.zones else group.zones
+        shapes = [declared_shape(group, each) for each in zones]
+        return [shapes[index % len(shapes)] for index in range(first, first + count)]
+    members = [node for node in cluster.nodes.values() if is_member(group, node)]
+    if not members:
+        return []
+    models = {zone_name(node): node for node in reversed(members)}
+    if zone is not None:
+        return [copy_of(models.get(zone, members[0]), zone)] * count
+    sizes = Counter(zone_name(node) for node in members)
+    shapes = []
+    for _ in range(count):
+        smallest = min(sizes, key=lambda name: (sizes[name], name))
+        sizes[smallest] += 1
+        shapes.append(copy_of(models[smallest]))
+    return shapes
+
+
+def add_node(cluster: Cluster, shape: Node, labels: Mapping[str, str | None] | None = None) -> Node:
+    node = renamed(shape, _new_name(cluster, shape))
+    node = replace(node, ordinal=cluster.next_ordinal(), created_ms=cluster.now_ms)
+    return cluster.put(relabelled(node, labels or {}))
+
+
+def renamed(shape: Node, name: str) -> Node:
+    own = (
+        key for key, value in shape.labels.items() if key == HOSTNAME or (value == shape.name and key != GROUP_LABEL)
+    )
+    return replace(shape, name=name, labels=shape.labels | dict.fromkeys(own, name))
+
+
+def _new_name(cluster: Cluster, shape: Node) -> str:
+    """A group's nodes are numbered on; a copy of any other node `x` is `x-new-1`. No name is used twice."""
+    declared = (group for group in cluster.config.node_groups if group.selector is None and is_member(group, shape))
+    group = next(declared, None)
+    prefix, first = (group.name, group.count) if group else (f"{_COPY_SUFFIX.sub('', shape.name)}-new", 1)
+    while True:
+        name = f"{prefix}-{first + cluster.count(_counter(prefix))}"
+        if name not in cluster.nodes and not cluster.pods_on(name):
+            return name
+
+
+def _counter(prefix: str) -> str:
+    return f"node-names:{prefix}"

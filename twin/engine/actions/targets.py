@@ -1,0 +1,70 @@
+"""Which nodes an event means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node
+from twin.controllers.cloud import zone_name
+from twin.engine.outcome import EventFailed
+from twin.kube.faults import suggestion
+from twin.kube.selectors import parse_selector
+from twin.scenario.events import NodeTarget
+
+_MAX_LISTED = 8
+
+
+def target_nodes(cluster: Cluster, event: NodeTarget, spent: Callable[[Node], bool] = lambda _: False) -> list[Node]:
+    """By name, as kubectl lists them. A `count` takes last the `spent` nodes, which the event would not change."""
+    matches = _matches(cluster, event)
+    if event.count is not None:
+        if event.count > len(matches):
+            cluster.warn(f"Event {event.id} ({event.action}) asks for {event.count} nodes, but {len(matches)} match.")
+        turn = cluster.count(f"node-picks:{event.action}")
+        matches.sort(key=lambda node: (spent(node), cluster.draw(event.action, node.name, turn)))
+    return sorted(matches[: event.count], key=lambda node: node.name)
+
+
+def named_node(cluster: Cluster, name: str) -> Node:
+    if name not in cluster.nodes:
+        raise EventFailed(f'there is no node "{name}"{suggestion(name, cluster.nodes)}')
+    return cluster.nodes[name]
+
+
+def known_names(word: str, known: set[str], plural: str) -> str:
+    """The tail of a message: the near match, or else what there is to choose from."""
+    if not known:
+        return f"; there are no {plural}"
+    names = sorted(known)
+    more = ", ..." if len(names) > _MAX_LISTED else ""
+    return suggestion(word, names) or f"; the {plural} are {', '.join(names[:_MAX_LISTED])}{more}"
+
+
+def _matches(cluster: Cluster, event: NodeTarget) -> list[Node]:
+    nodes = cluster.nodes.values()
+    if event.node is not None:
+        return [named_node(cluster, event.node)]
+    if event.zone is not None:
+        if found := [node for node in nodes if zone_name(node) == event.zone]:
+            return found
+        zones = {zone_name(node) for node in nodes} - {""}
+        raise EventFailed(f'no node is in zone "{event.zone}"{known_names(event.zone, zones, "zones")}')
+    selector = parse_selector(event.selector or "")
+    if found := [node for node in nodes if selector.matches(node.labels)]:
+        return found
+    raise EventFailed(f'no node matches the selector "{event.selector}"{_selector_hint(cluster, event.selector or "")}')
+
+
+def _selector_hint(cluster: Cluster, text: str) -> str:
+    labels = [node.labels for node in cluster.nodes.values()]
+    for requirement in parse_selector(text).requirements:
+        key = requirement.key
+        if any(requirement.accepts(each.get(key)) for each in labels):
+            continue
+        values = {each[key] for each in labels if key in each}
+        if not values:
+            return f': no node has the label "{key}"{suggestion(key, sorted({k for each in labels for k in each}))}'
+        if requirement.operator == "In":
+            return known_names(requirement.values[0], values, f"values of {key}")
+    return ""
