@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-import msgspec
+from twin.kube.yaml import YamlLimits
 
 
-class Limits(msgspec.Struct, frozen=True, kw_only=True):
+class Limits(YamlLimits, frozen=True, kw_only=True):
     """Bounds on one input. The defaults lie above Kubernetes' own ceiling of 5,000 nodes and 150,000 pods."""
 
     nodes: int = 20_000
@@ -11,7 +11,7 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """Replicas of one workload, and pods and replicas of a scenario in all."""
     events: int = 500_000
     expectations: int = 10_000
-    yaml_aliases: int = 1_000_000
-    """Values that aliases may add to one YAML input."""
-    nesting: int = 100
     unpacked_bytes: int = 4 << 30
+
+
+DEFAULT_LIMITS = Limits()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
+from twin.kube.decoding import wire_fields
 from twin.scenario.times import seconds
 
 # Written even when they hold the default: their absence would read, or parse, differently.
@@ -18,26 +18,6 @@ _ALWAYS_WRITTEN = {
 }
 
 
-class WireField(NamedTuple):
-    attribute: str
-    key: str
-    is_time: bool
-    default: Any
-
-
-@cache
-def wire_fields(struct: type[msgspec.Struct]) -> tuple[WireField, ...]:
-    return tuple(
-        WireField(
-            field.name,
-            field.encode_name.removesuffix("Ms") if field.name.endswith("_ms") else field.encode_name,
-            field.name.endswith("_ms"),
-            field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory(),
-        )
-        for field in msgspec.structs.fields(struct)
-    )
-
-
 def to_wire(value: Any) -> Any:
     """A scenario, event, expectation or settings (or a list of them), with times in seconds and defaults left out.
 
@@ -47,9 +27,9 @@ def to_wire(value: Any) -> Any:
         return [to_wire(item) for item in value]
     if not isinstance(value, msgspec.Struct):
         return value
-    wire = {}
+    wire: dict[str, Any] = {}
     config = value.__struct_config__
-    for attribute, key, is_time, default in wire_fields(type(value)):
+    for attribute, key, is_time, default, _ in wire_fields(type(value)).values():
         item = getattr(value, attribute)
         if config.tag_field and key == "at":
             wire |= {key: seconds(item), config.tag_field: config.tag}

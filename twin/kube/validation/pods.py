@@ -1,0 +1,202 @@
+"""Rules for metadata, containers and pod specs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from twin.kube.faults import shown, suggestion
+from twin.kube.redaction import digest_env_value, redact_annotations
+from twin.kube.shared import Json
+from twin.kube.validation.placement import check_distinct_constraints, check_label_keys_against_selectors
+from twin.kube.validation.report import Path, Report, Rule, entry
+from twin.kube.validation.resources import check_container_amounts, check_pod_level, check_requirements
+from twin.kube.validation.values import (
+    DNS_LABEL,
+    LABEL_KEY,
+    PORT_NAME,
+    SUBDOMAIN,
+    check_at_least,
+    check_format,
+    check_key,
+    check_labels,
+    check_unique,
+    items_of,
+    require,
+)
+
+_DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+_PROBE_TIMES = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
+_NAMES_IN_SPEC = {
+    **dict.fromkeys(("nodeName", "priorityClassName", "runtimeClassName", "serviceAccountName"), SUBDOMAIN),
+    **dict.fromkeys(("hostname", "subdomain"), DNS_LABEL),
+}
+
+
+def _metadata(metadata: Json, path: Path, report: Report) -> None:
+    check_labels(metadata.get("labels", {}), (path, "labels"), report)
+    if "annotations" in metadata:
+        metadata["annotations"] = redact_annotations(metadata["annotations"])
+    if report.stored:
+        return
+    for key in metadata.get("annotations", ()):
+        check_key(key.lower(), entry((path, "annotations"), key), report)
+    if sum(owner.get("controller", False) for owner in metadata.get("ownerReferences", ())) > 1:
+        report.refuse((path, "ownerReferences"), "only one owner can be the controller")
+
+
+def check_port(port: Json, field: str, path: Path, report: Report) -> None:
+    if not 0 <= port.get(field, 0) <= 65535:
+        report.refuse((path, field), f"must be from 1 to 65535, not {port[field]}")
+
+
+def _container_port(port: Json, path: Path, report: Report) -> None:
+    require(port, path, report, "containerPort")
+    check_port(port, "containerPort", path, report)
+    check_port(port, "hostPort", path, report)
+    check_format(port.get("name"), PORT_NAME, (path, "name"), report)
+
+
+def _env_var(variable: Json, path: Path, report: Report) -> None:
+    if not re.fullmatch(r"[ -<>-~]+", variable.get("name", "")):
+        report.refuse_new((path, "name"), "is required, in printable ASCII without '='")
+    if variable.get("value") and "valueFrom" in variable:
+        report.refuse_new((path, "valueFrom"), "cannot be used together with value")
+    _hide_value(variable, path, report)
+
+
+def _hide_value(pair: Json, path: Path, report: Report) -> None:
+    if "value" in pair:
+        pair["value"] = digest_env_value(pair["value"])
+
+
+def _probe(probe: Json, path: Path, report: Report) -> None:
+    check_at_least(0, probe, path, report, *_PROBE_TIMES)
+    if len(probe.keys() & {"exec", "httpGet", "tcpSocket", "grpc"}) != 1:
+        report.refuse_new(path, "needs exactly one of exec, httpGet, tcpSocket and grpc")
+
+
+def _container(container: Json, path: Path, report: Report) -> None:
+    require(container, path, report, "name", "image")
+    check_format(container.get("name"), DNS_LABEL, (path, "name"), report)
+    ports, mounts = items_of(container, "ports", path), items_of(container, "volumeMounts", path)
+    check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
+    check_unique(((mount.get("mountPath"), (at, "mountPath")) for mount, at in mounts), "mountPath", report)
+    is_init = path[0][1] == "initContainers"
+    if container.get("restartPolicy", "Always") != "Always" or ("restartPolicy" in container and not is_init):
+        report.refuse_new((path, "restartPolicy"), "can only be Always, on an init container, which makes it a sidecar")
+    if is_init and "restartPolicy" not in container:
+        for field in (*_PROBES, "lifecycle"):
+            if field in container:
+                report.refuse_new((path, field), "is allowed on an init container only with restartPolicy: Always")
+
+
+def _volume(volume: Json, path: Path, report: Report) -> None:
+    require(volume, path, report, "name")
+    check_format(volume.get("name"), DNS_LABEL, (path, "name"), report)
+    if len(sources := sorted(volume.keys() - {"name"})) > 1:
+        report.refuse_new((path, sources[1]), f"a volume has one source, not {' and '.join(sources)}")
+
+
+def _check_host_ports(containers: Iterable[tuple[Json, Path]], host_network: bool, report: Report) -> None:
+    claimed = []
+    for container, container_path in containers:
+        for port, at in items_of(container, "ports", container_path):
+            host_port = port.get("hostPort") or (
+                port.get("containerPort") if host_network and report.kind == "Pod" else 0
+            )
+            if host_port and host_network and host_port != port.get("containerPort"):
+                report.refuse_new((at, "hostPort"), "must equal containerPort when hostNetwork is true")
+            if host_port:
+                claimed.append(
+                    (f"{port.get('protocol', 'TCP')}/{port.get('hostIP', '')}/{host_port}", (at, "hostPort"))
+                )
+    check_unique(claimed, "host port", report)
+
+
+def _pod_spec(spec: Json, path: Path, report: Report) -> None:
+    if not spec.get("containers"):
+        report.refuse((path, "containers"), "needs at least one container")
+    if spec.get("schedulerName") == "":
+        del spec["schedulerName"]
+    if spec.get("terminationGracePeriodSeconds", 0) < 0:
+        spec["terminationGracePeriodSeconds"] = 1
+    check_labels(spec.get("nodeSelector", {}), (path, "nodeSelector"), report)
+    check_container_amounts(spec.get("overhead", {}), (path, "overhead"), report)
+    if not report.stored:
+        _check_new_pod_spec(spec, path, report)
+
+
+def _check_new_pod_spec(spec: Json, path: Path, report: Report) -> None:
+    main, init = items_of(spec, "containers", path), items_of(spec, "initContainers", path)
+    check_unique(((container.get("name"), (at, "name")) for container, at in main + init), "name", report)
+    for together in (main, *([container] for container in init)):
+        _check_host_ports(together, together is main and spec.get("hostNetwork", False), report)
+    for field in ("volumes", "schedulingGates"):
+        check_unique(((item.get("name"), (at, "name")) for item, at in items_of(spec, field, path)), "name", report)
+    for field, form in _NAMES_IN_SPEC.items():
+        check_format(spec.get(field), form, (path, field), report)
+    check_distinct_constraints(spec, "topologySpreadConstraints", path, report)
+    check_at_least(1, spec, path, report, "activeDeadlineSeconds")
+    if spec.get("ephemeralContainers"):
+        report.refuse((path, "ephemeralContainers"), "cannot be set when an object is created")
+    if "resources" in spec:
+        check_pod_level(spec, path, report)
+
+
+def check_pod_or_template(pod: Json, path: Path, report: Report, claim_templates: Iterable[str] = ()) -> None:
+    """The rules that need both the metadata and the spec."""
+    spec, metadata, spec_path = pod.get("spec", {}), pod.get("metadata", {}), (path, "spec")
+    if "spec" not in pod:
+        report.refuse((spec_path, "containers"), "needs at least one container")
+    if report.stored:
+        return
+    check_label_keys_against_selectors(spec, metadata.get("labels", {}) if not path else {}, spec_path, report)
+    cost = metadata.get("annotations", {}).get(_DELETION_COST, "0")
+    if not re.fullmatch(r"0|-[0-9]{1,10}|[1-9][0-9]{0,9}", cost) or not -(2**31) <= int(cost) < 2**31:
+        report.refuse(entry(((path, "metadata"), "annotations"), _DELETION_COST), "must be a 32-bit whole number")
+    volumes = {*(volume.get("name", "") for volume in spec.get("volumes", ())), *claim_templates}
+    for container, at in items_of(spec, "containers", spec_path) + items_of(spec, "initContainers", spec_path):
+        for mount, mount_path in items_of(container, "volumeMounts", at):
+            if (name := mount.get("name", "")) not in volumes:
+                report.refuse((mount_path, "name"), f"there is no volume {shown(name)}{suggestion(name, volumes)}")
+
+
+def _pod(pod: Json, path: Path, report: Report) -> None:
+    check_pod_or_template(pod, path, report)
+    spec = pod.get("spec", {})
+    if spec.get("nodeName") and spec.get("schedulingGates"):
+        report.refuse_new(((path, "spec"), "nodeName"), "cannot be set while there are schedulingGates")
+
+
+def _gate(gate: Json, path: Path, report: Report) -> None:
+    require(gate, path, report, "name")
+    check_format(gate.get("name"), LABEL_KEY, (path, "name"), report)
+
+
+def requiring(*fields: str) -> Rule:
+    return lambda value, path, report: require(value, path, report, *fields)
+
+
+RULES: dict[str, Rule] = {
+    "Container": _container,
+    "ContainerPort": _container_port,
+    "EnvVar": _env_var,
+    "EphemeralVolumeSource": requiring("volumeClaimTemplate"),
+    "HTTPGetAction": requiring("port"),
+    "HTTPHeader": _hide_value,
+    "HostPathVolumeSource": requiring("path"),
+    "ObjectMeta": _metadata,
+    "OwnerReference": requiring("apiVersion", "kind", "name", "uid"),
+    "PersistentVolumeClaimTemplate": requiring("spec"),
+    "PersistentVolumeClaimVolumeSource": requiring("claimName"),
+    "Pod": _pod,
+    "PodSchedulingGate": _gate,
+    "PodSpec": _pod_spec,
+    "Probe": _probe,
+    "ResourceRequirements": check_requirements,
+    "TCPSocketAction": requiring("port"),
+    "Volume": _volume,
+    "VolumeMount": requiring("mountPath"),
+}

@@ -1,0 +1,240 @@
+"""Copies a manifest field by field: checks each type, drops nulls and unknown keys, and runs each type's rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import cache
+from sys import intern
+from typing import Any
+
+import msgspec
+
+from twin.kube.api_fields import api_types, item_type
+from twin.kube.faults import near_match, shown
+from twin.kube.quantity import parse_quantity
+from twin.kube.validation import cluster, placement, pods, workloads
+from twin.kube.validation.report import Path, Report, Rule, entry
+from twin.kube.validation.unknown import is_rule_type, unknown_key_problem
+from twin.kube.validation.values import choice_problem
+
+# Gives the clean value, or None for one that is refused or as good as absent.
+Cleaner = Callable[[Any, Path, Report], Any]
+
+_RULES: dict[str, Rule] = placement.RULES | pods.RULES | workloads.RULES | cluster.RULES
+
+# The pods of one workload repeat these, so they are checked once and then shared.
+_REPEATED = frozenset(
+    {
+        "Affinity",
+        "list of Container by name",
+        "list of OwnerReference by uid",
+        "list of PodCondition by type",
+        "list of Toleration",
+        "list of TopologySpreadConstraint by topologyKey",
+        "list of Volume by name",
+    }
+)
+_MEMO_ENTRIES = 20_000
+_NEVER_EMPTY = ("nodeAffinityPolicy", "nodeTaintsPolicy", "preemptionPolicy", "volumeBindingMode")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+
+
+def type_problem(value: object, wanted: str) -> str:
+    if wanted == "a string" and isinstance(value, bool | int | float | date):
+        seen = "true or false (as are yes, no, on, off, y and n in YAML)" if isinstance(value, bool) else "a number"
+        return f"must be a string, not {'a date' if isinstance(value, date) else seen}; put it in quotes"
+    if wanted != "a string" and isinstance(value, str) and re.fullmatch(r"-?[0-9]+|true|false", value):
+        return f"must be {wanted}, not the string {shown(value)}; remove the quotes"
+    # A misplaced string is not repeated: it may be a secret.
+    return f"must be {wanted}, not {'a string' if isinstance(value, str) else shown(value)}"
+
+
+def quantity_problem(value: object) -> str | None:
+    if type(value) not in (str, int, float):
+        return type_problem(value, "a quantity")
+    try:
+        parse_quantity(value)
+    except ValueError:
+        slip = re.fullmatch(r"([0-9.]{1,20}) ?([kmgt])i?b?", str(value), re.IGNORECASE)
+        hint = f'; did you mean "{slip[1]}{slip[2].upper()}i"?' if slip else ""
+        return f"{shown(value)} is not a quantity, such as 250m, 2, 512Mi or 1G{hint}"
+    return None
+
+
+def _string(value: Any, path: Path, report: Report) -> str | None:
+    if isinstance(value, str):
+        return value
+    report.refuse(path, type_problem(value, "a string"))
+    return None
+
+
+def _boolean(value: Any, path: Path, report: Report) -> bool | None:
+    if isinstance(value, bool):
+        return value
+    report.refuse(path, type_problem(value, "true or false"))
+    return None
+
+
+def _integer(bits: int) -> Cleaner:
+    limit = 1 << (bits - 1)
+
+    def clean(value: Any, path: Path, report: Report) -> int | None:
+        if type(value) is not int and not (isinstance(value, float) and value.is_integer()):
+            report.refuse(path, type_problem(value, "a whole number"))
+        elif not -limit <= value < limit:
+            report.refuse(path, f"does not fit in {bits} bits")
+        else:
+            return int(value)
+        return None
+
+    return clean
+
+
+def _quantity(value: Any, path: Path, report: Report) -> str | None:
+    if problem := quantity_problem(value):
+        report.refuse(path, problem)
+        return None
+    return str(value).strip()
+
+
+def _time(value: Any, path: Path, report: Report) -> str | None:
+    text = value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else value
+    try:
+        if isinstance(text, str) and _TIMESTAMP.fullmatch(text) and datetime.fromisoformat(text):
+            return intern(text)
+    except ValueError:
+        pass
+    report.refuse(path, f"{shown(value)} is not a timestamp such as 2026-03-01T09:00:00Z")
+    return None
+
+
+_int32 = _integer(32)
+_SCALARS: dict[str, Cleaner] = {
+    "string": _string,
+    "boolean": _boolean,
+    "int32": _int32,
+    "int64": _integer(64),
+    "quantity": _quantity,
+    "time": _time,
+    "intOrString": lambda value, path, report: value if isinstance(value, str) else _int32(value, path, report),
+    "any": lambda value, path, report: None,
+}
+
+
+def _choice(choices: list[str], owner: str) -> Cleaner:
+    def clean(value: Any, path: Path, report: Report) -> str | None:
+        if value in choices:
+            return intern(value)
+        # An empty string means the default, except in the few fields that upstream holds by pointer.
+        if _string(value, path, report) is None or (not value and path[1] not in _NEVER_EMPTY):
+            return None
+        # Newer servers know more values, such as the toleration operators Gt and Lt.
+        if report.stored and not near_match(value, choices) and (not is_rule_type(owner) or value in ("Gt", "Lt")):
+            report.ignore(path)
+        else:
+            report.refuse(path, choice_problem(value or " ", choices))
+        return None
+
+    return clean
+
+
+def _list(item: str, owner: str) -> Cleaner:
+    clean_item = cleaner(item, owner)
+    zero: Callable[[], Any] = dict if item in api_types() else int if item.startswith("int") else str
+
+    def clean(value: Any, path: Path, report: Report) -> list[Any] | None:
+        if not isinstance(value, list | tuple):
+            dash = "; start each item with '- '" if isinstance(value, dict) else ""
+            report.refuse(path, type_problem(value, "a list") + dash)
+            return None
+        items = (clean_item(zero() if each is None else each, (path, i), report) for i, each in enumerate(value))
+        return [zero() if each is None else each for each in items]
+
+    return clean
+
+
+def _map(item: str, owner: str) -> Cleaner:
+    clean_item = cleaner(item, owner)
+    zero = "0" if item == "quantity" else ""
+
+    def clean(value: Any, path: Path, report: Report) -> dict[str, Any] | None:
+        if not isinstance(value, dict):
+            report.refuse(path, type_problem(value, "a mapping"))
+            return None
+        result = {}
+        for key, each in value.items():
+            if item != "string" or type(each) is not str:
+                each = clean_item(zero if each is None else each, entry(path, key), report)
+            if each is not None:
+                result[intern(str(key))] = intern(str(each))
+        return result
+
+    return clean
+
+
+def _struct(name: str) -> Cleaner:
+    types, rule = api_types()[name], _RULES.get(name)
+    strings = frozenset(field for field, kind in types.items() if kind == "string")
+
+    def clean(value: Any, path: Path, report: Report) -> dict[str, Any] | None:
+        if not isinstance(value, dict):
+            report.refuse(path, type_problem(value, "a mapping"))
+            return None
+        result = {}
+        for key, item in value.items():
+            if type(item) is str and key in strings:
+                result[intern(key)] = item
+            elif key not in types:
+                _unknown_key(name, str(key)[:100], path, report)
+            elif item is not None and (item := cleaner(types[key], name)(item, (path, key), report)) is not None:
+                result[intern(key)] = item
+        if rule:
+            rule(result, path, report)
+        return result
+
+    return clean
+
+
+def _unknown_key(owner: str, key: str, path: Path, report: Report) -> None:
+    if report.findings > 1000 or (owner.endswith(("Status", "Condition")) and report.stored):
+        return
+    if problem := unknown_key_problem(owner, key, report.stored):
+        report.refuse((path, key), problem)
+    else:
+        report.ignore((path, key))
+
+
+def _memoized(clean_anew: Cleaner) -> Cleaner:
+    def clean(value: Any, path: Path, report: Report) -> Any:
+        if report.kind != "Pod":
+            return clean_anew(value, path, report)
+        try:
+            key = (path[1], report.stored, msgspec.json.encode(value))
+        except (TypeError, ValueError, RecursionError):
+            return clean_anew(value, path, report)
+        if key in report.memo:
+            return report.memo[key]
+        findings = report.findings
+        result = clean_anew(value, path, report)
+        if report.findings == findings:
+            if len(report.memo) >= _MEMO_ENTRIES:
+                report.memo.clear()
+            report.memo[key] = result
+        return result
+
+    return clean
+
+
+@cache
+def cleaner(type_name: str, owner: str = "") -> Cleaner:
+    """For a value of this type in a field of the type `owner`."""
+    if type_name in _SCALARS:
+        return _SCALARS[type_name]
+    if type_name.startswith("one of "):
+        return _choice(type_name.removeprefix("one of ").split("|"), owner)
+    if type_name.startswith("map of "):
+        return _map(type_name.removeprefix("map of "), owner)
+    clean = _list(item_type(type_name), owner) if type_name.startswith("list of ") else _struct(type_name)
+    return _memoized(clean) if type_name in _REPEATED else clean

@@ -1,0 +1,148 @@
+"""Rules for the kinds that make pods."""
+
+from __future__ import annotations
+
+import msgspec
+
+from twin.kube.selectors import LabelSelector, compile_selector
+from twin.kube.shared import Json
+from twin.kube.validation.pods import check_pod_or_template
+from twin.kube.validation.report import Path, Report, Rule
+from twin.kube.validation.values import (
+    DNS_LABEL,
+    check_at_least,
+    check_choice,
+    check_count_or_share,
+    check_format,
+    check_labels,
+    require,
+)
+
+
+def _check_selector(spec: Json, path: Path, report: Report) -> None:
+    written = spec.get("selector", {})
+    if not written.get("matchLabels") and not written.get("matchExpressions"):
+        report.refuse((path, "selector"), "is required, with matchLabels that the template's labels meet")
+    elif not any(".selector" in place or ".metadata" in place for place in report.faults):
+        selector = compile_selector(msgspec.convert(written, LabelSelector))
+        if not selector.matches(spec.get("template", {}).get("metadata", {}).get("labels", {})):
+            report.refuse((((path, "template"), "metadata"), "labels"), f"do not match the selector {selector}")
+
+
+def _check_template(spec: Json, path: Path, report: Report) -> None:
+    if "template" not in spec:
+        report.refuse((path, "template"), "is required")
+        return
+    claims = (claim.get("metadata", {}).get("name", "") for claim in spec.get("volumeClaimTemplates", ()))
+    check_pod_or_template(spec["template"], (path, "template"), report, claims)
+
+
+def _check_long_running(spec: Json, path: Path, report: Report) -> None:
+    _check_template(spec, path, report)
+    check_at_least(0, spec, path, report, "replicas", "minReadySeconds")
+    pod, at = spec.get("template", {}).get("spec", {}), ((path, "template"), "spec")
+    if pod.get("restartPolicy", "Always") != "Always":
+        report.refuse_new((at, "restartPolicy"), f"must be Always in a {report.kind}")
+    if "activeDeadlineSeconds" in pod:
+        report.refuse_new((at, "activeDeadlineSeconds"), f"is not allowed in a {report.kind}")
+
+
+def _replica_set(spec: Json, path: Path, report: Report) -> None:
+    _check_long_running(spec, path, report)
+    _check_selector(spec, path, report)
+
+
+def _replication_controller(spec: Json, path: Path, report: Report) -> None:
+    _check_long_running(spec, path, report)
+    if not spec.get("selector"):
+        spec["selector"] = dict(spec.get("template", {}).get("metadata", {}).get("labels", {}))
+    check_labels(spec["selector"], (path, "selector"), report)
+    _check_selector(spec | {"selector": {"matchLabels": spec["selector"]}}, path, report)
+
+
+def _deployment(spec: Json, path: Path, report: Report) -> None:
+    _replica_set(spec, path, report)
+    check_at_least(0, spec, path, report, "revisionHistoryLimit")
+    if (deadline := spec.get("progressDeadlineSeconds", 600)) <= spec.get("minReadySeconds", 0):
+        report.refuse_new((path, "progressDeadlineSeconds"), f"is {deadline}, and must be more than minReadySeconds")
+
+
+def _deployment_strategy(strategy: Json, path: Path, report: Report) -> None:
+    rolling, at = strategy.get("rollingUpdate", {}), (path, "rollingUpdate")
+    if strategy.get("type") == "Recreate" and "rollingUpdate" in strategy:
+        report.refuse(at, "must be left out when the type is Recreate")
+    surge = check_count_or_share(rolling.get("maxSurge", "25%"), (at, "maxSurge"), report, above_100=True)
+    if not check_count_or_share(rolling.get("maxUnavailable", "25%"), (at, "maxUnavailable"), report) and not surge:
+        report.refuse((at, "maxUnavailable"), "cannot be 0 when maxSurge is 0")
+
+
+def _daemon_set(spec: Json, path: Path, report: Report) -> None:
+    _replica_set(spec, path, report)
+    check_at_least(0, spec, path, report, "revisionHistoryLimit")
+
+
+def _daemon_set_strategy(strategy: Json, path: Path, report: Report) -> None:
+    if strategy.get("type") == "OnDelete":
+        strategy.pop("rollingUpdate", None)
+    rolling, at = strategy.get("rollingUpdate", {}), (path, "rollingUpdate")
+    surge = check_count_or_share(rolling.get("maxSurge", 0), (at, "maxSurge"), report)
+    unavailable = check_count_or_share(rolling.get("maxUnavailable", 1), (at, "maxUnavailable"), report)
+    if surge and unavailable:
+        report.refuse_new((at, "maxSurge"), "needs maxUnavailable: 0 in a DaemonSet")
+    elif not surge and not unavailable:
+        report.refuse((at, "maxUnavailable"), "cannot be 0 when maxSurge is 0")
+
+
+def _stateful_set(spec: Json, path: Path, report: Report) -> None:
+    _replica_set(spec, path, report)
+    check_format(spec.get("serviceName"), DNS_LABEL, (path, "serviceName"), report)
+    check_at_least(0, spec.get("ordinals", {}), (path, "ordinals"), report, "start")
+    retention = spec.get("persistentVolumeClaimRetentionPolicy", {})
+    for field in retention:
+        check_choice(retention, field, ("Retain", "Delete"), (path, "persistentVolumeClaimRetentionPolicy"), report)
+
+
+def _stateful_set_strategy(strategy: Json, path: Path, report: Report) -> None:
+    rolling, at = strategy.get("rollingUpdate", {}), (path, "rollingUpdate")
+    if strategy.get("type") == "OnDelete" and "rollingUpdate" in strategy:
+        report.refuse_new(at, "must be left out when the type is OnDelete")
+    check_at_least(0, rolling, at, report, "partition")
+    # Behind a feature gate that is off in 1.34, where the server drops the field.
+    if rolling.pop("maxUnavailable", None) is not None:
+        report.ignore((at, "maxUnavailable"))
+
+
+def _job(spec: Json, path: Path, report: Report) -> None:
+    _check_template(spec, path, report)
+    counts = ("parallelism", "completions", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished")
+    check_at_least(0, spec, path, report, *counts)
+    if spec.get("template", {}).get("spec", {}).get("restartPolicy") not in ("OnFailure", "Never"):
+        report.refuse_new((((path, "template"), "spec"), "restartPolicy"), "must be OnFailure or Never in a Job")
+    if spec.get("completionMode") == "Indexed" and "parallelism" in spec and "completions" not in spec:
+        report.refuse((path, "completions"), "is required when completionMode is Indexed")
+    if spec.get("manualSelector"):
+        _check_selector(spec, path, report)
+    elif any(spec.get("selector", {}).values()):
+        report.refuse_new((path, "selector"), "is generated for a Job; leave it out, or set manualSelector: true")
+
+
+def _autoscaler(spec: Json, path: Path, report: Report) -> None:
+    require(spec.get("scaleTargetRef", {}), (path, "scaleTargetRef"), report, "kind", "name")
+    require(spec, path, report, "maxReplicas")
+    check_at_least(0 if report.stored else 1, spec, path, report, "minReplicas", "maxReplicas")
+    if spec.get("maxReplicas", 0) < spec.get("minReplicas", 1):
+        report.refuse_new((path, "maxReplicas"), "must be at least minReplicas")
+
+
+RULES: dict[str, Rule] = {
+    "DaemonSetSpec": _daemon_set,
+    "DaemonSetUpdateStrategy": _daemon_set_strategy,
+    "DeploymentSpec": _deployment,
+    "DeploymentStrategy": _deployment_strategy,
+    "HorizontalPodAutoscalerSpec": _autoscaler,
+    "JobSpec": _job,
+    "ReplicaSetSpec": _replica_set,
+    "ReplicationControllerSpec": _replication_controller,
+    "StatefulSetSpec": _stateful_set,
+    "StatefulSetUpdateStrategy": _stateful_set_strategy,
+}
