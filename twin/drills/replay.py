@@ -110,6 +110,10 @@ class Replay:
                 self.topologies[key] = Topology(key, self.nodes)
         return self._tallies[subject, key]
 
+    def stops(self) -> list[Rest]:
+        """The rests that follow a change."""
+        return list(self._steps)
+
     def run(self, also_at: Iterable[Rest] = ()) -> Iterator[tuple[Rest, Iterable[Tally]]]:
         """Stops at the start, at each rest after a change, and `also_at`, with the tallies that may have changed."""
         self._touched = dict.fromkeys(self._tallies.values())
@@ -171,9 +175,9 @@ class Replay:
             self._count(version.record, 1, version.cause)
 
     def _touch(self, tally: Tally, cause: str | None) -> None:
-        self._touched[tally] = None
-        if cause is not None:
+        if cause is not None or tally not in self._touched:
             tally.cause = cause
+        self._touched[tally] = None
 
     def _tallies_of(self, namespace: str, workload: str, template: PodTemplate) -> list[Tally]:
         named = self._by_workload.get((namespace, workload), [])
