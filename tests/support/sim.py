@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
+from twin.cluster.record import KINDS
 from twin.engine.engine import Engine, Goal
 from twin.scenario.parse import parse_scenario
 
@@ -28,6 +30,12 @@ class Sim:
     def placed(self, workload, namespace="default"):
         """Node -> pods that are not terminating; None counts those with no node."""
         return dict(Counter(pod.node for pod in self.pods(workload, namespace) if not pod.terminating))
+
+    def cluster_before(self, decision):
+        change = decision.change
+        versions = (version for kind in KINDS.values() for version in self.history.versions(kind))
+        held = [v for v in versions if v.since <= change and (v.until is None or change < v.until)]
+        return Cluster(held, decision.at_ms, change)
 
     def _advance(self, goal):
         stop = self.engine.advance(goal)

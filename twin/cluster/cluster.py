@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from hashlib import blake2b
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -33,6 +33,7 @@ class Cluster(Tables):
         self.nodes = self.table(Node)
         self.pods = self.table(Pod)
         self.workloads = self.table(Workload)
+        self.companions: dict[type, Any] = {}  # caches that other parts keep for as long as this cluster lives
         self._configs = self.table(Config)
         self._resources = self.table(Resource)
         self._pods_by_node = Groups[str | None, str]()
@@ -81,10 +82,11 @@ class Cluster(Tables):
         owners = (workload, *(child.reference for child in self.workloads_of(namespace, workload)))
         return self._sorted_pods(key for owner in owners for key in self._pods_by_owner[namespace, owner])
 
-    def select_pods(self, namespace: str | None, selector: Selector) -> list[Pod]:
+    def select_pods(self, namespace: str | None, selector: Selector, *, ordered: bool = True) -> list[Pod]:
         """In every namespace, with None."""
         cohorts = [cohort for cohort in self._cohorts.select(selector) if namespace in (None, cohort[0])]
-        return self._sorted_pods(key for cohort in cohorts for key in self._pods_by_cohort[cohort])
+        pods = [self.pods[key] for cohort in cohorts for key in self._pods_by_cohort[cohort]]
+        return sorted(pods, key=by_ordinal) if ordered else pods
 
     def resource(self, kind: str, namespace: str, name: str) -> Resource | None:
         """`namespace` is "" for a kind that has none."""

@@ -10,7 +10,6 @@ from twin.kube.selectors import Labels, Requirement, Selector
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
 
-_NOTHING: dict[object, None] = {}
 _UNANCHORED = ("", "")
 
 
@@ -21,7 +20,7 @@ class Groups(Generic[K, V]):
         self._groups: dict[K, dict[V, None]] = {}
 
     def __getitem__(self, key: K) -> Collection[V]:
-        return self._groups.get(key, _NOTHING)  # type: ignore[return-value]
+        return self._groups.get(key, ())
 
     def __iter__(self) -> Iterator[K]:
         return iter(self._groups)

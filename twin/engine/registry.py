@@ -18,6 +18,7 @@ from twin.engine.actions.drain import DrainEvents, drain
 from twin.engine.actions.replace import Upgrades, replace_nodes
 from twin.scenario import events
 from twin.scenario.events import BaseEvent
+from twin.scheduler.scheduler import Scheduler
 
 # An action returns True if the event goes on; a controller then ends it with `finish_event`.
 Action = Callable[[Cluster, Any], bool | None]
@@ -34,6 +35,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     Upgrades,
     # Then the workload controllers, owners before what they own.
     # Then the scheduler, and what acts on its results.
+    Scheduler,
 )
 
 ACTIONS: dict[type[BaseEvent], Action] = {

@@ -1,1 +1,48 @@
-"""One module per upstream plugin."""
+"""One module per upstream plugin.
+
+NodeName needs none, since a pod that names its node never reaches the scheduler. SchedulingGates is part of the queue.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from twin.scheduler.plugin import Filter, Rejected, Request, Scorer
+from twin.scheduler.plugins import (
+    balanced_allocation,
+    image_locality,
+    inter_pod_affinity,
+    node_affinity,
+    node_ports,
+    node_resources_fit,
+    node_unschedulable,
+    pod_topology_spread,
+    taint_toleration,
+    volume_binding,
+    volume_restrictions,
+    volume_zone,
+)
+
+# Each returns None when it has nothing to say about the pod.
+FILTERS: dict[str, Callable[[Request], Filter | Rejected | None]] = {
+    "NodeUnschedulable": node_unschedulable.prepare_filter,
+    "TaintToleration": taint_toleration.prepare_filter,
+    "NodeAffinity": node_affinity.prepare_filter,
+    "NodePorts": node_ports.prepare_filter,
+    "NodeResourcesFit": node_resources_fit.prepare_filter,
+    "VolumeRestrictions": volume_restrictions.prepare_filter,
+    "VolumeBinding": volume_binding.prepare_filter,
+    "VolumeZone": volume_zone.prepare_filter,
+    "PodTopologySpread": pod_topology_spread.prepare_filter,
+    "InterPodAffinity": inter_pod_affinity.prepare_filter,
+}
+
+SCORERS: dict[str, Callable[[Request], Scorer | None]] = {
+    "TaintToleration": taint_toleration.prepare_score,
+    "NodeAffinity": node_affinity.prepare_score,
+    "NodeResourcesFit": node_resources_fit.prepare_score,
+    "PodTopologySpread": pod_topology_spread.prepare_score,
+    "InterPodAffinity": inter_pod_affinity.prepare_score,
+    "NodeResourcesBalancedAllocation": balanced_allocation.prepare_score,
+    "ImageLocality": image_locality.prepare_score,
+}

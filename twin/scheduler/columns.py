@@ -1,0 +1,223 @@
+"""The nodes as NumPy columns. A node keeps its slot for life; which slot that is never decides anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twin.cluster.indexes import Groups
+from twin.cluster.objects import Node
+from twin.kube.quantity import CPU, MEMORY, PODS
+from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement, zone_of
+from twin.kube.taints import Taint
+from twin.kube.template import PodTemplate
+
+Mask = NDArray[np.bool_]
+Ints = NDArray[np.int64]
+Slots = NDArray[np.intp]
+V = TypeVar("V", bound=Hashable)
+T = TypeVar("T")
+
+CACHE_BYTES = 64 << 20
+
+
+class Column(Generic[V]):
+    """One field of every node, as an id for each distinct value. Id 0 is `absent`, which empty slots have too."""
+
+    def __init__(self, read: Callable[[Node], V], absent: V, nodes: list[Node | None]) -> None:
+        self._read = read
+        self.values = [absent]
+        self._ids = {absent: 0}
+        self.ids: Slots = np.array([self._id_for(node) for node in nodes], dtype=np.intp)
+
+    def set(self, slot: int, node: Node | None) -> bool:
+        """Whether the value changed."""
+        new = self._id_for(node)
+        changed = bool(self.ids[slot] != new)
+        self.ids[slot] = new
+        return changed
+
+    def where(self, accepts: Callable[[V], bool]) -> Mask:
+        """Asks once for each distinct value."""
+        return np.array([accepts(value) for value in self.values], dtype=np.bool_)[self.ids]
+
+    def among(self, values: Iterable[V]) -> Mask:
+        wanted = np.zeros(len(self.values), dtype=np.bool_)
+        wanted[[self._ids[value] for value in values if value in self._ids]] = True
+        return wanted[self.ids]
+
+    def _id_for(self, node: Node | None) -> int:
+        if node is None:
+            return 0
+        value = self._read(node)
+        if value not in self._ids:
+            self._ids[value] = len(self.values)
+            self.values.append(value)
+        return self._ids[value]
+
+
+class Columns:
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.nodes: list[Node | None] = list(nodes)
+        self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
+        self.version = 0  # rises with each change to a node that a plugin could see
+        self.image_holders = Groups[str, int]()
+        self._spare: list[int] = []
+        self._cache: dict[Hashable, Any] = {}
+        self._order: Slots | None = None
+        self._labels: dict[str, Column[str | None]] = {}
+        self.allocatable: dict[str, Ints] = {}
+        self.free: dict[str, Ints] = {}  # allocatable less requests
+        self.free_for_scoring: dict[str, Ints] = {}  # the same, with defaults for what containers leave out
+        self._lay_out()
+        for slot, node in enumerate(self.nodes):
+            self._move_amounts(slot, node, 1)
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def order(self) -> Slots:
+        """The live slots as kube-scheduler walks them: a node from each zone in turn."""
+        if self._order is None:
+            by_age = np.flatnonzero(self.live)
+            by_age = by_age[np.argsort(self._ordinals[by_age])]
+            zones = self._zones.ids[by_age]
+            turn = np.zeros(len(by_age), dtype=np.intp)
+            first = np.zeros(len(by_age), dtype=np.intp)
+            for zone in np.flatnonzero(np.bincount(zones)):
+                members = np.flatnonzero(zones == zone)
+                turn[members], first[members] = np.arange(len(members)), members[0]
+            self._order = by_age[np.lexsort((first, turn))]
+        return self._order
+
+    def node(self, slot: int) -> Node:
+        return cast(Node, self.nodes[slot])
+
+    def label(self, key: str) -> Column[str | None]:
+        if key not in self._labels:
+            self._labels[key] = Column(lambda node: node.labels.get(key), None, self.nodes)
+        return self._labels[key]
+
+    def track(self, resource: str) -> None:
+        if resource not in self.allocatable:
+            self.allocatable[resource] = np.zeros(self.size, dtype=np.int64)
+            self.free[resource] = np.zeros(self.size, dtype=np.int64)
+            if resource in (CPU, MEMORY):
+                self.free_for_scoring[resource] = np.zeros(self.size, dtype=np.int64)
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """For a column that follows from the nodes and `key` alone. The caller must not change it."""
+        if key not in self._cache:
+            if len(self._cache) * self.size * 8 > CACHE_BYTES:
+                self._cache.clear()
+            self._cache[key] = make()
+        return cast(T, self._cache[key])
+
+    def named(self, names: Iterable[str]) -> Mask:
+        mask = np.zeros(self.size, dtype=np.bool_)
+        mask[[self.slots[name] for name in names if name in self.slots]] = True
+        return mask
+
+    def meeting(self, requirement: Requirement) -> Mask:
+        column = self.label(requirement.key)
+        if requirement.operator in ("In", "NotIn"):
+            listed = column.among(requirement.values)
+            return listed if requirement.operator == "In" else ~listed
+        return column.where(requirement.accepts)
+
+    def matching_term(self, term: NodeSelectorTerm) -> Mask:
+        mask = np.full(self.size, term.can_match())
+        for requirement in term.match_expressions:
+            mask &= self.meeting(requirement)
+        for requirement in term.match_fields:
+            mask &= self.named(requirement.values) == (requirement.operator == "In")
+        return mask
+
+    def matching(self, selector: NodeSelector) -> Mask:
+        def make() -> Mask:
+            mask = np.zeros(self.size, dtype=np.bool_)
+            for term in selector.node_selector_terms:
+                mask |= self.matching_term(term)
+            return mask
+
+        return self.cached(selector, make)
+
+    def have_room(self, slots: list[int], amounts: dict[str, int]) -> bool:
+        """Whether any of these nodes has all of these amounts free."""
+        enough = np.ones(len(slots), dtype=np.bool_)
+        for resource, amount in amounts.items():
+            self.track(resource)
+            enough &= self.free[resource][slots] >= amount
+        return bool(enough.any())
+
+    def place(self, slot: int, template: PodTemplate, sign: int) -> None:
+        """Takes a pod's requests from the node, or with `sign` -1 gives them back."""
+        self.free[PODS][slot] -= sign
+        for resource, amount in template.requests.items():
+            if resource not in self.free:
+                self.track(resource)
+            self.free[resource][slot] -= sign * amount
+        for resource, column in self.free_for_scoring.items():
+            column[slot] -= sign * template.scoring_requests.get(resource, 0)
+
+    def add(self, node: Node) -> int:
+        if not self._spare:
+            self._grow()
+        self.slots[node.name] = slot = self._spare.pop()
+        self.update(slot, node)
+        return slot
+
+    def remove(self, name: str) -> None:
+        slot = self.slots.pop(name)
+        self.update(slot, None)
+        self._spare.append(slot)
+
+    def update(self, slot: int, node: Node | None) -> None:
+        old, self.nodes[slot] = self.nodes[slot], node
+        changed = [column.set(slot, node) for column in (self.taints, self.cordoned, *self._labels.values())]
+        if self._zones.set(slot, node) or old is None or node is None:
+            self.live[slot], self._ordinals[slot] = node is not None, node.ordinal if node else 0
+            self._order = None
+            changed.append(True)
+        if old is None or node is None or (old.allocatable, old.images) != (node.allocatable, node.images):
+            self._move_amounts(slot, old, -1)
+            self._move_amounts(slot, node, 1)
+            changed.append(True)
+        if any(changed):
+            self.version += 1
+            self._cache.clear()
+
+    def _move_amounts(self, slot: int, node: Node | None, sign: int) -> None:
+        if node is None:
+            return
+        for resource, amount in node.allocatable.items():
+            self.track(resource)
+            for columns in (self.allocatable, self.free, self.free_for_scoring):
+                if resource in columns:
+                    columns[resource][slot] += sign * amount
+        for image in node.images:
+            (self.image_holders.add if sign > 0 else self.image_holders.discard)(image, slot)
+
+    def _grow(self) -> None:
+        extra = 8 + self.size // 8
+        self._spare += range(self.size, self.size + extra)
+        self.nodes += [None] * extra
+        for columns in (self.allocatable, self.free, self.free_for_scoring):
+            columns.update({resource: np.pad(column, (0, extra)) for resource, column in columns.items()})
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        self.live: Mask = np.array([node is not None for node in self.nodes], dtype=np.bool_)
+        self.taints = Column[tuple[Taint, ...]](lambda node: node.taints, (), self.nodes)
+        self.cordoned = Column[bool](lambda node: node.unschedulable, False, self.nodes)
+        self.each_node: Slots = np.arange(1, self.size + 1)  # ids under which every node is its own domain
+        self._zones = Column(lambda node: zone_of(node.labels), ("", ""), self.nodes)
+        self._ordinals = np.array([node.ordinal if node else 0 for node in self.nodes], dtype=np.int64)
+        self._labels.clear()
+        for resource in (CPU, MEMORY, PODS):
+            self.track(resource)

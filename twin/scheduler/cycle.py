@@ -1,0 +1,175 @@
+"""One scheduling attempt, which changes nothing: filter, sample, score and pick, or else look for victims."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod
+from twin.kube.scheduler_config import DEFAULT_SCHEDULER, Profile, resolve_profiles
+from twin.scheduler import messages
+from twin.scheduler.columns import Ints, Slots
+from twin.scheduler.plan import Plan
+from twin.scheduler.plugin import ALL, Request
+from twin.scheduler.preemption import Candidate, preempt
+from twin.scheduler.snapshot import Snapshot
+
+_ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
+_PLANS_KEPT = 64
+
+
+class Placement(NamedTuple):
+    slot: int
+    examined: Slots  # in the order in which they were looked at
+    feasible: Slots
+    scores: dict[str, Ints | int]  # empty when there was nothing to choose between
+    best_totals: tuple[int, ...]
+    next_start: int
+
+
+class Refusal(NamedTuple):
+    message: str
+    examined: Slots
+    plugins: frozenset[str] = frozenset()
+    candidate: Candidate | None = None
+    keeps_nomination: bool = False
+
+
+def likeness(pod: Pod) -> str:
+    """Equal for pods that the scheduler cannot tell apart."""
+    volumes = pod.template.spec.volumes
+    unique = pod.pinned_node or pod.nominated_node or (volumes and any(volume.ephemeral for volume in volumes))
+    return f"{pod.namespace}/{pod.owner}/{pod.template.digest}/{pod.name if unique else ''}"
+
+
+def sample_size(profile: Profile, nodes: int) -> int:
+    """How many feasible nodes kube-scheduler finds before it stops looking."""
+    if not profile.scores:
+        return 1
+    percentage = profile.percentage_of_nodes_to_score or max(50 - nodes // 125, 5)
+    return max(nodes * percentage // 100, _ALWAYS_SCORED)
+
+
+def total_of(scores: dict[str, Ints | int], nodes: int) -> Ints:
+    totals = np.zeros(nodes, dtype=np.int64)
+    shared = 0
+    for points in scores.values():
+        if isinstance(points, int):
+            shared += points
+        else:
+            totals += points
+    totals += shared
+    return totals
+
+
+class Cycle:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.snapshot = Snapshot(cluster)
+        self._configured = cluster.settings.scheduler
+        self._profiles = resolve_profiles(self._configured)
+        self._plans: dict[str, Plan] = {}
+        self._refusals: dict[str, Refusal] = {}
+        self._refusals_version = -1
+
+    @staticmethod
+    def of(cluster: Cluster) -> Cycle:
+        """A cluster has one, which the scheduler shares with all who ask what it would do."""
+        if Cycle not in cluster.companions:
+            cluster.companions[Cycle] = Cycle(cluster)
+        cycle: Cycle = cluster.companions[Cycle]
+        if cycle._configured is not cluster.settings.scheduler:
+            cycle._configured = cluster.settings.scheduler
+            cycle._profiles, cycle._plans, cycle._refusals = resolve_profiles(cycle._configured), {}, {}
+        return cycle
+
+    def profile(self, pod: Pod) -> Profile | None:
+        return self._profiles.get(pod.template.spec.scheduler_name or DEFAULT_SCHEDULER)
+
+    def held_back(self, pod: Pod) -> str | None:
+        """Why the pod does not even enter the queue."""
+        spec, profile = pod.template.spec, self.profile(pod)
+        if profile is None:
+            return f"no scheduler named {spec.scheduler_name!r} is modelled: give it a profile in settings.scheduler"
+        return messages.GATED if spec.scheduling_gates and profile.gates else None
+
+    def plan(self, pod: Pod) -> Plan:
+        """A pod of a scheduler that has no profile is planned as by the default one."""
+        key = likeness(pod)
+        plan = self._plans.get(key)
+        if plan is None or plan.version != self.snapshot.version:
+            if len(self._plans) >= _PLANS_KEPT:
+                del self._plans[next(iter(self._plans))]
+            profile = self.profile(pod) or resolve_profiles({})[DEFAULT_SCHEDULER]
+            self._plans[key] = plan = Plan(Request(self.snapshot, profile, pod))
+        return plan
+
+    def attempt(self, pod: Pod, start: int = 0, *, sampled: bool = True) -> Placement | Refusal:
+        """`start` is the place in the round of nodes at which sampling begins."""
+        if self._refusals:
+            if self._refusals_version != self.snapshot.version + self.snapshot.pods_version:
+                self._refusals.clear()
+            elif known := self._refusals.get(likeness(pod)):
+                return known
+        result = self._attempt(self.plan(pod), pod, start, sampled)
+        if isinstance(result, Refusal) and result.candidate is None:
+            self._refusals_version = self.snapshot.version + self.snapshot.pods_version
+            self._refusals[likeness(pod)] = result
+        return result
+
+    def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Refusal:
+        columns = self.snapshot.columns
+        nodes = columns.order
+        if not len(nodes):
+            return Refusal(messages.NO_NODES, nodes)
+        if plan.rejected is not None:
+            return Refusal(messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile), nodes[:0])
+        nominees = plan.nominees(pod)
+        passing = plan.passing(ALL, nominees)
+        if sampled and (promised := columns.slots.get(pod.nominated_node or "")) is not None and passing[promised]:
+            only = np.array([promised], dtype=np.intp)
+            return Placement(promised, only, only, {}, (), start)
+        if plan.only_nodes is not None:
+            nodes = nodes[columns.named(plan.only_nodes)[nodes]]
+        turn = start % max(len(nodes), 1)
+        examined = np.concatenate((nodes[turn:], nodes[:turn]))
+        (places,) = passing[examined].nonzero()
+        if not len(places):
+            return self._refuse(plan, pod, nodes, nominees)
+        if sampled and len(places) > (wanted := sample_size(plan.profile, len(nodes))):
+            # The search stops at the first feasible node that it has no need of.
+            examined, places = examined[: places[wanted]], places[:wanted]
+        return self._choose(plan, pod, examined, examined[places], (start + len(examined)) % len(columns.slots))
+
+    def _choose(self, plan: Plan, pod: Pod, examined: Slots, feasible: Slots, next_start: int) -> Placement:
+        if len(feasible) == 1:
+            return Placement(int(feasible[0]), examined, feasible, {}, (), next_start)
+        scores = plan.scores(feasible)
+        totals = total_of(scores, len(feasible))
+        winner = totals.argmax()
+        best = int(totals[winner])
+        (ties,) = (totals == best).nonzero()
+        if len(ties) > 1:
+            winner, second = ties[self.cluster.draw("tie", pod.key, pod.created_ms) % len(ties)], best
+        else:
+            totals[winner] = -1
+            second = int(totals[totals.argmax()])
+        return Placement(int(feasible[winner]), examined, feasible, scores, (best, second), next_start)
+
+    def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Refusal:
+        nodes, rejections = len(self.snapshot.columns.slots), plan.rejections(examined, nominees)
+        reasons = messages.count_reasons(rejections)
+        reasons[messages.NOT_NAMED] = nodes - len(examined)
+        message, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
+        if not plan.profile.preemption:
+            return Refusal(messages.with_post_filters(message, plan.profile, None), examined, plugins)
+        hopeless = np.zeros(len(examined), dtype=np.bool_)
+        for rejection in rejections:
+            hopeless |= rejection.nodes & rejection.hopeless
+        found = preempt(plan, pod, examined[~hopeless], nominees)
+        if isinstance(found, Candidate):
+            return Refusal(message, examined, plugins, found)
+        message = messages.with_post_filters(message, plan.profile, found.message)
+        return Refusal(message, examined, plugins, keeps_nomination=found.keeps_nomination)

@@ -1,0 +1,131 @@
+"""What the scheduler would say of a pod, from the same code that places it. Nothing here changes the cluster."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod
+from twin.cluster.state import Decision
+from twin.scheduler import messages
+from twin.scheduler.cycle import Cycle, Placement, Refusal, total_of
+from twin.scheduler.plugin import ALL
+from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
+from twin.scheduler.scheduler import new_decision
+
+
+class NodeRow(NamedTuple):
+    name: str
+    feasible: bool
+    scores: dict[str, int]  # weighted; empty for the only feasible node, which is never scored
+    total: int
+    plugin: str | None = None
+    reasons: tuple[str, ...] = ()
+
+
+class NodeTable(NamedTuple):
+    rows: list[NodeRow]
+    matches_log: bool  # false if this release would decide otherwise than the one that wrote the log
+
+
+class SpreadCount(NamedTuple):
+    """A pod may go to a domain while its count + `own` - `minimum` <= `max_skew`."""
+
+    topology_key: str
+    max_skew: int
+    min_domains: int | None
+    counts: dict[str, int]
+    minimum: int
+    own: int
+    holding_down: list[str]  # the nodes that make the emptiest domains count
+
+
+def pending_message(cluster: Cluster, pod: Pod) -> str | None:
+    if pod.node is not None:
+        return None
+    cycle = Cycle.of(cluster)
+    if (reason := cycle.held_back(pod)) is not None:
+        return reason
+    result = cycle.attempt(pod)
+    return result.message if isinstance(result, Refusal) else messages.AWAITING_RETRY
+
+
+def feasible_nodes(cluster: Cluster, pod: Pod) -> list[str]:
+    """In order of creation, without sampling or preemption."""
+    cycle = Cycle.of(cluster)
+    plan, columns = cycle.plan(pod), cycle.snapshot.columns
+    if plan.rejected is not None:
+        return []
+    nodes = map(columns.node, np.flatnonzero(plan.passing(ALL, plan.nominees(pod))).tolist())
+    return [node.name for node in sorted(nodes, key=lambda node: node.ordinal)]
+
+
+def node_table(cluster: Cluster, pod: Pod) -> list[NodeRow]:
+    """Without sampling."""
+    cycle = Cycle.of(cluster)
+    return _rows(cycle, pod, cycle.attempt(pod, sampled=False))
+
+
+def explain_decision(cluster: Cluster, decision: Decision) -> NodeTable:
+    """`cluster` is as it was after `decision.change`."""
+    cycle, pod = Cycle.of(cluster), cluster.pods[f"{decision.namespace}/{decision.pod}"]
+    recorded = decision.agrees is not None
+    result = cycle.attempt(pod, decision.sampling_start, sampled=not recorded)
+    if isinstance(result, Refusal):
+        same = result.message == decision.message
+    else:
+        same = (len(result.feasible), result.best_totals) == (decision.feasible, tuple(decision.best_totals))
+        same &= recorded or cycle.snapshot.columns.node(result.slot).name == decision.node
+    return NodeTable(_rows(cycle, pod, result), same)
+
+
+def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
+    """The log entry for a binding that a real scheduler made."""
+    cycle, decision = Cycle.of(cluster), new_decision(cluster, pod, "scheduled")
+    decision.node, decision.agrees = node, False
+    result = cycle.attempt(pod, sampled=False)
+    if isinstance(result, Refusal):
+        decision.message = result.message
+        return decision
+    decision.feasible, decision.best_totals = len(result.feasible), result.best_totals
+    totals = total_of(result.scores, len(result.feasible))
+    acceptable = result.feasible if node == pod.nominated_node else result.feasible[totals == totals.max()]
+    decision.agrees = cycle.snapshot.columns.slots.get(node, -1) in acceptable
+    return decision
+
+
+def spread_arithmetic(cluster: Cluster, pod: Pod) -> list[SpreadCount]:
+    """For each hard constraint."""
+    cycle, found = Cycle.of(cluster), []
+    columns = cycle.snapshot.columns
+    for _, prepared in cycle.plan(pod).filters:
+        for hard in prepared.hard if isinstance(prepared, SpreadFilter) else ():
+            constraint, counted = hard.spread.constraint, hard.spread.counts
+            counts, values = counted.current(), columns.label(constraint.topology_key).values
+            minimum = hard.minimum(counts)
+            emptiest = np.flatnonzero((counted.ids != 0) & (counts[counted.ids] == minimum))
+            by_domain = dict(sorted((values[domain] or "", int(counts[domain])) for domain in hard.domains))
+            holding = sorted(columns.node(slot).name for slot in emptiest)
+            limits = (constraint.topology_key, constraint.max_skew, constraint.min_domains)
+            found.append(SpreadCount(*limits, by_domain, minimum, hard.own, holding))
+    return found
+
+
+def _rows(cycle: Cycle, pod: Pod, result: Placement | Refusal) -> list[NodeRow]:
+    """Feasible nodes first, best first."""
+    plan, columns, rows = cycle.plan(pod), cycle.snapshot.columns, []
+    if isinstance(result, Placement):
+        scores = {
+            name: np.broadcast_to(points, len(result.feasible)).tolist() for name, points in result.scores.items()
+        }
+        for place, slot in enumerate(result.feasible.tolist()):
+            own = {name: points[place] for name, points in scores.items()}
+            rows.append(NodeRow(columns.node(slot).name, True, own, sum(own.values())))
+    refused: dict[int, NodeRow] = {}
+    for plugin, reason, nodes, _ in plan.rejections(result.examined, plan.nominees(pod)):
+        for slot in result.examined[nodes].tolist():
+            earlier = refused[slot].reasons if slot in refused else ()
+            refused[slot] = NodeRow(columns.node(slot).name, False, {}, 0, plugin, (*earlier, reason))
+    return sorted([*rows, *refused.values()], key=lambda row: (not row.feasible, -row.total, row.name))

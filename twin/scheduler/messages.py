@@ -1,0 +1,44 @@
+"""kube-scheduler's wording for a pod that it cannot place."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from twin.kube.scheduler_config import Profile
+from twin.scheduler.plan import Rejection
+
+NO_NODES = "no nodes available to schedule pods"
+GATED = "Scheduling is blocked due to non-empty scheduling gates"
+# The twin's own words, for the minutes in which a real pod would still show its last refusal.
+AWAITING_RETRY = "a node would take this pod now, but nothing has made the scheduler try it again yet"
+NOT_NAMED = "node(s) didn't satisfy plugin(s) [NodeAffinity]"
+NOT_HELPFUL = "Preemption is not helpful for scheduling"
+
+
+def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
+    reasons = Counter[str]()
+    for rejection in rejections:
+        reasons[rejection.reason] += int(np.count_nonzero(rejection.nodes))
+    return reasons
+
+
+def unavailable(nodes: int, reasons: Counter[str]) -> str:
+    """Upstream sorts the entries as strings, count included."""
+    entries = sorted(f"{count} {reason}" for reason, count in reasons.items() if count)
+    return f"0/{nodes} nodes are available: {', '.join(entries)}."
+
+
+def with_post_filters(message: str, profile: Profile, preemption: str | None) -> str:
+    """Adds what each PostFilter plugin said. DynamicResources speaks even of a pod that has no claims."""
+    said = {"DynamicResources": "no new claims to deallocate", "DefaultPreemption": f"preemption: {preemption}"}
+    return f"{message} {', '.join(said[name] for name in profile.post_filters)}".rstrip()
+
+
+def rejected_outright(nodes: int, reason: str, profile: Profile) -> str:
+    message = f"0/{nodes} nodes are available: {reason}."
+    if "DynamicResources" in profile.post_filters:
+        return f"{message} not found"  # its PreFilter never ran, so it cannot find its own state
+    return with_post_filters(message, profile, unavailable(nodes, Counter({NOT_HELPFUL: nodes})))

@@ -1,0 +1,123 @@
+"""A profile's plugins, prepared for pods that are alike. It stays good as pods come and go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from twin.cluster.cluster import Cohort
+from twin.cluster.objects import Pod
+from twin.scheduler.columns import Ints, Mask, Slots
+from twin.scheduler.plugin import Filter, FixedFilter, Rejected, Request, Rule, Scorer, Where
+from twin.scheduler.plugins import FILTERS, SCORERS
+from twin.scheduler.plugins.node_affinity import named_nodes
+
+
+class Rejection(NamedTuple):
+    plugin: str
+    reason: str
+    nodes: Mask
+    hopeless: Mask | bool
+
+
+class Plan:
+    def __init__(self, request: Request) -> None:
+        self.request, self.profile = request, request.profile
+        self.version = request.snapshot.version
+        self.rejected: Rejected | None = None
+        self.filters: list[tuple[str, Filter]] = []
+        for name in self.profile.filters:
+            prepared = FILTERS[name](request) if name in FILTERS else None
+            if isinstance(prepared, Rejected):
+                self.rejected = prepared
+                break
+            if prepared is not None:
+                self.filters.append((name, prepared))
+        self.only_nodes = named_nodes(request.pod) if "NodeAffinity" in self.profile.filters else None
+        self.width = sum(prepared.width for _, prepared in self.filters)
+        self._effects: dict[Cohort, list[int]] = {}
+        self._varying = [prepared for _, prepared in self.filters if not isinstance(prepared, FixedFilter)]
+        self._fixed = request.snapshot.columns.live.copy()
+        for _, prepared in self.filters:
+            for passes, _ in prepared.fixed if isinstance(prepared, FixedFilter) else ():
+                self._fixed &= passes
+
+    @cached_property
+    def scorers(self) -> list[tuple[str, int, Scorer]]:
+        weights = self.profile.scores
+        prepared = ((name, prepare(self.request)) for name, prepare in SCORERS.items() if name in weights)
+        return [(name, weights[name], scorer) for name, scorer in prepared if scorer is not None]
+
+    def effect(self, other: Pod) -> list[int]:
+        """What `other` adds, on its node, to the amounts that the filters read."""
+        cohort = (other.namespace, other.template)
+        if cohort not in self._effects:
+            self._effects[cohort] = [value for _, prepared in self.filters for value in prepared.effect(other)]
+        return self._effects[cohort]
+
+    def nominees(self, pod: Pod) -> Ints | None:
+        """For each node, the effect of the pods that it is promised to and that `pod` must leave room for."""
+        snapshot, priority = self.request.snapshot, pod.template.priority
+        if not snapshot.nominated:
+            return None
+        slots = snapshot.columns.slots
+        ahead = [
+            other
+            for other in snapshot.nominated.values()
+            if other.template.priority >= priority and other.nominated_node in slots and other.ordinal != pod.ordinal
+        ]
+        if not ahead:
+            return None
+        extra = np.zeros((snapshot.columns.size, self.width), dtype=np.int64)
+        effects = np.array(list(map(self.effect, ahead)), dtype=np.int64)
+        np.add.at(extra, [slots[other.nominated_node or ""] for other in ahead], effects)
+        return extra.T
+
+    def passing(self, where: Where, nominees: Ints | None, extra: Ints | None = None) -> Mask:
+        mask = self._fixed[where].copy()
+        if nominees is None and extra is None:
+            for prepared in self._varying:
+                for passes in prepared.passes(where):
+                    mask &= passes
+            return mask
+        for _, _, rules in self._rules(where, nominees, extra):
+            for rule in rules:
+                mask &= rule.passes
+        return mask
+
+    def rejections(self, slots: Slots, nominees: Ints | None, extra: Ints | None = None) -> list[Rejection]:
+        """Each of these nodes that fails is listed under the first plugin that it fails."""
+        found, undecided = [], np.ones(len(slots), dtype=np.bool_)
+        for name, prepared, rules in self._rules(slots, nominees, extra):
+            reached = undecided
+            for passes, reason, hopeless in rules:
+                failing = (reached if prepared.lists_every_reason else undecided) & ~passes
+                if failing.any():
+                    found.append(Rejection(name, reason, failing, hopeless))
+                    undecided = undecided & passes
+        return found
+
+    def scores(self, slots: Slots) -> dict[str, Ints | int]:
+        """Weighted, from each plugin that is not skipped."""
+        return {
+            name: points if weight == 1 else points * weight
+            for name, weight, scorer in self.scorers
+            if (points := scorer(slots)) is not None
+        }
+
+    def _rules(
+        self, where: Where, nominees: Ints | None, extra: Ints | None
+    ) -> Iterator[tuple[str, Filter, list[Rule]]]:
+        """A node must pass both with its nominees and without them, since they may never come."""
+        rounds: Iterable[Ints | None] = (extra,)
+        if nominees is not None:
+            rounds = (nominees[:, where] if extra is None else nominees[:, where] + extra, extra)
+        for imagined in rounds:
+            row = 0
+            for name, prepared in self.filters:
+                own = None if imagined is None else imagined[row : row + prepared.width]
+                yield name, prepared, prepared.rules(where, own)
+                row += prepared.width

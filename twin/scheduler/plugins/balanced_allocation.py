@@ -1,0 +1,41 @@
+"""NodeResourcesBalancedAllocation: prefers the node whose resources would be most evenly used."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from twin.scheduler.columns import Ints, Slots
+from twin.scheduler.plugin import MAX_SCORE, Request, Scorer
+from twin.scheduler.plugins.node_resources_fit import usages
+
+
+def prepare_score(request: Request) -> Scorer | None:
+    resources, requests = request.profile.balanced.resources, request.pod.template.requests
+    parts = usages(request.snapshot.columns, resources, requests, defaulted=False)
+    if not any(part.wanted for part in parts):
+        return None
+    two_everywhere = len(parts) == 2 and all(part.present is None for part in parts)
+
+    def score(slots: Slots) -> Ints:
+        shares = []
+        for part in parts:
+            capacity = part.capacity[slots]
+            shares.append(np.minimum((capacity - part.free[slots] + part.wanted) / capacity, 1.0))
+        if two_everywhere:
+            deviation = np.abs(shares[0] - shares[1]) / 2
+        else:
+            present = [np.ones(len(slots), np.bool_) if part.present is None else part.present[slots] for part in parts]
+            deviation = _deviation(np.array(shares), np.array(present))
+        return np.asarray((1 - deviation) * MAX_SCORE, dtype=np.int64)
+
+    return score
+
+
+def _deviation(shares: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Upstream takes half the difference of two shares, which rounds otherwise than their standard deviation."""
+    count = present.sum(axis=0)
+    divisor = np.maximum(count, 1)
+    mean = (shares * present).sum(axis=0) / divisor
+    standard = np.sqrt((np.square(shares - mean) * present).sum(axis=0) / divisor)
+    half_range = (shares.max(axis=0, where=present, initial=0) - shares.min(axis=0, where=present, initial=1)) / 2
+    return np.where(count == 2, half_range, standard)

@@ -1,0 +1,110 @@
+"""InterPodAffinity: the pod's terms about other pods, and their terms about it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from twin.cluster.objects import Pod
+from twin.kube.selectors import Selector
+from twin.kube.template import AffinityTerm
+from twin.scheduler.columns import Ints, Mask, Slots
+from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where
+from twin.scheduler.tallies import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
+
+
+def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
+    """The pods that match all of these terms."""
+    selector = Selector.of(requirements=(requirement for term in terms for requirement in term.selector.requirements))
+    return PodQuery(selector, tuple(dict.fromkeys(Namespaces.of(term, pod.namespace) for term in terms)))
+
+
+def _by_domain(request: Request, tally: Tally, term: AffinityTerm) -> DomainCounts:
+    domains = request.snapshot.columns.label(term.topology_key)
+    return DomainCounts(tally, domains.ids, len(domains.values))
+
+
+class _Required(Filter):
+    """`effect` has a row for the pod's affinity terms together, then one for each anti-affinity term."""
+
+    retry_on = (Change.NODE_LABELS, Change.ANTI_AFFINITY_LIFTED)
+    retry_late_on = (Change.NODE_REMOVED, Change.SELECTION)
+
+    def __init__(self, request: Request, own: list[AffinityTerm], theirs: list[tuple[HeldTerm, Tally]]) -> None:
+        pod, tallies = request.pod, request.snapshot.tallies
+        self._cluster = request.snapshot.cluster
+        drawn, repelled = [term for term in own if not term.anti], [term for term in own if term.anti]
+        self._partner = _query(pod, *drawn) if drawn else None
+        self._may_be_first = self._partner is not None and self._partner.matches(self._cluster, pod)
+        self._partners = [_by_domain(request, tallies.of_pods(_query(pod, *drawn)), term) for term in drawn]
+        self._rivals = [_query(pod, term) for term in repelled]
+        self._held = [held for held, _ in theirs]
+        self._apart = [
+            (_by_domain(request, tallies.of_pods(query), term), "node(s) didn't match pod anti-affinity rules")
+            for query, term in zip(self._rivals, repelled, strict=True)
+        ] + [
+            (_by_domain(request, tally, held.term), "node(s) didn't satisfy existing pods anti-affinity rules")
+            for held, tally in theirs
+        ]
+        self.width = 1 + len(self._apart)
+        self.counts = [query.selector for query in (self._partner, *self._rivals) if query is not None]
+
+    def effect(self, other: Pod) -> Sequence[int]:
+        holds = [HeldTerm(term, Namespaces.of(term, other.namespace)) for term in other.template.affinity_terms]
+        return [
+            self._partner is not None and self._partner.matches(self._cluster, other),
+            *(query.matches(self._cluster, other) for query in self._rivals),
+            *(holds.count(held) for held in self._held),
+        ]
+
+    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+        rules = []
+        if self._partners:
+            near = self._near_partners(where, 0 if extra is None else extra[0])
+            rules.append(Rule(near, "node(s) didn't match pod affinity rules", True))
+        for row, (counts, reason) in enumerate(self._apart, start=1):
+            ids = counts.ids[where]
+            if extra is not None:
+                rules.append(Rule(counts.current()[ids] + extra[row] * (ids != 0) <= 0, reason, False))
+            elif counts.tally.by_slot:
+                rules.append(Rule((counts.current() == 0).take(ids), reason, False))
+        return rules
+
+    def _near_partners(self, where: Where, extra: Ints | int) -> Mask:
+        labelled = np.logical_and.reduce([counts.ids[where] != 0 for counts in self._partners])
+        near = np.logical_and.reduce([counts.current()[counts.ids[where]] + extra > 0 for counts in self._partners])
+        if self._may_be_first:
+            # The first of a group of pods that want each other has no partner anywhere, and may go anywhere.
+            near |= sum(int(counts.current().sum()) + extra for counts in self._partners) == 0
+        return np.logical_and(labelled, near)
+
+
+def prepare_filter(request: Request) -> Filter | None:
+    own = [term for term in request.pod.template.affinity_terms if term.weight == 0]
+    about = request.snapshot.tallies.terms_about(request.pod)
+    theirs = [(held, tally) for held, tally in about if held.term.anti and held.term.weight == 0]
+    return _Required(request, own, theirs) if own or theirs else None
+
+
+def prepare_score(request: Request) -> Scorer | None:
+    pod, tallies, arguments = request.pod, request.snapshot.tallies, request.profile.inter_pod_affinity
+    pulls = [(term, tallies.of_pods(_query(pod, term))) for term in pod.template.affinity_terms if term.weight]
+    if not pulls and arguments.ignore_preferred_terms_of_existing_pods:
+        return None
+    pulls += [(held.term, tally) for held, tally in tallies.terms_about(pod)]
+    weighted = [
+        (weight, _by_domain(request, tally, term))
+        for term, tally in pulls
+        if (weight := -term.weight if term.anti else term.weight or arguments.hard_pod_affinity_weight)
+    ]
+
+    def score(slots: Slots) -> Ints | int | None:
+        parts = [weight * counts.current()[counts.ids[slots]] for weight, counts in weighted if counts.tally.by_slot]
+        if not parts:
+            return None
+        raw = sum(parts[1:], parts[0])
+        least, most = int(raw.min()), int(raw.max())
+        return 0 if least == most else np.asarray(MAX_SCORE * ((raw - least) / (most - least)), dtype=np.int64)
+
+    return score if weighted else None

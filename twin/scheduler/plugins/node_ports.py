@@ -1,0 +1,37 @@
+"""NodePorts: no two pods on a node share a host port."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from twin.cluster.objects import Pod
+from twin.kube.demand import ANY_ADDRESS
+from twin.scheduler.columns import Ints
+from twin.scheduler.plugin import Change, Filter, Request, Rule, Where, plus
+from twin.scheduler.tallies import DomainCounts
+
+
+class _Ports(Filter):
+    retry_on = (Change.PORT_FREED,)
+    width = 1
+
+    def __init__(self, request: Request) -> None:
+        self._wanted = request.pod.template.host_ports
+        columns, tallies = request.snapshot.columns, request.snapshot.tallies
+        uses: list[tuple[object, ...]] = []
+        for port in self._wanted:
+            uses += [port[:2]] if port.address == ANY_ADDRESS else [port, port._replace(address=ANY_ADDRESS)]
+        self._first, *self._others = (
+            DomainCounts(tallies.by_use[use], columns.each_node, columns.size + 1) for use in uses
+        )
+
+    def effect(self, other: Pod) -> Sequence[int]:
+        return (sum(port.clashes_with(used) for port in self._wanted for used in other.template.host_ports),)
+
+    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+        clashes = sum((counts.current() for counts in self._others), self._first.current())[1:][where]
+        return [Rule(plus(clashes, extra, 0) == 0, "node(s) didn't have free ports for the requested pod ports", False)]
+
+
+def prepare_filter(request: Request) -> Filter | None:
+    return _Ports(request) if request.pod.template.host_ports else None

@@ -1,0 +1,125 @@
+"""NodeResourcesFit: the pod's requests must fit, and how full the node would be gives a score."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from twin.cluster.objects import Pod
+from twin.kube.plugin_args import ShapePoint, WeightedResource
+from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
+from twin.kube.scheduler_config import Profile
+from twin.kube.template import PodTemplate
+from twin.scheduler.columns import Columns, Ints, Mask, Slots
+from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where
+
+
+def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
+    """What must be free on the node."""
+    ignored, groups = profile.fit.ignored_resources, profile.fit.ignored_resource_groups
+    wanted = {PODS: 1}
+    for name, amount in template.requests.items():
+        extended = "/" in name and "kubernetes.io/" not in name
+        if not (extended and (name in ignored or name.partition("/")[0] in groups)):
+            wanted[name] = amount
+    return wanted
+
+
+class _Fit(Filter):
+    lists_every_reason = True
+    retry_on = (Change.ROOM, Change.ALLOCATABLE)
+
+    def __init__(self, request: Request) -> None:
+        self._columns = request.snapshot.columns
+        self._needs = needs(request.pod.template, request.profile)
+        self.width = len(self._needs)
+        for name in self._needs:
+            self._columns.track(name)
+
+    def effect(self, other: Pod) -> Sequence[int]:
+        requests = other.template.requests
+        return [1 if name == PODS else requests.get(name, 0) for name in self._needs]
+
+    def passes(self, where: Where) -> list[Mask]:
+        free = self._columns.free
+        return [free[name][where] >= amount for name, amount in self._needs.items()]
+
+    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+        rules = []
+        for row, (name, amount) in enumerate(self._needs.items()):
+            fits = self._columns.free[name][where] >= (amount if extra is None else extra[row] + amount)
+            if name == PODS:
+                rules.append(Rule(fits, "Too many pods", False))
+            else:
+                rules.append(Rule(fits, f"Insufficient {name}", self._columns.allocatable[name][where] < amount))
+        return rules
+
+
+def prepare_filter(request: Request) -> Filter:
+    return _Fit(request)
+
+
+class Usage(NamedTuple):
+    """One resource that counts towards a score."""
+
+    weight: int
+    wanted: int
+    free: Ints
+    capacity: Ints  # 1 where the node has none, to divide by
+    present: Mask | None  # None when every node has some
+
+
+def usages(
+    columns: Columns, resources: Sequence[WeightedResource], requests: dict[str, int], *, defaulted: bool
+) -> list[Usage]:
+    """An extended resource counts only for a pod that asks for it, and no resource counts on a node that lacks it."""
+    found = []
+    for name, weight in ((resource.name, resource.weight) for resource in resources):
+        if name in (CPU, MEMORY, EPHEMERAL_STORAGE) or name in requests:
+            columns.track(name)
+            free = columns.free_for_scoring.get(name, columns.free[name]) if defaulted else columns.free[name]
+            capacity, present = columns.cached(("capacity", name), lambda: _capacity(columns, name))  # noqa: B023
+            found.append(Usage(weight, requests.get(name, 0), free, capacity, present))
+    return found
+
+
+def _capacity(columns: Columns, name: str) -> tuple[Ints, Mask | None]:
+    present = columns.allocatable[name] > 0
+    return np.maximum(columns.allocatable[name], 1), None if present[columns.live].all() else present
+
+
+@cache
+def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
+    """The score at each whole percentage of use. Go's division, which upstream uses, rounds towards zero."""
+    points = [(point.utilization, point.score * 10) for point in shape]
+    scores = [points[0][1]] * (points[0][0] + 1)
+    for (left, low), (right, high) in pairwise(points):
+        scores += [low + int((high - low) * step / (right - left)) for step in range(1, right - left + 1)]
+    return np.array(scores + [points[-1][1]] * (101 - len(scores)), dtype=np.int64)
+
+
+def prepare_score(request: Request) -> Scorer:
+    fit = request.profile.fit
+    parts = usages(request.snapshot.columns, fit.resources, request.pod.template.scoring_requests, defaulted=True)
+    curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
+
+    def score(slots: Slots) -> Ints | int:
+        total: Ints | int = 0
+        weights: Ints | int = 0
+        for part in parts:
+            capacity = part.capacity[slots]
+            left = np.maximum(part.free[slots] - part.wanted, 0)
+            points = (left if fit.strategy == "LeastAllocated" else capacity - left) * MAX_SCORE // capacity
+            weight = part.weight if part.present is None else part.weight * part.present[slots]
+            if curve is not None:
+                points = curve[points]
+                weight = weight * (points > 0)
+            total, weights = total + points * weight, weights + weight
+        divisor = np.maximum(weights, 1)
+        return total // divisor if curve is None else (2 * total + divisor) // (2 * divisor)
+
+    return score if parts else lambda _: 0

@@ -1,0 +1,14 @@
+"""NodeUnschedulable: a cordoned node takes only pods that tolerate the cordon."""
+
+from __future__ import annotations
+
+from twin.kube.taints import CORDON, is_tolerated
+from twin.scheduler.plugin import Change, Filter, FixedFilter, Request
+
+
+def prepare_filter(request: Request) -> Filter | None:
+    columns = request.snapshot.columns
+    if len(columns.cordoned.values) == 1 or is_tolerated(CORDON, request.pod.template.spec.tolerations):
+        return None
+    open_nodes = columns.cached("uncordoned", lambda: columns.cordoned.ids == 0)
+    return FixedFilter([(open_nodes, "node(s) were unschedulable")], Change.TAINT_LIFTED)

@@ -1,0 +1,46 @@
+"""VolumeRestrictions: a ReadWriteOncePod claim serves one pod at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from twin.cluster.objects import Pod
+from twin.kube.objects import PersistentVolumeClaim
+from twin.scheduler.columns import Ints
+from twin.scheduler.plugin import Change, Filter, Rejected, Request, Rule, Where, plus
+
+_IN_USE = (
+    "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+)
+
+
+class _SoleUser(Filter):
+    retry_on = (Change.CLAIM_FREED, Change.STORAGE)
+    width = 1
+
+    def __init__(self, request: Request, claims: list[str]) -> None:
+        self._snapshot, self._namespace, self._claims = request.snapshot, request.pod.namespace, claims
+
+    def effect(self, other: Pod) -> Sequence[int]:
+        used = other.template.claim_names(other.name) if other.namespace == self._namespace else ()
+        return (sum(claim in self._claims for claim in used),)
+
+    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+        tallies = [self._snapshot.tallies.by_use[self._namespace, claim] for claim in self._claims]
+        users = np.full(self._snapshot.columns.size, sum(sum(tally.by_slot.values()) for tally in tallies))
+        return [Rule(plus(users[where], extra, 0) == 0, _IN_USE, False)]
+
+
+def prepare_filter(request: Request) -> Filter | Rejected | None:
+    pod, exclusive = request.pod, []
+    for volume in pod.template.spec.volumes:
+        if volume.persistent_volume_claim is not None:
+            name = volume.persistent_volume_claim.claim_name
+            claim = request.snapshot.cluster.view(PersistentVolumeClaim, pod.namespace, name)
+            if claim is None:
+                return Rejected(f'persistentvolumeclaim "{name}" not found', (Change.STORAGE,))
+            if "ReadWriteOncePod" in claim.spec.access_modes:
+                exclusive.append(name)
+    return _SoleUser(request, exclusive) if exclusive else None

@@ -1,0 +1,223 @@
+"""The scheduler as a controller: its queue, and the writes and log entries that follow from each attempt."""
+
+from __future__ import annotations
+
+import heapq
+import zlib
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster, by_ordinal
+from twin.cluster.controller import Controller
+from twin.cluster.objects import Pod
+from twin.cluster.state import Counter, Decision, Outcome
+from twin.scheduler.cycle import Cycle, Placement, Refusal, likeness
+from twin.scheduler.plan import Plan
+from twin.scheduler.plugin import Change
+from twin.scheduler.plugins.node_resources_fit import needs
+from twin.scheduler.preemption import PREEMPTED, could_preempt
+from twin.scheduler.waiting import Waiting, WaitingRoom
+
+_SAMPLING_START = "scheduler/sampling-start"
+# Upstream looks every 30 s for pods that have waited more than five minutes.
+_FLUSH_TICK_MS, _LONGEST_WAIT_MS = 30_000, 300_000
+
+# A subject is a pod's key, or one of these followed by a group or, for room, a node.
+_RETRY, _LATE, _ROOM = "retry:", "late:", "room:"
+
+
+class _Entry(NamedTuple):
+    """Sorts as upstream's queue pops. Since 1.33 a pod in back-off is taken as soon as no other is waiting."""
+
+    back_off_until_s: int
+    negative_priority: int
+    queued_ms: int
+    ordinal: int
+    is_retry: bool
+    cause: str | None
+    pods: list[Pod]  # last first; those after the first are tried only while the one before found a node
+
+
+class Scheduler(Controller):
+    name = "scheduler"
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._cycle = Cycle.of(cluster)
+        self._room = WaitingRoom(
+            cluster,
+            wake=lambda group, late: self.enqueue((_LATE if late else _RETRY) + group),
+            room_freed=lambda node: self.enqueue(_ROOM + node),
+        )
+        self._entries: list[_Entry] = []
+        self._retried: set[str] = set()
+        self._freed: dict[str, str | None] = {}
+        counter = cluster.table(Counter).get(_SAMPLING_START)
+        self._start = counter.value if counter else 0
+        cluster.watch(Pod, self._pod_changed)
+
+    def resync(self) -> None:
+        for pod in self.cluster.pods_on(None):
+            self.enqueue(pod.key)
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if new is not None and new.node is None:
+            if old is None or old.node or old.template is not new.template or old.owner != new.owner:
+                self.enqueue(new.key)
+
+    def take_turn(self) -> None:
+        super().take_turn()
+        self._retry_where_room_helps()
+        entries, self._entries, self._retried = self._entries, [], set()
+        heapq.heapify(entries)
+        while entries:
+            entry = heapq.heappop(entries)
+            self.cluster.cause = entry.cause
+            if self._schedule(entry.pods.pop()) and entry.pods:
+                heapq.heappush(entries, entry._replace(ordinal=entry.pods[-1].ordinal))
+        self.cluster.put(Counter(name=_SAMPLING_START, value=self._start))
+
+    def reconcile(self, subject: str) -> None:
+        if pod := self.cluster.pods.get(subject):
+            place = (0, -pod.template.priority, self.cluster.now_ms, pod.ordinal)
+            self._entries.append(_Entry(*place, False, self.cluster.cause, [pod]))
+        elif subject.startswith(_ROOM):
+            self._freed[subject.removeprefix(_ROOM)] = self.cluster.cause
+        elif subject.startswith((_RETRY, _LATE)):
+            self._wake(subject.partition(":")[2], late=subject.startswith(_LATE))
+
+    def _wake(self, group: str, *, late: bool) -> None:
+        waiting = self._room.records.get(group)
+        if waiting is None:
+            return
+        if self._room.any_member(group) is None:
+            self.cluster.remove(waiting)
+            self.wake_at(_RETRY + group, None)
+        elif late:
+            self._await_flush(waiting)
+        elif group not in self._retried:
+            self._retried.add(group)
+            self.wake_at(_RETRY + group, None)
+            pods = self._room.members(group)[::-1]
+            until_ms = waiting.attempted_ms + self._back_off_ms(pods[-1], waiting.attempts)
+            back_off = 1 + until_ms // 1000 if until_ms > self.cluster.now_ms else 0
+            place = (back_off, -pods[-1].template.priority, waiting.attempted_ms, pods[-1].ordinal)
+            self._entries.append(_Entry(*place, True, self.cluster.cause, pods))
+
+    def _back_off_ms(self, pod: Pod, attempts: int) -> int:
+        profile = self._cycle.profile(pod)
+        return min(profile.initial_backoff_ms << min(attempts - 1, 32), profile.max_backoff_ms) if profile else 0
+
+    def _await_flush(self, waiting: Waiting) -> None:
+        due_ms = ((waiting.attempted_ms + _LONGEST_WAIT_MS) // _FLUSH_TICK_MS + 1) * _FLUSH_TICK_MS
+        period_ms = _LONGEST_WAIT_MS + _FLUSH_TICK_MS
+        self.wake_at(
+            _RETRY + waiting.group, due_ms + max(0, (self.cluster.now_ms - due_ms) // period_ms + 1) * period_ms
+        )
+        if Change.NODE_REMOVED in waiting.retry_on and Change.TAINTS not in waiting.retry_on:
+            # Upstream retries a pod that spreading refused on any change of taints. From now on that could help.
+            self.cluster.put(replace(waiting, retry_on=(*waiting.retry_on, Change.TAINTS)))
+
+    def _retry_where_room_helps(self) -> None:
+        freed, self._freed = self._freed, {}
+        columns = self._cycle.snapshot.columns
+        slots = [columns.slots[node] for node in freed if node in columns.slots]
+        if not slots:
+            return
+        self.cluster.cause = next(filter(None, freed.values()), None)
+        for group, late in sorted(self._room.waiting_for(Change.ROOM)):
+            pod = self._room.any_member(group)
+            if pod is not None and (profile := self._cycle.profile(pod)) is not None:
+                fits = columns.have_room(slots, needs(pod.template, profile))
+                if fits or pod.nominated_node or could_preempt(self._cycle.snapshot, profile, pod):
+                    self._wake(group, late=late)
+
+    def _schedule(self, queued: Pod) -> bool:
+        """Whether it is worth trying the next pod that is alike."""
+        pod = self.cluster.pods.get(queued.key)
+        if pod is None or pod.node is not None:
+            return True
+        if (reason := self._cycle.held_back(pod)) is not None:
+            if self._cycle.profile(pod) is None:
+                self.cluster.warn(f"{pod.scope} stays Pending: {reason}.")
+            return False
+        result = self._cycle.attempt(pod, self._start)
+        if isinstance(result, Placement):
+            self._bind(pod, result)
+            return True
+        self._refuse(pod, result)
+        return result.candidate is not None
+
+    def _bind(self, pod: Pod, placement: Placement) -> None:
+        cluster, node = self.cluster, self._cycle.snapshot.columns.node(placement.slot).name
+        decision = new_decision(cluster, pod, "scheduled")
+        decision.node, decision.sampling_start = node, self._start
+        decision.feasible, decision.best_totals = len(placement.feasible), placement.best_totals
+        cluster.journal.decisions.append(decision)
+        self._start = placement.next_start
+        if pod.template.spec.volumes:
+            for _, prepared in self._cycle.plan(pod).filters:
+                prepared.reserve(placement.slot)
+        cluster.put(replace(pod, node=node, bound_ms=cluster.now_ms, refusal="", nominated_node=None))
+
+    def _refuse(self, pod: Pod, refusal: Refusal) -> None:
+        cluster, candidate = self.cluster, refusal.candidate
+        digest = f"{zlib.crc32(refusal.message.encode()):x}"
+        node = self._cycle.snapshot.columns.node(candidate.slot).name if candidate else None
+        if candidate is not None or digest != pod.refusal:
+            decision = new_decision(cluster, pod, "preempting" if candidate else "unschedulable")
+            decision.message, decision.nominated_node, decision.sampling_start = refusal.message, node, self._start
+            decision.victims = tuple(sorted(victim.key for victim in candidate.victims)) if candidate else ()
+            cluster.journal.decisions.append(decision)
+        refused = replace(pod, refusal=digest, nominated_node=pod.nominated_node if refusal.keeps_nomination else node)
+        # Parked before the victims go, since some go at once, and that must wake it.
+        self._park(refused, refusal, self._cycle.plan(pod))
+        cluster.put(refused)
+        if candidate is None:
+            return
+        for victim in candidate.victims:
+            cluster.delete_pod(victim, f"{PREEMPTED} {pod.key}")
+        for other in sorted(self._cycle.snapshot.nominated.values(), key=by_ordinal):
+            if other.nominated_node == node and other.template.priority < pod.template.priority:
+                cluster.put(replace(other, nominated_node=None))
+                self.enqueue(other.key)
+
+    def _park(self, pod: Pod, refusal: Refusal, plan: Plan) -> None:
+        group = likeness(pod)
+        refusing = [prepared for name, prepared in plan.filters if name in refusal.plugins]
+        # With victims to choose from, any filter may be what stands between the pod and a node.
+        others = (
+            [prepared for _, prepared in plan.filters]
+            if could_preempt(plan.request.snapshot, plan.profile, pod)
+            else []
+        )
+        prompt = {change for prepared in refusing for change in prepared.retry_on}
+        prompt.update(plan.rejected.retry_on if plan.rejected else ())
+        late = {change for prepared in refusing + others for change in (*prepared.retry_on, *prepared.retry_late_on)}
+        counts = {selector for prepared in refusing for selector in prepared.counts}
+        before = self._room.records.get(group)
+        repeat = before is not None and before.attempted_ms == self.cluster.now_ms
+        self.cluster.put(
+            Waiting(
+                group=group,
+                attempted_ms=self.cluster.now_ms,
+                attempts=1 if before is None else before.attempts + (not repeat),
+                retry_on=tuple(sorted(prompt)),
+                retry_late_on=tuple(sorted(late - prompt)),
+                counts=tuple(sorted(counts)),
+                counts_late=tuple(sorted({selector for prepared in others for selector in prepared.counts} - counts)),
+            )
+        )
+
+
+def new_decision(cluster: Cluster, pod: Pod, outcome: Outcome) -> Decision:
+    return Decision(
+        at_ms=cluster.now_ms,
+        change=cluster.journal.head,
+        namespace=pod.namespace,
+        pod=pod.name,
+        workload=pod.workload,
+        outcome=outcome,
+        cause=cluster.cause,
+    )

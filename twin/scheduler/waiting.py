@@ -1,0 +1,160 @@
+"""Refused pods, and the changes that wake them. Pods that are alike wait, and are woken, as one group."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import ClassVar, TypeVar
+
+from twin.cluster.cluster import Cluster, by_ordinal
+from twin.cluster.indexes import Groups, LabelIndex, SelectorIndex
+from twin.cluster.objects import Node, Pod, Resource
+from twin.cluster.record import Record
+from twin.kube.selectors import Selector
+from twin.scheduler.cycle import likeness
+from twin.scheduler.plugin import Change
+
+T = TypeVar("T")
+
+_STORAGE_KINDS = ("PersistentVolume", "PersistentVolumeClaim", "StorageClass")
+
+
+class Waiting(Record, frozen=True, kw_only=True):
+    stored_as: ClassVar[str] = "waiting"
+    bookkeeping: ClassVar[bool] = True
+
+    group: str
+    attempted_ms: int
+    attempts: int
+    # Upstream retries at once on what a plugin that refused the pod registers for; on the rest, at its periodic flush.
+    retry_on: tuple[Change, ...] = ()
+    retry_late_on: tuple[Change, ...] = ()
+    counts: tuple[Selector, ...] = ()
+    counts_late: tuple[Selector, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return self.group
+
+
+class WaitingRoom:
+    def __init__(self, cluster: Cluster, wake: Callable[[str, bool], None], room_freed: Callable[[str], None]) -> None:
+        """`wake` is told a group, and whether it is for the next flush only; `room_freed` is told a node."""
+        self._cluster, self._wake, self._room_freed = cluster, wake, room_freed
+        self.records = cluster.table(Waiting)
+        self._members = Groups[str, str]()
+        self._labels = LabelIndex[str]()
+        self._by_change = Groups[Change, tuple[str, bool]]()
+        self._by_count = SelectorIndex[tuple[str, bool, Selector]]()
+        for pod in cluster.pods_on(None):
+            self._track(pod, joins=True)
+        for record in self.records.values():
+            self._record_changed(None, record)
+        cluster.watch(Waiting, self._record_changed)
+        cluster.watch(Pod, self._pod_changed)
+        cluster.watch(Node, self._node_changed)
+        cluster.watch(Resource, self._resource_changed)
+
+    def members(self, group: str) -> list[Pod]:
+        return sorted((self._cluster.pods[key] for key in self._members[group]), key=by_ordinal)
+
+    def any_member(self, group: str) -> Pod | None:
+        return next((self._cluster.pods[key] for key in self._members[group]), None)
+
+    def waiting_for(self, change: Change) -> list[tuple[str, bool]]:
+        return list(self._by_change[change])
+
+    def _announce(self, change: Change) -> None:
+        for group, late in self._by_change[change]:
+            self._wake(group, late)
+
+    def _track(self, pod: Pod, *, joins: bool) -> None:
+        if not pod.refusal:
+            return
+        group = likeness(pod)
+        if joins:
+            if self._members.add(group, pod.key):
+                self._labels.add(group, pod.labels)
+        elif self._members.discard(group, pod.key):
+            self._labels.remove(group)
+            self._wake(group, True)  # so that its record and timer are cleared away
+
+    def _record_changed(self, old: Waiting | None, new: Waiting | None) -> None:
+        if old is not None:
+            for change, late in _tagged(old.retry_on, old.retry_late_on):
+                self._by_change.discard(change, (old.group, late))
+            for selector, late in _tagged(old.counts, old.counts_late):
+                self._by_count.discard((old.group, late, selector))
+        if new is not None:
+            for change, late in _tagged(new.retry_on, new.retry_late_on):
+                self._by_change.add(change, (new.group, late))
+            for selector, late in _tagged(new.counts, new.counts_late):
+                self._by_count.add((new.group, late, selector), selector)
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if new is not None and new.node is None:
+            if old is None or old.node or not old.refusal or not new.refusal or likeness(old) != likeness(new):
+                self._track(new, joins=True)
+                if old is not None and old.node is None:
+                    self._track(old, joins=False)
+        elif old is not None and old.node is None:
+            self._track(old, joins=False)
+        if self.records:
+            self._wake_for_pod(old, new)
+
+    def _wake_for_pod(self, old: Pod | None, new: Pod | None) -> None:
+        if old is not None and new is not None and old.node and old.node == new.node and old.template is new.template:
+            if old.deleted_ms != new.deleted_ms:
+                self._recount(new, late=True)  # spreading stops counting it now, but upstream waits until it is gone
+            return
+        if new is not None and new.node is not None:
+            self._recount(new, late=False)
+        if old is not None and (held := old.node or old.nominated_node):
+            if old.node or new is None or held != (new.node or new.nominated_node):
+                self._left(old, held)
+
+    def _recount(self, pod: Pod, *, late: bool) -> None:
+        for group, only_late, _ in self._by_count.matching(pod.labels):
+            self._wake(group, late or only_late)
+
+    def _left(self, pod: Pod, node: str) -> None:
+        self._recount(pod, late=False)
+        if self._by_change[Change.ROOM]:
+            self._room_freed(node)
+        if pod.template.host_ports:
+            self._announce(Change.PORT_FREED)
+        if pod.template.claim_names(pod.name):
+            self._announce(Change.CLAIM_FREED)
+        listening = self._by_change[Change.ANTI_AFFINITY_LIFTED]
+        for term in pod.template.affinity_terms if listening else ():
+            for group in self._labels.select(term.selector) if term.anti and not term.weight else ():
+                for late in (False, True):
+                    if (group, late) in listening:
+                        self._wake(group, late)
+
+    def _node_changed(self, old: Node | None, new: Node | None) -> None:
+        if old is None:
+            for group in self.records:
+                self._wake(group, False)
+        elif new is None:
+            self._announce(Change.NODE_REMOVED)
+        elif self.records:
+            lifted = (old.unschedulable and not new.unschedulable) or not set(old.taints) <= set(new.taints)
+            for change, happened in (
+                (Change.NODE_LABELS, old.labels != new.labels),
+                (Change.TAINTS, old.taints != new.taints),
+                (Change.TAINT_LIFTED, lifted),
+                (Change.ALLOCATABLE, old.allocatable != new.allocatable),
+            ):
+                if happened:
+                    self._announce(change)
+
+    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
+        kind = next(resource.kind for resource in (old, new) if resource is not None)
+        if kind in _STORAGE_KINDS:
+            self._announce(Change.STORAGE)
+        elif kind in ("Service", "Namespace"):
+            self._announce(Change.SELECTION)
+
+
+def _tagged(prompt: Iterable[T], late: Iterable[T]) -> list[tuple[T, bool]]:
+    return [(item, False) for item in prompt] + [(item, True) for item in late]
