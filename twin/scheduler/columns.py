@@ -179,7 +179,8 @@ class Columns:
 
     def update(self, slot: int, node: Node | None) -> None:
         old, self.nodes[slot] = self.nodes[slot], node
-        changed = [column.set(slot, node) for column in (self.taints, self.cordoned, *self._labels.values())]
+        changed = [self.taints.set(slot, node), self.cordoned.set(slot, node)]
+        changed += [column.set(slot, node) for column in self._labels.values()]
         if self._zones.set(slot, node) or old is None or node is None:
             self.live[slot], self._ordinals[slot] = node is not None, node.ordinal if node else 0
             self._order = None

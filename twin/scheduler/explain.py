@@ -107,7 +107,7 @@ def spread_arithmetic(cluster: Cluster, pod: Pod) -> list[SpreadCount]:
             minimum = hard.minimum(counts)
             emptiest = np.flatnonzero((counted.ids != 0) & (counts[counted.ids] == minimum))
             by_domain = dict(sorted((values[domain] or "", int(counts[domain])) for domain in hard.domains))
-            holding = sorted(columns.node(slot).name for slot in emptiest)
+            holding = sorted(columns.node(slot).name for slot in emptiest.tolist())
             limits = (constraint.topology_key, constraint.max_skew, constraint.min_domains)
             found.append(SpreadCount(*limits, by_domain, minimum, hard.own, holding))
     return found

@@ -61,7 +61,8 @@ def preempt(plan: Plan, pod: Pod, hopeful: Slots, nominees: Ints | None) -> Cand
         return Declined("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)
     search = _Search(plan, pod, nominees)
     if len(hopeful) and could_preempt(plan.request.snapshot, plan.profile, pod):
-        if candidates := search.run(np.roll(hopeful, -(cluster.draw("preemption", pod.key) % len(hopeful)))):
+        offset = cluster.draw("preemption", pod.key) % len(hopeful)
+        if candidates := search.run(np.roll(hopeful, -offset)):
             return min(candidates, key=Candidate.cost)
     reasons = search.reasons
     reasons["No preemption victims found for incoming pod"] = len(hopeful) - search.tried

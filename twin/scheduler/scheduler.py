@@ -62,9 +62,10 @@ class Scheduler(Controller):
             self.enqueue(pod.key)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
-        if new is not None and new.node is None:
-            if old is None or old.node or old.template is not new.template or old.owner != new.owner:
-                self.enqueue(new.key)
+        if new is None or new.node is not None:
+            return
+        if old is None or old.node or old.template is not new.template or old.owner != new.owner:
+            self.enqueue(new.key)
 
     def take_turn(self) -> None:
         super().take_turn()

@@ -108,9 +108,9 @@ class WaitingRoom:
             return
         if new is not None and new.node is not None:
             self._recount(new, late=False)
-        if old is not None and (held := old.node or old.nominated_node):
-            if old.node or new is None or held != (new.node or new.nominated_node):
-                self._left(old, held)
+        held = old and (old.node or old.nominated_node)
+        if old and held and (old.node or new is None or held != (new.node or new.nominated_node)):
+            self._left(old, held)
 
     def _recount(self, pod: Pod, *, late: bool) -> None:
         for group, only_late, _ in self._by_count.matching(pod.labels):

@@ -36,6 +36,7 @@ def _deviation(shares: np.ndarray, present: np.ndarray) -> np.ndarray:
     count = present.sum(axis=0)
     divisor = np.maximum(count, 1)
     mean = (shares * present).sum(axis=0) / divisor
-    standard = np.sqrt((np.square(shares - mean) * present).sum(axis=0) / divisor)
+    standard: np.ndarray = np.sqrt((np.square(shares - mean) * present).sum(axis=0) / divisor)
     half_range = (shares.max(axis=0, where=present, initial=0) - shares.min(axis=0, where=present, initial=1)) / 2
-    return np.where(count == 2, half_range, standard)
+    np.copyto(standard, half_range, where=count == 2)
+    return standard

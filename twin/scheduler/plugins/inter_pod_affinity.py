@@ -72,12 +72,14 @@ class _Required(Filter):
         return rules
 
     def _near_partners(self, where: Where, extra: Ints | int) -> Mask:
-        labelled = np.logical_and.reduce([counts.ids[where] != 0 for counts in self._partners])
-        near = np.logical_and.reduce([counts.current()[counts.ids[where]] + extra > 0 for counts in self._partners])
+        labelled: Mask = np.logical_and.reduce([counts.ids[where] != 0 for counts in self._partners])
+        near: Mask = np.logical_and.reduce(
+            [counts.current()[counts.ids[where]] + extra > 0 for counts in self._partners]
+        )
         if self._may_be_first:
             # The first of a group of pods that want each other has no partner anywhere, and may go anywhere.
             near |= sum(int(counts.current().sum()) + extra for counts in self._partners) == 0
-        return np.logical_and(labelled, near)
+        return labelled & near
 
 
 def prepare_filter(request: Request) -> Filter | None:

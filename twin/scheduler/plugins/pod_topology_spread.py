@@ -105,12 +105,13 @@ class HardSpread(NamedTuple):
         slack = self.spread.constraint.max_skew - self.own
         if extra is None:
             return (counts <= self.minimum(counts) + slack).take(ids)
-        here = counts[ids] + extra * (self.spread.counts.ids[where] != 0)
+        here: Ints = counts[ids] + extra * (self.spread.counts.ids[where] != 0)
         if not self.has_enough_domains:
             return here <= slack
         least, next_least = (*np.sort(counts[self.domains])[:2], _ENDLESS)[:2]
         elsewhere = np.where((counts[ids] == least) & (self.spread.counts.ids[where] != 0), next_least, least)
-        return np.less_equal(here, np.minimum(elsewhere, here) + slack)
+        minimum: Ints = np.minimum(elsewhere, here)
+        return here <= minimum + slack
 
 
 class SpreadFilter(Filter):

@@ -60,7 +60,7 @@ class _Binding(FixedFilter):
                     takers &= earlier.choice != earlier.volumes.index(volume)
             choice[takers] = place
         self._waiting.append(_Waiting(resource, volumes, choice))
-        return np.logical_or(provisionable, choice != _NO_VOLUME)
+        return provisionable | (choice > _NO_VOLUME)
 
     def reserve(self, slot: int) -> None:
         for claim, volumes, choice in self._waiting:
