@@ -1,1 +1,110 @@
-"""The twin command."""
+"""The twin command. A subcommand's module is imported only when it is called, so that each starts quickly."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from twin.cli.terminal import complain
+from twin.kube.faults import InvalidInput, suggestion
+from twin.store.errors import ServiceError
+
+FAILED = 1  # the drill ran, and did not pass
+TROUBLE = 2  # bad input, or no database or server: there is no verdict
+BUG = 70
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+_DRILLS, _REAL, _STORED, _SERVER = "Drills", "Real clusters", "Stored scenarios (local, or with --server)", "Server"
+
+# name: (section of the help, "module:attribute" under twin.cli, summary)
+COMMANDS = {
+    "run": (_DRILLS, "run:run", "Play a scenario file and give its verdict"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing or cmd_name.startswith("-"):
+                return None
+            ctx.fail(f'there is no command "{cmd_name}"{suggestion(cmd_name, COMMANDS)}')
+        module, _, attribute = COMMANDS[cmd_name][1].partition(":")
+        command: click.Command = getattr(importlib.import_module(f"twin.cli.{module}"), attribute)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title in (_DRILLS, _REAL, _STORED, _SERVER):
+            if rows := [(name.ljust(width), text) for name, (part, _, text) in COMMANDS.items() if part == title]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="cluster-twin", prog_name="twin", message="%(prog)s %(version)s")
+def twin() -> None:
+    """A digital twin of Kubernetes scheduling: see what an outage, a drain or a rollout would do to your cluster.
+
+    \b
+    Examples:
+      twin run drill.yaml                     play a scenario; exit 0 if it passed, 1 if not
+      twin sweep dump.json --fail each-zone   what would not survive the loss of a zone?
+      twin COMMAND --help                     a command's options and examples
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
+    try:
+        try:
+            with twin.make_context("twin", list(sys.argv[1:] if arguments is None else arguments)) as context:
+                twin.invoke(context)
+            return 0
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (KeyboardInterrupt, click.Abort):
+        complain("interrupted")
+        return INTERRUPTED
+    except (click.ClickException, InvalidInput, ServiceError, OSError, MemoryError) as error:
+        _explain(error)
+        return TROUBLE
+    except Exception as error:
+        # Python's own exit status for this is 1, which would read as a verdict.
+        if os.environ.get("TWIN_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        complain(f"a bug in the twin: {type(error).__name__}: {error}", "TWIN_DEBUG=1 shows where it happened.")
+        return BUG
+
+
+def _explain(error: Exception) -> None:
+    match error:
+        case click.exceptions.NoArgsIsHelpError():
+            error.show()
+        case click.UsageError(ctx=click.Context() as context):
+            complain(*error.format_message().splitlines(), f"See `{context.command_path} --help`.")
+        case click.ClickException():
+            complain(*error.format_message().splitlines())
+        case InvalidInput(faults=[fault]):
+            complain(str(fault))
+        case InvalidInput():
+            complain("the input was refused:", *map(str, error.faults))
+        case OSError(filename=str() as name):
+            complain(f"{name}: {error.strerror}")
+        case MemoryError():
+            complain("out of memory")
+        case _:
+            complain(str(error))

@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from twin.kube.faults import refusal
+from twin.scenario.times import parse_time
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+INPUT = click.Path(allow_dash=True, readable=False, path_type=Path)
+
+
+def output(*formats: str) -> Callable[[Command], Command]:
+    choices = click.Choice(("table", *formats, "json"))
+    return click.option("-o", "--output", type=choices, default="table", help="A table for people, JSON for scripts.")
+
+
+def seed(help_text: str) -> Callable[[Command], Command]:
+    return click.option("--seed", type=int, metavar="N", callback=_check_seed, help=help_text)
+
+
+junit = click.option("--junit", type=FILE, metavar="FILE", help="Also write the verdict as JUnit XML.")
+report = click.option("--report", type=FILE, metavar="FILE.html", help="Also write a report that opens offline.")
+
+
+def time_ms(option: str, value: str | None, start: str | None = None) -> int | None:
+    try:
+        return None if value is None else parse_time(value, start)
+    except ValueError as error:
+        raise refusal(option, str(error)) from None
+
+
+def prepare_files(*paths: Path | None) -> None:
+    """Makes their folders before the work begins, so that a mistyped path does not cost a long run."""
+    for path in filter(None, paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _check_seed(context: click.Context, parameter: click.Parameter, value: int | None) -> int | None:
+    if value is not None and not -(2**63) <= value < 2**63:
+        raise click.BadParameter("it must fit in 64 bits")
+    return value

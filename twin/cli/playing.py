@@ -1,0 +1,162 @@
+"""Plays a scenario to its end, in memory or in a database, and shows how it went."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from twin.cli.standing import domain_key, print_pending, print_standing, workloads_as_json
+from twin.cli.story import print_story
+from twin.cli.terminal import ShowProgress, Styled, heading, print_json, progress, say
+from twin.cli.words import Clock, duration, print_fixes, print_outcome, print_verdict
+from twin.cluster.cluster import Cluster
+from twin.cluster.history import History, MemoryHistory
+from twin.drills.results import Fix, Seconds, Verdict
+from twin.drills.running import advance, horizon_warnings, last_expected_ms, run_to_end
+from twin.drills.tally import Subject
+from twin.drills.verdict import judge
+from twin.drills.wording import counted
+from twin.engine.engine import Engine, Goal, Stop
+from twin.scenario.events import Event
+from twin.scenario.model import Scenario
+from twin.scenario.parse import Parsed
+from twin.scenario.times import seconds
+
+# Each search for fixes simulates a dozen forks.
+MOST_SEARCHES = 3
+
+
+class Played(NamedTuple):
+    scenario: Scenario
+    history: History
+    cluster: Cluster
+    events: list[Event]
+    stop: Stop
+    verdict: Verdict
+    stored_as: str | None = None
+
+
+def reseeded(parsed: Parsed, seed: int | None) -> Parsed:
+    return parsed if seed is None else parsed._replace(scenario=replace(parsed.scenario, seed=seed))
+
+
+@contextmanager
+def play(parsed: Parsed, until_ms: int | None, db: str | None) -> Iterator[Played]:
+    scenario = parsed.scenario
+    if db is None:
+        with progress(scenario.name) as show:
+            played = _in_memory(parsed, until_ms, show)
+        yield played
+        return
+
+    from twin.service.core import Service
+    from twin.service.views import Advanced
+
+    with Service.open(db) as service:
+        with progress(scenario.name) as show:
+            identifier, end_ms = service.create_parsed(parsed).id, _planned_end_ms(scenario, until_ms)
+
+            def go(**goal: object) -> Advanced:
+                return service.advance(identifier, goal, on_progress=lambda p: _show(show, p.at, end_ms, p.decisions))
+
+            reached = go(until="settled") if until_ms is None else go(to=seconds(until_ms))
+            if until_ms is None and (last := seconds(last_expected_ms(scenario.expect))) > reached.now:
+                go(to=last)
+        with service.reading(identifier) as stored:
+            history, stop = stored.history, Stop(reached.stopped, reached.loop)
+            played = _judged(parsed, history, history.cluster_at(history.now_ms), stored.events(), stop)
+            yield played._replace(stored_as=identifier)
+
+
+def _in_memory(parsed: Parsed, until_ms: int | None, show: ShowProgress) -> Played:
+    scenario, history = parsed.scenario, MemoryHistory()
+    show(0, None, "loading")
+    engine, end_ms = Engine.create(scenario), _planned_end_ms(scenario, until_ms)
+
+    def look() -> bool:
+        _show(show, seconds(engine.now_ms), end_ms, len(engine.cluster.journal.decisions))
+        return False
+
+    if until_ms is None:
+        stop = run_to_end(engine, history, scenario.expect, look)
+    else:
+        stop = advance(engine, history, Goal(to_ms=until_ms), look)
+    return _judged(parsed, history, engine.cluster, engine.events, stop)
+
+
+def _judged(parsed: Parsed, history: History, cluster: Cluster, events: list[Event], stop: Stop) -> Played:
+    warnings = [*parsed.warnings, *horizon_warnings(stop)]
+    verdict = judge(history, events, parsed.scenario.expect, warnings=warnings, ended=True)
+    return Played(parsed.scenario, history, cluster, events, stop, verdict)
+
+
+def _planned_end_ms(scenario: Scenario, until_ms: int | None) -> int:
+    last_event_ms = scenario.timeline[-1].at_ms if scenario.timeline else 0
+    return max(last_event_ms, last_expected_ms(scenario.expect)) if until_ms is None else until_ms
+
+
+def _show(show: ShowProgress, at: Seconds, end_ms: int, decisions: int) -> None:
+    # What follows the last event has no known length.
+    show(at, end_ms / 1000 if at < end_ms / 1000 else None, f"at {duration(at)}, {decisions:,} decisions")
+
+
+def write_files(played: Played, junit: Path | None, report: Path | None) -> None:
+    if junit:
+        from twin.drills.junit import verdict_xml
+
+        junit.write_bytes(verdict_xml(played.scenario.name, played.verdict))
+
+
+def print_as_json(played: Played, *, fixes: bool) -> None:
+    result = {
+        "now": seconds(played.history.now_ms),
+        "stopped": played.stop.why,
+        "passed": played.verdict.passed,
+        "decisions": len(played.history.decisions()),
+        "workloads": workloads_as_json(played.history, played.cluster),
+        "verdict": played.verdict,
+    }
+    if fixes:
+        result["fixes"] = [{"for": title, "fixes": found, "notes": notes} for title, found, notes in _searches(played)]
+    print_json(result)
+
+
+def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: bool) -> None:
+    scenario, history, cluster = played.scenario, played.history, played.cluster
+    clock, decisions = Clock(scenario.start), history.decisions()
+    key = domain_key(cluster, key)
+    sizes = counted(len(cluster.nodes), "node"), counted(len(cluster.pods), "pod"), counted(len(decisions), "decision")
+    say(Styled(scenario.name, "strong"), f": {', '.join(sizes)}, seed {scenario.seed}")
+    print_story(history, played.events, decisions, clock, whole=whole)
+    print_standing(history, key, clock, eventful=bool(played.events), whole=whole)
+    print_pending(cluster, whole=whole)
+    if judged := [decision.agrees for decision in decisions if decision.agrees is not None]:
+        heading("Agreement")
+        say(f"  The twin ranks the real node first in {sum(judged)} of {counted(len(judged), 'recorded placement')}.")
+    print_verdict(played.verdict)
+    for title, found, notes in _searches(played) if fixes else ():
+        heading(f"Fixes tried for {title}")
+        print_fixes(found, notes)
+    curable = cluster.pods_on(None) or any(item.status == "failed" for item in played.verdict.items)
+    hint = " --fixes tries changes that may help." if curable and not fixes else ""
+    print_outcome(played.verdict.passed, played.verdict.message + hint)
+
+
+def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
+    """For the first few failed expectations or, if there is none, workloads with a Pending pod."""
+    from twin.drills.fixes import fix_expectation
+    from twin.drills.why import explain_pod
+
+    run = played.history, played.events, played.scenario.expect
+    failed = [index for index, item in enumerate(played.verdict.items) if item.status == "failed"]
+    for index in failed[:MOST_SEARCHES]:
+        remedies = fix_expectation(*run, index)
+        yield played.verdict.items[index].title, remedies.fixes, remedies.notes
+    pending = {Subject(pod.namespace, pod.workload): pod for pod in played.cluster.pods_on(None) if not failed}
+    for subject, pod in list(pending.items())[:MOST_SEARCHES]:
+        why = explain_pod(*run, pod.namespace, pod.name, played.history.now_ms)
+        yield f"the Pending pods of {subject}", why.fixes, why.notes

@@ -1,0 +1,111 @@
+"""Where a run left each workload: the worst first, and for scripts in a form that never varies."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from twin.cli.terminal import Styled, heading, paragraph, say, table
+from twin.cli.words import Clock, out_of, recovery, spread, unless_zero
+from twin.cluster.cluster import Cluster
+from twin.cluster.history import History
+from twin.cluster.objects import Pod
+from twin.drills.points import workload_rows
+from twin.drills.replay import END, Replay
+from twin.drills.results import SummaryRow
+from twin.drills.summary import summarize
+from twin.drills.tally import Subject
+from twin.drills.wording import counted
+from twin.kube.faults import refusal, suggestion
+from twin.kube.selectors import HOSTNAME, ZONE
+from twin.scenario.times import seconds
+from twin.scheduler.explain import pending_message
+
+MOST_WORKLOADS = 25
+MOST_REFUSALS = 8
+
+
+def workloads_as_json(history: History, cluster: Cluster) -> list[dict[str, Any]]:
+    nodes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for pod in cluster.pods.values():
+        if pod.node is not None and not pod.terminating:
+            nodes[pod.namespace, pod.workload][pod.node] += 1
+    return [
+        {
+            "namespace": row.namespace,
+            "workload": row.workload,
+            "desired": row.desired,
+            "ready": row.ready,
+            "serving": row.serving,
+            "pending": row.pending,
+            "nodes": dict(sorted(nodes[row.namespace, row.workload].items())),
+        }
+        for row in workload_rows(history, history.now_ms)
+    ]
+
+
+def domain_key(cluster: Cluster, wanted: str | None) -> str:
+    keys = {key for node in cluster.nodes.values() for key in node.labels}
+    if wanted is not None and wanted not in keys:
+        raise refusal("--key", f'no node has the label "{wanted}"{suggestion(wanted, keys)}')
+    return wanted or (ZONE if ZONE in keys else HOSTNAME)
+
+
+def severity(row: SummaryRow) -> tuple[float, ...]:
+    """Sorts the worst first."""
+    wanted = max(row.desired, 1)
+    hurt = row.recovered_after != 0
+    return (
+        row.recovered_after is not None,
+        min(row.serving / wanted, 1) if row.desired else 1,
+        row.min_serving / wanted if hurt else 1,
+        -(row.recovered_after or 0),
+    )
+
+
+def print_standing(history: History, key: str, clock: Clock, *, eventful: bool, whole: bool) -> None:
+    rows = sorted(summarize(history), key=severity)
+    shown = rows if whole else rows[:MOST_WORKLOADS]
+    if not rows:
+        return
+    subjects = [Subject(row.namespace, row.workload) for row in shown]
+    replay = Replay(history, subjects, start=(history.now_ms, END))
+    tallies = [replay.tally(subject, key) for subject in subjects]
+    next(replay.run())
+    topology = replay.topologies[key]
+    empty = dict.fromkeys(sorted(topology.domains), 0)
+    first = 0 if any(row.namespace != "default" for row in rows) else 1
+    where = {ZONE: "ZONES", HOSTNAME: "NODES"}.get(key, key)
+    course = ["LOWEST", "SHORT FOR"] if eventful else []
+    cells = (
+        [
+            row.namespace,
+            row.workload,
+            out_of(row.serving, row.desired),
+            unless_zero(row.pending),
+            *([row.min_serving, recovery(row.recovered_after)] if eventful else []),
+            topology.skew(tally),
+            spread(empty | tally.domains) + (f" (no label)={tally.unlabelled}" if tally.unlabelled else ""),
+        ][first:]
+        for row, tally in zip(shown, tallies, strict=True)
+    )
+    heading(f"Workloads at {clock.phrase(seconds(history.now_ms))}")
+    table(["NAMESPACE", "WORKLOAD", "SERVING", "PENDING", *course, "SKEW", where][first:], cells, indent="  ")
+    if rest := rows[len(shown) :]:
+        short = sum(row.recovered_after is None for row in rest)
+        say(Styled(f"  ... and {len(rest)} more, {short or 'none'} of them still short; --all shows them", "faint"))
+
+
+def print_pending(cluster: Cluster, *, whole: bool) -> None:
+    groups: defaultdict[Subject, list[Pod]] = defaultdict(list)
+    for pod in cluster.pods_on(None):
+        groups[Subject(pod.namespace, pod.workload)].append(pod)
+    ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0][:2]))
+    shown = ranked if whole else ranked[:MOST_REFUSALS]
+    if shown:
+        heading("Pending")
+    for subject, pods in shown:
+        say(f"  {subject}: {counted(len(pods), 'pod')}")
+        paragraph(pending_message(cluster, pods[0]) or "It waits for the scheduler's next attempt.", "    ")
+    if more := len(ranked) - len(shown):
+        say(Styled(f"  ... and pods of {counted(more, 'more workload')}; --all shows them", "faint"))

@@ -1,0 +1,162 @@
+"""Everything that is written to a terminal goes through here, so that users' text can never act as an escape code."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Literal, NamedTuple, TextIO
+
+import msgspec
+
+Style = Literal["good", "bad", "caution", "strong", "faint"]
+ShowProgress = Callable[[float, float | None, str], None]  # done, total if known, and a note
+
+_CODES: dict[Style, str] = {"good": "32", "bad": "1;31", "caution": "33", "strong": "1", "faint": "2"}
+# Controls, line separators, marks that reorder text, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_GAP = "   "
+PROGRESS_DELAY_S = 0.7
+
+
+class Styled(NamedTuple):
+    text: object
+    style: Style | None
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(*parts: object, stream: TextIO | None = None) -> None:
+    """One line, of plain and `Styled` parts."""
+    stream = stream or sys.stdout
+    coloured = _has_colour(stream)
+    _write(stream, "".join(_paint(*_split(part), coloured) for part in parts).rstrip(" "))
+
+
+def note(text: str) -> None:
+    """A remark that is not part of the result."""
+    _remark(text)
+
+
+def warn(*warnings: str) -> None:
+    for text in warnings:
+        _remark(Styled("warning: ", "caution"), text)
+
+
+def complain(message: str, *details: str) -> None:
+    say(Styled("error: ", "bad"), message, stream=sys.stderr)
+    for line in details:
+        say("  ", line, stream=sys.stderr)
+
+
+def heading(title: str) -> None:
+    say()
+    say(Styled(title, "strong"))
+
+
+def paragraph(text: str, lead: object = "", style: Style | None = None) -> None:
+    """Text that hangs under the end of `lead`."""
+    margin = _width(_split(lead)[0])
+    for number, line in enumerate(_wrap(harmless(text), margin)):
+        say(" " * margin if number else lead, Styled(line, style))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, indent: str = "", wrap: bool = False) -> None:
+    """Columns as kubectl prints them; none is cut. With `wrap`, the last one is prose that folds on a terminal."""
+    head = [[Styled(title, "faint") for title in header]] if header else []
+    lines = [[_split(cell) for cell in row] for row in (*head, *rows)]
+    widths = [max(_width(text) for text, _ in column) for column in zip(*lines, strict=True)][:-1]
+    margin, coloured = len(indent) + sum(widths) + len(_GAP) * len(widths), _has_colour(sys.stdout)
+    for *cells, (last, last_style) in lines:
+        lead = indent + "".join(
+            _paint(text, style, coloured) + " " * (width - _width(text)) + _GAP
+            for (text, style), width in zip(cells, widths, strict=True)
+        )
+        for part in _wrap(last, margin) if wrap else [last]:
+            _write(sys.stdout, (lead + _paint(part, last_style, coloured)).rstrip(" "))
+            lead = " " * margin
+
+
+def print_json(value: object) -> None:
+    text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
+
+
+@contextmanager
+def progress(title: str) -> Iterator[ShowProgress]:
+    """A bar on stderr, if that is a terminal and the work turns out to be long."""
+    if not sys.stderr.isatty():
+        yield lambda done, total, remark: None
+        return
+    with ExitStack() as stack:
+        due_s, bar = time.monotonic() + PROGRESS_DELAY_S, None
+
+        def show(done: float, total: float | None, remark: str) -> None:
+            nonlocal bar
+            if bar is None and time.monotonic() >= due_s:
+                bar = stack.enter_context(_bar(title))
+            if bar is not None:
+                bar(done, total, remark)
+
+        yield show
+
+
+@contextmanager
+def _bar(title: str) -> Iterator[ShowProgress]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    name, note = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[remark]}"))
+    columns = name, BarColumn(bar_width=30), TimeElapsedColumn(), note
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(harmless(title), total=None, remark="")
+        yield lambda done, total, remark: bar.update(task, completed=done, total=total, remark=remark)
+
+
+def _remark(*parts: object) -> None:
+    sys.stdout.flush()  # keeps the order when both streams go to one log
+    say(*parts, stream=sys.stderr)
+
+
+def _has_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def _split(part: object) -> tuple[str, Style | None]:
+    text, style = part if isinstance(part, Styled) else (part, None)
+    return harmless(str(text)), style
+
+
+def _paint(text: str, style: Style | None, coloured: bool) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and coloured and text else text
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char))
+
+
+def _wrap(text: str, margin: int) -> list[str]:
+    """Only on a terminal: in a pipe or a log, a message stays on one line for grep."""
+    if not sys.stdout.isatty():
+        return [text]
+    room = max(shutil.get_terminal_size().columns - margin - 1, 30)
+    return textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def _write(stream: TextIO, line: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write((line if line.isascii() else line.encode(encoding, "backslashreplace").decode(encoding)) + "\n")
