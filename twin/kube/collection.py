@@ -11,6 +11,7 @@ from twin.kube.kinds import MODELLED
 from twin.kube.manifest import describe, inspect_manifest, is_modelled
 from twin.kube.omissions import Omissions
 from twin.kube.shared import Json, digest_of
+from twin.kube.yaml import TEMPLATE_ACTION, UNRENDERED
 
 _DEEPEST_LIST = 8
 
@@ -90,6 +91,8 @@ class ObjectChecker:
         manifest, report = inspect_manifest(self._named(raw), namespace, self._memo)
         self.faults += (Fault(place.of(field), f"{why} (in {subject})") for field, why in report.faults.items())
         if report.faults:
+            if _holds_template(raw, depth=20):
+                self.faults.append(Fault(place.name, UNRENDERED))
             return None
         for field in report.unknown_fields:
             self.omissions.add(
@@ -137,3 +140,9 @@ def _is_helm_test(raw: Json) -> bool:
     metadata = raw.get("metadata")
     annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
     return isinstance(annotations, dict) and "test" in str(annotations.get("helm.sh/hook", ""))
+
+
+def _holds_template(value: Any, depth: int) -> bool:
+    if isinstance(value, dict | list) and depth:
+        return any(_holds_template(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(TEMPLATE_ACTION.search(value))

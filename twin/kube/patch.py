@@ -123,7 +123,7 @@ def _merge_list(target: list[Any], patch: list[Any], list_type: str) -> list[Any
     key, element = merge_key(list_type), item_type(list_type)
     if not key or {"$patch": "replace"} in patch:
         return [_merge(None, item, element, True) for item in patch if item != {"$patch": "replace"}]
-    kept, changed = list(target), []
+    kept, changed = list(target), list[Any]()
     for item in patch:
         identity = _identity(item, key)
         if identity is None:

@@ -26,7 +26,8 @@ _WORDS: dict[str, bool | None] = {
 }
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(?P<octal>0[0-7]*)|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
-_TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(\.(Values|Release|Chart|Capabilities)\b|(include|template|define|toYaml) )")
+UNRENDERED = "this is a Helm template that has not been rendered; run `helm template RELEASE CHART` and use its output"
+TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(\.(Values|Release|Chart|Capabilities)\b|(include|template|define|toYaml) )")
 _STRING_TAGS = ("!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:binary", "tag:yaml.org,2002:timestamp")
 _MERGE, _NO_KEY = object(), object()
 _BYTES_PER_VALUE = 64
@@ -79,15 +80,6 @@ def nesting_refusal(limits: YamlLimits, path: str = "") -> InvalidInput:
     return refusal(path, f"is nested more than {limits.nesting} deep (the limit on nesting)")
 
 
-def template_refusal(text: str) -> InvalidInput | None:
-    if found := _TEMPLATE_ACTION.search(text):
-        message = (
-            "this is a Helm template that has not been rendered; run `helm template RELEASE CHART` and use its output"
-        )
-        return refusal(f"line {text.count(chr(10), 0, found.start()) + 1}", message)
-    return None
-
-
 class _TemplateLeftIn(Exception):
     """`{{ x }}` is well-formed YAML: a mapping whose key is a mapping."""
 
@@ -97,8 +89,8 @@ class _TemplateLeftIn(Exception):
 
 
 def _syntax_refusal(error: Exception, text: str) -> InvalidInput:
-    if refused := template_refusal(text):
-        return refused
+    if found := TEMPLATE_ACTION.search(text):
+        return refusal(f"line {text.count(chr(10), 0, found.start()) + 1}", UNRENDERED)
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
     if mark is None:

@@ -41,9 +41,7 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     if not isinstance(raw, dict):
         raise refusal("", f"a scenario {type_problem(raw, 'a mapping')}")
     if "kind" in raw and "apiVersion" in raw:
-        raise refusal(
-            "", "this is a Kubernetes object, not a scenario: list it in cluster.objects, or run `twin import`"
-        )
+        raise refusal("", "this is a Kubernetes object, not a scenario: put it in cluster.objects or run `twin import`")
     if type(raw.get("version")) is int and raw["version"] > 1:
         raise refusal("version", f"this release reads scenarios of version 1, not {shown(raw['version'])}; upgrade it")
     reading = Reading(limits)
@@ -75,7 +73,7 @@ def parse_events(
     limits: Limits = DEFAULT_LIMITS,
     warnings: list[str] | None = None,
 ) -> list[Event]:
-    """In the order written. One without `at` happens at `now_ms`; whether the past is allowed is the caller's matter."""
+    """In the order written. One without `at` happens at `now_ms`; the caller decides about the past."""
     reading = Reading(limits, start)
     timeline = read_events(raw, "events", reading, now_ms, first_number)
     check_size(ClusterSpec(), timeline, "events", reading)

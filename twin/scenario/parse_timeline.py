@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from twin.scenario.events import Event
 from twin.scenario.reading import Reading
 
 ACTIONS: dict[str, type[Event]] = {str(event.__struct_config__.tag): event for event in get_args(Event)}
+_OfKind = TypeVar("_OfKind", events.Delete, events.Patch)
 _PATCH_OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 _SCALABLE = ("deployment", "statefulset", "replicaset", "replicationcontroller")
 _RESTARTABLE = ("deployment", "statefulset", "daemonset")
@@ -136,7 +137,7 @@ def _check_taint(event: events.Taint, raw: Json, path: str, reading: Reading) ->
             reading.refuse(f"{path}.remove[{index}]", choice_problem(effect, EFFECTS))
 
 
-def _with_kind(event: Any, path: str, reading: Reading) -> Any:
+def _with_kind(event: _OfKind, path: str, reading: Reading) -> _OfKind:
     """An event about an object that was skipped finds nothing, which fails it only if that object could matter."""
     kind = canonical_kind(event.kind)
     if kind in BYSTANDERS:

@@ -1,0 +1,135 @@
+"""Reads a scenario file, and the manifests that its `files` name."""
+
+from __future__ import annotations
+
+import glob
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from twin.importers.reader import Content, read_inputs
+from twin.importers.snapshot import partial_dump_warnings
+from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
+from twin.kube.collection import Found
+from twin.kube.faults import Fault, InvalidInput, refusal
+from twin.kube.shared import Json
+from twin.kube.yaml import load_document
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.scenario.parse import Parsed, parse_scenario
+from twin.scenario.wire import to_wire
+
+
+def read_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Parsed:
+    """Each fault names its file. What `files` gave to warn of is kept in the scenario, which no longer names them."""
+    path, warnings = Path(path), list[str]()
+    try:
+        raw = load_document(_read_bytes(path, limits), limits, warnings)
+    except InvalidInput as refused:
+        raise InvalidInput(_in_file(fault, path, set()) for fault in refused.faults) from None
+    if isinstance(raw, dict) and raw.get("name") is None and str(path) != "-":
+        raw["name"] = path.name.partition(".")[0] or None
+    files = _Files(path.parent, limits)
+    try:
+        return files.parse(raw, [f"{path.name}: {warning}" for warning in warnings])
+    except InvalidInput as refused:
+        raise InvalidInput(_in_file(fault, path, files.sources) for fault in refused.faults) from None
+
+
+def resolve_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Json:
+    """The file as a body for a server: its `files` are read in, and no secret is left in it."""
+    wire: Json = to_wire(read_scenario(path, limits).scenario)
+    return wire
+
+
+def parse_with_files(raw: Any, folder: Path, limits: Limits = DEFAULT_LIMITS) -> Parsed:
+    """For a scenario built in Python, whose `files` are relative to `folder`."""
+    return _Files(folder, limits).parse(raw, [])
+
+
+def _read_bytes(path: Path, limits: Limits) -> bytes:
+    if path.is_dir():
+        raise refusal("", "is a folder, not a scenario file; `twin import` makes a scenario from a folder")
+    try:
+        return b"".join(source.readall() for source in open_sources(path, True, Allowance(limits.unpacked_bytes)))
+    except READ_ERRORS as error:
+        raise refusal("", f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _in_file(fault: Fault, path: Path, other_files: set[str]) -> Fault:
+    if fault.path.partition(": ")[0] in (*other_files, name_of(path)):
+        return fault
+    return Fault(f"{name_of(path)}: {fault.path}" if fault.path else name_of(path), fault.message)
+
+
+class _Files:
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self.folder, self.limits = folder, limits
+        self.faults: list[Fault] = []
+        self.sources: set[str] = set()
+        self.contents: dict[str, Content] = {}
+
+    def parse(self, raw: Any, warnings: list[str]) -> Parsed:
+        try:
+            scenario, found = parse_scenario(self._resolved(raw), self.limits)
+        except InvalidInput as refused:
+            raise InvalidInput([*self.faults, *refused.faults]) from None
+        if self.faults:
+            raise InvalidInput(self.faults)
+        if "cluster" in self.contents:
+            warnings += partial_dump_warnings(scenario.cluster.objects, self.contents["cluster"].listed_kinds)
+        warnings += (warning for content in self.contents.values() for warning in content.warnings)
+        warnings = list(dict.fromkeys([*warnings, *found]))
+        return Parsed(replace(scenario, warnings=warnings), warnings)
+
+    def _resolved(self, raw: Any) -> Any:
+        if not isinstance(raw, dict):
+            return raw
+        resolved = dict(raw)
+        if "cluster" in raw:
+            resolved["cluster"] = self._inlined(raw["cluster"], "cluster")
+        if isinstance(raw.get("timeline"), list):
+            resolved["timeline"] = [
+                self._inlined(event, f"timeline[{index}]")
+                if isinstance(event, dict) and event.get("action") == "apply"
+                else event
+                for index, event in enumerate(raw["timeline"])
+            ]
+        return resolved
+
+    def _inlined(self, holder: Any, path: str) -> Any:
+        if not isinstance(holder, dict) or not holder.get("files"):
+            return holder
+        found, objects = self._read(holder["files"], path), holder.get("objects") or []
+        rest = {key: value for key, value in holder.items() if key != "files"}
+        return rest | {"objects": [*objects, *found] if isinstance(objects, list) else objects}
+
+    def _read(self, names: Any, path: str) -> list[Found]:
+        names = [names] if isinstance(names, str | Path) else names
+        if not isinstance(names, list) or not all(
+            isinstance(name, str | Path) and "\0" not in str(name) for name in names
+        ):
+            self.faults.append(Fault(f"{path}.files", "must be a list of paths"))
+            return []
+        try:
+            content = read_inputs([match for name in names for match in self._matches(name)], self.limits)
+        except InvalidInput as refused:
+            self.sources.update(fault.path.partition(": ")[0] for fault in refused.faults)
+            self.faults += refused.faults
+            return []
+        if content.audit or content.watch:
+            content.warnings.append(
+                f"{path}.files holds log entries, which are ignored there; `twin import` replays them"
+            )
+        self.contents[path] = content
+        self.sources.update(found.source for found in content.objects)
+        return content.objects
+
+    def _matches(self, name: str | Path) -> list[Path]:
+        """A name that matches nothing stays, to be reported as missing."""
+        path = self.folder / name
+        return (
+            [path]
+            if path.exists()
+            else [self.folder / m for m in sorted(glob.glob(str(name), root_dir=self.folder))] or [path]
+        )

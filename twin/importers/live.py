@@ -1,0 +1,41 @@
+"""Reads a live cluster through the user's own kubectl, which holds the credentials. Only `get` is ever run."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import tempfile
+
+from twin.importers.content import Content
+from twin.importers.reader import Reader
+from twin.importers.snapshot import FULL_DUMP
+from twin.importers.sources import Source
+from twin.kube.faults import InvalidInput, refusal
+from twin.kube.kinds import MODELLED
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+
+
+def kubectl_command(context: str | None, *arguments: str) -> list[str]:
+    """With no context, kubectl uses its current one."""
+    if (program := shutil.which("kubectl")) is None:
+        raise refusal("", "kubectl is not on the PATH, and it is needed to read a live cluster")
+    return [program, *([f"--context={context}"] if context else []), *arguments]
+
+
+def read_context(context: str | None, limits: Limits = DEFAULT_LIMITS) -> Content:
+    reader, name = Reader(limits), f"context {context}" if context else "the current context"
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(kubectl_command(context, *FULL_DUMP), stdout=subprocess.PIPE, stderr=errors) as kubectl:
+            assert kubectl.stdout is not None
+            reader.read_source(Source(name, kubectl.stdout, reader.allowance, named=True))
+        errors.seek(0)
+        complaint = " ".join(errors.read().decode(errors="replace").strip().splitlines()[-3:])[:1000]
+    if kubectl.returncode and not reader.content.objects:
+        raise refusal(name, f"kubectl failed: {complaint}")
+    if reader.faults:
+        raise InvalidInput(reader.faults)
+    if kubectl.returncode:
+        reader.content.warnings.append(f"partial dump: kubectl could not list every kind: {complaint}")
+    else:
+        reader.content.listed_kinds.update(MODELLED)
+    return reader.content

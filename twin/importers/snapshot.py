@@ -1,0 +1,79 @@
+"""From manifests or a dump to a scenario with an empty timeline."""
+
+from __future__ import annotations
+
+from twin.importers.content import Content
+from twin.kube.bulk import is_from_server
+from twin.kube.kinds import DUMP_RESOURCES, is_custom_group
+from twin.kube.omissions import pod_spec_of
+from twin.kube.shared import Json
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.scenario.model import ClusterSpec
+from twin.scenario.parse_cluster import check_size
+from twin.scenario.reading import Reading
+
+# CronJobs and quotas are fetched only so that the import can say that they are not modelled.
+FULL_DUMP = ("get", ",".join((*DUMP_RESOURCES, "cronjobs", "resourcequotas")), "-A", "-o", "json")
+
+# What a drill gets wrong without each kind.
+_NEEDED = {
+    "Node": "there is nowhere to place pods",
+    "Pod": "nodes look empty, and every pod is placed anew",
+    "Deployment": "their pods are not rolled out",
+    "ReplicaSet": "Deployments' revisions are guessed",
+    "StatefulSet": "their pods do not wait for a dead node",
+    "DaemonSet": "new nodes look emptier than they are",
+    "PodDisruptionBudget": "no budget holds up a drain",
+    "PersistentVolumeClaim": "no volume ties a pod to its zone",
+    "PersistentVolume": "no volume ties a pod to its zone",
+    "StorageClass": "new volumes can be in any zone",
+    "PriorityClass": "new pods may have the wrong priority",
+}
+
+
+def import_scenario(content: Content, *, name: str = "imported", limits: Limits = DEFAULT_LIMITS) -> Json:
+    """The scenario as users write it. It carries its warnings, so that they reach every verdict."""
+    reading = Reading(limits)
+    objects = reading.checker.check(content.objects, "")
+    check_size(ClusterSpec(objects=objects), [], "", reading)
+    warnings = list(content.warnings)
+    if not reading.faults:
+        warnings[:0] = partial_dump_warnings(objects, content.listed_kinds)
+    reading.finish(warnings)
+    return {"version": 1, "name": name, **({"warnings": warnings} if warnings else {}), "cluster": {"objects": objects}}
+
+
+def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[str]:
+    """None for manifests, nor for a dump that has each kind or shows no need of it."""
+    if not any(manifest["kind"] in ("Node", "Pod") and is_from_server(manifest) for manifest in objects):
+        return []
+    present = listed_kinds | {manifest["kind"] for manifest in objects}
+    missing = [kind for kind in _NEEDED if kind not in present]
+    command = f"For a full dump run: kubectl {' '.join(FULL_DUMP)}"
+    # Every cluster has priority classes, so a dump with them was taken with a long list of kinds.
+    if needed := set(missing) & (_kinds_referred_to(objects) | {"Node", "Pod", "PriorityClass"}):
+        missing = (
+            missing if "PriorityClass" in needed else [k for k in missing if k in needed | {"PodDisruptionBudget"}]
+        )
+        effects = "; ".join(
+            dict.fromkeys(_NEEDED[kind] for kind in missing if kind in {*needed, "PodDisruptionBudget"})
+        )
+        return [f"partial dump: it has no {', '.join(missing)}, so drills may flatter ({effects}). {command}"]
+    if "PodDisruptionBudget" in missing:
+        return [
+            f"the dump has no PodDisruptionBudget; if the cluster has any, drains look easier than they are. {command}"
+        ]
+    return []
+
+
+def _kinds_referred_to(objects: list[Json]) -> set[str]:
+    kinds = set()
+    for manifest in objects:
+        for owner in manifest["metadata"].get("ownerReferences", ()):
+            if not is_custom_group(owner.get("apiVersion", "")):
+                kinds.add(owner.get("kind", ""))
+        if any("persistentVolumeClaim" in volume for volume in pod_spec_of(manifest).get("volumes", ())):
+            kinds.add("PersistentVolumeClaim")
+        if manifest["kind"] == "PersistentVolumeClaim" and manifest["spec"].get("volumeName"):
+            kinds.add("PersistentVolume")
+    return kinds

@@ -1,0 +1,148 @@
+"""Opens paths, folders, standard input, uploads and archives as streams of unpacked bytes."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from twin.kube.faults import InvalidInput, refusal
+
+HEAD_BYTES = 1 << 16
+READ_ERRORS = (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
+
+_KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+class TooLarge(InvalidInput):
+    """Ends the reading of all inputs, where another fault ends only that of one file."""
+
+
+class Allowance:
+    """The bytes that all inputs together may unpack to."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = self.left = limit
+
+
+class Source(io.RawIOBase):
+    """One file's unpacked bytes. `head` is how it starts; `named` is false for one found in a folder."""
+
+    def __init__(self, name: str, stream: IO[bytes], allowance: Allowance, named: bool) -> None:
+        self.name, self.named, self.cut_off = name, named, False
+        self._allowance = allowance
+        self._stream: Any = stream
+        self.head = self._unread = self._take_all(HEAD_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data, self._unread = self._unread[: len(buffer)] or self._take(len(buffer)), self._unread[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _take_all(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size and (more := self._take(size - len(data))):
+            data += more
+        return data
+
+    def _take(self, size: int) -> bytes:
+        try:
+            data: bytes = self._stream.read1(size)
+        except EOFError:
+            data, self.cut_off = b"", True
+        self._allowance.left -= len(data)
+        if self._allowance.left < 0:
+            message = f"the input unpacks to more than {self._allowance.limit:,} bytes (the limit on unpacked size)"
+            raise TooLarge(refusal(self.name, message).faults)
+        return data
+
+    def unpacked(self) -> Source:
+        if not self.head.startswith(b"\x1f\x8b"):
+            return self
+        packed: Any = gzip.GzipFile(fileobj=io.BufferedReader(self))
+        return Source(self.name, packed, self._allowance, self.named)
+
+
+def list_files(source: Path | Upload) -> list[tuple[Path | Upload, bool]]:
+    """Each file, and whether the user named it."""
+    if isinstance(source, Upload) or str(source) == "-" or not source.is_dir():
+        return [(source, True)]
+    files: list[tuple[Path | Upload, bool]] = []
+    for folder, folders, names in os.walk(source, onerror=_raise):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            refuse_unrendered(os.path.join(folder, name))
+            if not name.startswith(".") and Path(folder, name).is_file():
+                files.append((Path(folder, name), False))
+    return files
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def refuse_unrendered(name: str) -> None:
+    folder, file = os.path.split(name)
+    folder = folder or "."
+    if file in _KUSTOMIZATIONS:
+        raise refusal(folder, f"this is a Kustomize folder; run `kubectl kustomize {folder}` and use its output")
+    if file == "Chart.yaml":
+        raise refusal(folder, f"this is a Helm chart; run `helm template RELEASE {folder}` and use its output")
+
+
+def name_of(file: Path | Upload) -> str:
+    return file.name if isinstance(file, Upload) else "standard input" if str(file) == "-" else str(file)
+
+
+def open_sources(file: Path | Upload, named: bool, allowance: Allowance) -> Iterator[Source]:
+    """The file itself or, for an archive that the user named, its members. Nothing is written to disk."""
+    refuse_unrendered(name_of(file))
+    with _open(file) as stream:
+        source = Source(name_of(file), stream, allowance, named).unpacked()
+        is_tar, is_zip = source.head[257:262] == b"ustar", source.head.startswith(b"PK\x03\x04")
+        if not is_tar and not is_zip:
+            yield source
+        elif named:
+            for name, member in _tar_members(source) if is_tar else _zip_members(source):
+                refuse_unrendered(f"{source.name}/{name}")
+                if not any(part.startswith(".") and part != "." for part in name.split("/")):
+                    yield Source(f"{source.name}/{name}", member, allowance, named=False).unpacked()
+
+
+def _open(file: Path | Upload) -> Any:
+    if isinstance(file, Upload):
+        return io.BytesIO(file.data)
+    return nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb")
+
+
+def _tar_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=io.BufferedReader(source), mode="r|") as archive:
+        for member in archive:
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield member.name, stream
+
+
+def _zip_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(io.BytesIO(source.readall())) as archive:
+        for member in archive.infolist():
+            if member.flag_bits & 1:
+                raise refusal(source.name, "is encrypted; unpack it first")
+            if not member.is_dir():
+                with archive.open(member) as stream:
+                    yield member.filename, stream
