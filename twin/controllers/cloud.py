@@ -1,4 +1,4 @@
-"""The cloud under the cluster: it has zones that fail, and it deletes the Nodes of lost machines."""
+"""The cloud under the cluster: it has zones that fail, delivers machines, and deletes the Nodes of lost ones."""
 
 from __future__ import annotations
 
@@ -8,11 +8,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node
 from twin.cluster.record import Record
-from twin.kube.selectors import OLD_ZONE, ZONE
-
-
-def zone_name(node: Node) -> str:
-    return node.labels.get(ZONE) or node.labels.get(OLD_ZONE, "")
+from twin.controllers.machines import add_node, zone_name
 
 
 class ZoneOutage(Record, frozen=True, kw_only=True):
@@ -39,8 +35,51 @@ class LostMachine(Record, frozen=True, kw_only=True):
         return self.node
 
 
-class Cloud(Controller):
-    name = "cloud"
+class Order(Record, frozen=True, kw_only=True):
+    """A machine that is being provisioned for a node group."""
+
+    stored_as: ClassVar[str] = "node-order"
+    bookkeeping: ClassVar[bool] = True
+
+    serial: int
+    group: str
+    shape: Node
+    joins_ms: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.serial:09}"
+
+
+def order_node(cluster: Cluster, group: str, shape: Node, provisioning_ms: int) -> None:
+    serial = cluster.count("node-orders")
+    cluster.put(Order(serial=serial, group=group, shape=shape, joins_ms=cluster.now_ms + provisioning_ms))
+
+
+class Provisioner(Controller):
+    name = "provisioner"
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._orders = cluster.table(Order)
+        cluster.watch(Order, lambda _, new: self.enqueue(new.key) if new else None)
+
+    def resync(self) -> None:
+        for key in self._orders:
+            self.enqueue(key)
+
+    def reconcile(self, subject: str) -> None:
+        cluster, order = self.cluster, self._orders[subject]
+        if order.joins_ms > cluster.now_ms:
+            self.wake_at(subject, order.joins_ms)
+            return
+        cluster.remove(order)
+        if zone_name(order.shape) not in cluster.table(ZoneOutage):
+            add_node(cluster, order.shape)
+
+
+class Reaper(Controller):
+    name = "reaper"
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)

@@ -13,6 +13,7 @@ from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
 from twin.controllers.eviction import belongs_to_node, evict, identity
+from twin.controllers.periodic import next_tick_ms
 from twin.scenario.times import format_duration
 
 RETRY_MS = 5000
@@ -62,11 +63,6 @@ def start_drain(cluster: Cluster, client: str, node: str, reason: str, timeout_m
             retry_ms=cluster.now_ms,
         )
     )
-
-
-def next_tick_ms(start_ms: int, period_ms: int, now_ms: int) -> int:
-    """The first time after now at which something that has run every `period_ms` since `start_ms` runs again."""
-    return now_ms + period_ms - (now_ms - start_ms) % period_ms
 
 
 class Drainer(Controller):

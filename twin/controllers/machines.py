@@ -4,28 +4,41 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Node
-from twin.controllers.cloud import zone_name
-from twin.kube.quantity import amount
-from twin.kube.selectors import HOSTNAME, ZONE, parse_selector
+from twin.cluster.objects import Node, Pod
+from twin.kube.quantity import PODS, amount
+from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE, parse_selector
 from twin.kube.taints import parse_taint
 from twin.scenario.groups import GROUP_LABEL, group_node
 from twin.scenario.model import NodeGroup
 
+TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
 # These taints tell what befell one machine, so a new one does not have them.
 _PASSING_TAINTS = (
     "node.kubernetes.io/",
     "node.cloudprovider.kubernetes.io/",
-    "ToBeDeletedByClusterAutoscaler",
+    TO_BE_DELETED,
     "DeletionCandidateOfClusterAutoscaler",
     "karpenter.sh/disrupt",
 )
 _COPY_SUFFIX = re.compile(r"-new-[0-9]+$")
+
+
+def zone_name(node: Node) -> str:
+    return node.labels.get(ZONE) or node.labels.get(OLD_ZONE, "")
+
+
+def requested_on(pods: Iterable[Pod]) -> Counter[str]:
+    requested = Counter[str]()
+    for pod in pods:
+        requested[PODS] += 1
+        for name, value in pod.template.requests.items():
+            requested[name] += value
+    return requested
 
 
 def relabelled(node: Node, changes: Mapping[str, str | None]) -> Node:

@@ -7,13 +7,16 @@ from typing import Any
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.controllers.cloud import Cloud
+from twin.controllers.autoscaler.controller import Autoscaler
+from twin.controllers.cloud import Provisioner, Reaper
+from twin.controllers.descheduler.periodic import Descheduler
 from twin.controllers.drain import Drainer
 from twin.controllers.node_lifecycle import NodeLifecycle
 from twin.controllers.pod_gc import PodGarbageCollector
 from twin.controllers.taint_eviction import TaintEviction
 from twin.controllers.zone_limiter import ZoneLimiter
 from twin.engine.actions import nodes
+from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import DrainEvents, drain
 from twin.engine.actions.replace import Upgrades, replace_nodes
 from twin.scenario import events
@@ -25,7 +28,8 @@ Action = Callable[[Cluster, Any], bool | None]
 
 CONTROLLERS: tuple[type[Controller], ...] = (
     # Nodes first, so that evictions and taints are in place before pods are made.
-    Cloud,
+    Provisioner,
+    Reaper,
     NodeLifecycle,
     ZoneLimiter,
     TaintEviction,
@@ -36,6 +40,8 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     # Then the workload controllers, owners before what they own.
     # Then the scheduler, and what acts on its results.
     Scheduler,
+    Descheduler,
+    Autoscaler,
 )
 
 ACTIONS: dict[type[BaseEvent], Action] = {
@@ -47,5 +53,6 @@ ACTIONS: dict[type[BaseEvent], Action] = {
     events.Recover: nodes.recover,
     events.AddNodes: nodes.add_nodes,
     events.Drain: drain,
+    events.Deschedule: deschedule,
     events.Replace: replace_nodes,
 }

@@ -15,6 +15,7 @@ from twin.kube.taints import EFFECTS
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, choice_problem
 from twin.kube.validation.walk import type_problem
 from twin.scenario import events
+from twin.scenario.descheduler_policy import parse_policy
 from twin.scenario.events import Event
 from twin.scenario.reading import Reading
 
@@ -113,8 +114,7 @@ def _completed(event: Event, raw: Json, path: str, reading: Reading) -> Event:
 
 
 def check_policy(policy: Json, path: str, reading: Reading) -> None:
-    if policy.get("kind", "DeschedulerPolicy") != "DeschedulerPolicy":
-        reading.refuse(f"{path}.kind", 'must be "DeschedulerPolicy"')
+    reading.attempt(path, parse_policy, policy, reading.warnings)
 
 
 def _workload(text: str, kinds: tuple[str, ...], verb: str, path: str, reading: Reading) -> str:

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
-from twin.controllers.cloud import LostMachine, ZoneOutage, zone_name
-from twin.controllers.machines import add_node, copy_of, group_shapes, relabelled
+from twin.controllers.cloud import LostMachine, ZoneOutage
+from twin.controllers.machines import add_node, copy_of, group_shapes, relabelled, zone_name
 from twin.controllers.node_lifecycle import is_managed
 from twin.engine.actions.targets import known_names, named_node, target_nodes
 from twin.engine.outcome import EventFailed

@@ -1,0 +1,1 @@
+"""Node autoscaling, after the documentation of Cluster Autoscaler and with its defaults."""

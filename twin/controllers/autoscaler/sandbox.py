@@ -1,0 +1,113 @@
+"""A copy of the cluster in which to try things out. It is made once, and brought up to date before each use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node, Pod, Resource, Workload
+from twin.cluster.record import Record
+from twin.controllers.machines import renamed
+from twin.kube.taints import repels
+from twin.scheduler.explain import feasible_nodes
+
+_KINDS = (Node, Workload, Resource, Pod)
+
+
+class Sandbox:
+    def __init__(self, cluster: Cluster) -> None:
+        self._real, self._copy = cluster, cluster.copy()
+        self._stale: dict[tuple[type[Record], str], None] = {}
+        self._undo: list[tuple[Record | None, Record]] = []
+        self._daemon_sets: list[Workload] | None = None
+        for kind in _KINDS:
+            cluster.watch(kind, self._changed)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """All that is done within is undone afterwards. Trials can be nested."""
+        if not self._undo:
+            self._catch_up()
+        mark = len(self._undo)
+        yield
+        while len(self._undo) > mark:
+            self._take_back()
+
+    def place(self, pod: Pod, only_on: str | None = None) -> bool:
+        """Binds the pod to the first node on which the scheduler's filters pass."""
+        names = feasible_nodes(self._copy, pod)
+        if only_on is not None:
+            names = [name for name in names if name == only_on]
+        if names:
+            self._put(replace(pod, node=min(names), nominated_node=None))
+        return bool(names)
+
+    def place_on_new_node(self, pod: Pod, shape: Node) -> bool:
+        """The node stays only if the pod fits on it."""
+        mark = len(self._undo)
+        placed = self.place(pod, self.add_node(shape))
+        while not placed and len(self._undo) > mark:
+            self._take_back()
+        return placed
+
+    def add_node(self, shape: Node) -> str:
+        """With the daemon pods that it would get."""
+        # No real node has such a name, and it sorts after theirs, so that they are filled first.
+        name = f"~{len(self._undo):09}"
+        node = replace(renamed(shape, name), ordinal=self._new_ordinal())
+        self._put(node)
+        if self._daemon_sets is None:
+            self._daemon_sets = [each for each in self._real.workloads.values() if each.kind == "DaemonSet"]
+        for daemon_set in self._daemon_sets:
+            template, owner = daemon_set.template, daemon_set.reference
+            if template.accepts_node(name, node.labels) and not repels(node.taints, template.spec.tolerations):
+                self._put(
+                    Pod(
+                        namespace=daemon_set.namespace,
+                        name=f"{daemon_set.name}-{name}",
+                        ordinal=self._new_ordinal(),
+                        template=template,
+                        workload=owner,
+                        owner=owner,
+                        node=name,
+                    )
+                )
+        return name
+
+    def remove(self, record: Record) -> None:
+        self._undo.append((record, record))
+        self._copy.remove(record)
+
+    def _new_ordinal(self) -> int:
+        return self._real.next_ordinal() + len(self._undo)
+
+    def _put(self, record: Node | Pod) -> None:
+        self._undo.append((self._copy.table(type(record)).get(record.key), record))
+        self._copy.put(record)
+
+    def _take_back(self) -> None:
+        old, new = self._undo.pop()
+        if old is None:
+            self._copy.remove(new)
+        else:
+            self._copy.put(old)
+
+    def _catch_up(self) -> None:
+        real, copy = self._real, self._copy
+        copy.now_ms = real.now_ms
+        for kind, key in self._stale:
+            if record := real.table(kind).get(key):
+                copy.put(record)
+            elif record := copy.table(kind).get(key):
+                copy.remove(record)
+        self._stale.clear()
+        copy.journal.take()
+
+    def _changed(self, old: Record | None, new: Record | None) -> None:
+        if record := new or old:
+            self._stale[type(record), record.key] = None
+            if isinstance(record, Workload) and record.kind == "DaemonSet":
+                self._daemon_sets = None
