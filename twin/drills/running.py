@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
+from twin.cluster.state import EventState
 from twin.drills.results import Verdict
 from twin.drills.verdict import judge
-from twin.engine.engine import Engine, Goal, Stop
-from twin.scenario.events import Event
+from twin.engine.engine import Engine, Goal, Stop, reconfigure
+from twin.kube.shared import Json
+from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation
-from twin.scenario.parse import Parsed
+from twin.scenario.parse import Parsed, parse_events
 
 
 class Drill(NamedTuple):
@@ -34,6 +36,18 @@ def run_drill(parsed: Parsed, *, until_ms: int | None = None, pause: Callable[[]
     warnings = [*parsed.warnings, *horizon_warnings(stop)]
     verdict = judge(history, engine.events, scenario.expect, warnings=warnings, ended=True)
     return Drill(history, engine.cluster, engine.events, stop, verdict)
+
+
+def fork_engine(cluster: Cluster, timeline: Sequence[Event], added: list[Json]) -> tuple[Engine, list[Event]]:
+    """Takes over a copy of a cluster, leaves its recording if it is one, and adds events as if they were posted."""
+    begun, taken = cluster.table(EventState), {event.id for event in timeline}
+    first = len(timeline) + 1
+    while any(f"e{first + index}" in taken for index in range(len(added))):
+        first += 1
+    events = parse_events(added, now_ms=cluster.now_ms, first_number=first) if added else []
+    reconfigure(cluster, simulate=True)
+    inherited = (event for event in timeline if event.id in begun or not isinstance(event, Observe))
+    return Engine(cluster, (*inherited, *events)), events
 
 
 def last_expected_ms(expectations: Iterable[Expectation]) -> int:

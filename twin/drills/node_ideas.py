@@ -1,0 +1,106 @@
+"""Changes to nodes that might let a Pending pod be placed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from twin.cluster.objects import Node, Pod
+from twin.controllers.machines import zone_name
+from twin.drills.changes import Change, Idea, Reach
+from twin.drills.obstacles import Obstacles, repelling_taint
+from twin.drills.topology import could_run
+from twin.drills.wording import counted, listed
+from twin.kube.quantity import CPU, MEMORY
+from twin.kube.selectors import HOSTNAME, Requirement
+
+_MAX_NODES = 50  # each takes an event of its own
+_MAX_ZONES = 4
+
+
+def node_ideas(obstacles: Obstacles, pending: int) -> Iterator[Idea]:
+    """`pending` pods of the workload need a place."""
+    pod, nodes = obstacles.pod, list(obstacles.cluster.nodes.values())
+    working = [node for node in nodes if node.failed_ms is None and node.ready]
+    if cordoned := [node for node in working if node.unschedulable and could_run(pod.template, node)]:
+        doses = [on_nodes("Uncordon {}", some, action="uncordon") for some in _doses(cordoned, pending)]
+        yield Idea(Reach.TOUCHES_NODES, "", doses)
+    yield from _spread_labels(obstacles, nodes)
+    yield from _wanted_labels(pod, [node for node in working if not repelling_taint(pod, node)], pending)
+    yield from _more_nodes(obstacles, working, pending)
+    dead = [node for node in nodes if node.failed_ms is not None]
+    if dead and len(dead) <= _MAX_NODES:
+        events = [{"action": "delete", "kind": "Node", "name": node.name} for node in dead]
+        what = f"Delete the Node objects of the failed {listed(node.name for node in dead)}"
+        yield Idea(Reach.REMOVES_NODES, "", [Change(what, events=events)])
+
+
+def on_nodes(what: str, nodes: list[Node], **event: object) -> Change:
+    return Change(what.format(listed(n.name for n in nodes)), events=[{**event, "node": n.name} for n in nodes])
+
+
+def _doses(nodes: list[Node], pending: int) -> list[list[Node]]:
+    return [nodes[:size] for size in sorted({min(size, len(nodes), _MAX_NODES) for size in (1, pending, len(nodes))})]
+
+
+def _spread_labels(obstacles: Obstacles, nodes: list[Node]) -> Iterator[Idea]:
+    for count in obstacles.counts:
+        key = count.topology_key
+        if not (lacking := [node for node in nodes if key not in node.labels]):
+            continue
+        if key == HOSTNAME:
+            lacking = lacking[:_MAX_NODES]
+            events = [{"action": "label", "node": node.name, "labels": {key: node.name}} for node in lacking]
+            what = f"Give {listed(node.name for node in lacking)} the missing label {key}"
+        else:
+            value = min(count.counts, key=lambda domain: (count.counts[domain], domain), default="default")
+            events = [{"action": "label", "selector": f"!{key}", "labels": {key: value}}]
+            names = listed(node.name for node in lacking)
+            what = f'Give {names} the missing label {key} (tried with "{value}"; use the true value)'
+        yield Idea(Reach.TOUCHES_NODES, "PodTopologySpread", [Change(what, events=events)])
+
+
+def _wanted_labels(pod: Pod, nodes: list[Node], pending: int) -> Iterator[Idea]:
+    """Only labels that a node lacks: one that it has with another value says something true about it."""
+    spec = pod.template.spec
+    required = spec.affinity.node_affinity.required
+    terms: list[tuple[Requirement, ...]] = (
+        [t.match_expressions for t in required.node_selector_terms] if required else []
+    )
+    for term in terms[:2] or [()]:
+        wanted = {r.key: r.values[0] if r.values else "true" for r in term if r.operator in ("In", "Exists")}
+        wanted |= spec.node_selector
+        by_lack: dict[tuple[str, ...], list[Node]] = {}
+        for node in nodes:
+            lacking = tuple(key for key in wanted if key not in node.labels)
+            if lacking and pod.template.accepts_node(node.name, wanted | node.labels):
+                by_lack.setdefault(lacking, []).append(node)
+        if by_lack:
+            keys = min(by_lack, key=len)
+            labels = {key: wanted[key] for key in keys}
+            what = "Label {} with " + listed(f"{key}={value}" for key, value in labels.items())
+            doses = [on_nodes(what, some, action="label", labels=labels) for some in _doses(by_lack[keys], pending)]
+            yield Idea(Reach.TOUCHES_NODES, "NodeAffinity", doses)
+
+
+def _more_nodes(obstacles: Obstacles, working: list[Node], pending: int) -> Iterator[Idea]:
+    """Copies of a working node, so a zone that is down gives none."""
+    if obstacles.pod.pinned_node:
+        return
+    models: dict[str, Node] = {}
+    for node in sorted(working, key=lambda node: (-node.allocatable.get(CPU, 0), -node.allocatable.get(MEMORY, 0))):
+        if could_run(obstacles.pod.template, node):
+            models.setdefault(zone_name(node), node)
+    cluster, pod = obstacles.cluster, obstacles.pod
+    hosts = (cluster.nodes.get(other.node or "") for other in cluster.workload_pods(pod.namespace, pod.workload))
+    crowding = Counter(zone_name(node) for node in hosts if node)
+    for zone in sorted(models, key=lambda zone: (crowding[zone], zone))[:_MAX_ZONES]:
+        like, where = models[zone].name, f" in zone {zone}" if zone else ""
+        doses = [
+            Change(
+                f"Add {counted(count, 'node')} like {like}{where}",
+                events=[{"action": "addNodes", "like": like, "count": count}],
+            )
+            for count in sorted({min(count, pending, _MAX_NODES) for count in (1, 2, 4, 16, pending)})
+        ]
+        yield Idea(Reach.COSTS_MONEY, "", doses)

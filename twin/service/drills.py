@@ -1,0 +1,55 @@
+"""Verdicts, summaries, comparisons, reasons and fixes for stored scenarios."""
+
+from __future__ import annotations
+
+from twin.drills.chain import UnknownPod
+from twin.drills.diff import compare
+from twin.drills.fixes import fix_expectation
+from twin.drills.results import Diff, Remedies, SummaryRow, Verdict, Why
+from twin.drills.summary import summarize
+from twin.drills.verdict import judge
+from twin.drills.why import explain_pod
+from twin.drills.wording import counted
+from twin.service.core import Service
+from twin.service.errors import NotFound
+from twin.service.paging import page_of
+from twin.service.views import DEFAULT_PAGE, Page, Time
+
+
+def verdict(service: Service, scenario_id: str, *, ended: bool = False) -> Verdict:
+    """With `ended`, an expectation that has no `to` closes now, even if the cluster has not settled."""
+    with service.reading(scenario_id) as stored:
+        return judge(stored.history, stored.events(), stored.expectations(), warnings=stored.warnings, ended=ended)
+
+
+def summary(
+    service: Service, scenario_id: str, *, limit: int = DEFAULT_PAGE, cursor: str | None = None
+) -> Page[SummaryRow]:
+    with service.reading(scenario_id) as stored:
+        return page_of(summarize(stored.history), limit, cursor)
+
+
+def diff(service: Service, scenario_id: str, other: str) -> Diff:
+    with service.reading(scenario_id) as stored, service.reading(other) as compared:
+        return compare(stored.history, compared.history)
+
+
+def why(
+    service: Service, scenario_id: str, namespace: str, name: str, *, at: Time | None = None, fixes: bool = True
+) -> Why:
+    with service.reading(scenario_id) as stored:
+        events, expectations = stored.events(), stored.expectations()
+        try:
+            return explain_pod(stored.history, events, expectations, namespace, name, stored.past_ms(at), fixes=fixes)
+        except UnknownPod as error:
+            raise NotFound(f"{str(error)[0].upper()}{str(error)[1:]}") from None
+
+
+def expectation_fixes(service: Service, scenario_id: str, index: int) -> Remedies:
+    """`index` is the expectation's place among the verdict's items, from 0."""
+    with service.reading(scenario_id) as stored:
+        expectations = stored.expectations()
+        if not 0 <= index < len(expectations):
+            total = counted(len(expectations), "expectation")
+            raise NotFound(f"There is no expectation {index}: the scenario has {total}, numbered from 0.")
+        return fix_expectation(stored.history, stored.events(), expectations, index)
