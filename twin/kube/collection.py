@@ -96,7 +96,8 @@ class ObjectChecker:
             return None
         for field in report.unknown_fields:
             self.omissions.add(
-                f"Kubernetes 1.34 does not know {re.sub(r'[0-9]+]', ']', field)}, so it is ignored", subject
+                f"{re.sub(r'[0-9]+]', ']', field)} is ignored: Kubernetes 1.34 does not know it, or has it turned off",
+                subject,
             )
         if raw["apiVersion"] in MODELLED[raw["kind"]].older_versions and not report.stored:
             self.omissions.add(

@@ -40,6 +40,11 @@ class WireField(NamedTuple):
     default: Any
     type: types.Type
 
+    @property
+    def is_moment(self) -> bool:
+        """A point in time, which may be a timestamp, as against a duration."""
+        return self.key in ("at", "from", "to")
+
 
 @cache
 def wire_fields(struct: type[msgspec.Struct]) -> dict[str, WireField]:
@@ -60,7 +65,7 @@ def join(path: str, key: object) -> str:
 
 class Decoder:
     def __init__(
-        self, faults: list[Fault], nesting: int = 100, read_time: Callable[[str, Any], int] | None = None
+        self, faults: list[Fault], nesting: int = 100, read_time: Callable[[WireField, Any], int] | None = None
     ) -> None:
         self.faults, self.nesting, self.read_time = faults, nesting, read_time
 
@@ -100,7 +105,7 @@ class Decoder:
         if not (field.is_time and self.read_time):
             return self.value(raw, field.type, path)
         try:
-            return self.read_time(field.key, raw)
+            return self.read_time(field, raw)
         except ValueError as error:
             return self.refuse(path, str(error))
 

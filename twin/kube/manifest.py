@@ -100,7 +100,9 @@ def _check_identity(metadata: Json, namespace: str, report: Report) -> None:
     if problem := PATH_SEGMENT.problem(name):
         report.refuse((_METADATA, "name"), problem if name else "is required")
     if report.kind == "Job" and len(name) > 63:
-        report.refuse_new((_METADATA, "name"), "must be at most 63 characters, as it becomes a label of the Job's pods")
+        report.refuse_new(
+            (_METADATA, "name"), "must be at most 63 characters, as it goes into the labels of the Job's pods"
+        )
     if not MODELLED[report.kind].namespaced:
         metadata.pop("namespace", None)
         return

@@ -82,7 +82,7 @@ def _unshared(value: Any) -> Any:
 
 def _merge(target: Any, patch: Any, type_name: str, strategic: bool) -> Any:
     if isinstance(patch, list) and strategic:
-        return _merge_list(target if isinstance(target, list) else [], patch, type_name)
+        return _merge_list(target, patch, type_name)
     if not isinstance(patch, dict):
         return patch
     directives = {key: patch.pop(key) for key in list(patch) if strategic and key.startswith("$")}
@@ -115,14 +115,18 @@ def _follow(directive: str, argument: list[Any], merged: Json, type_name: str) -
         merged[field].sort(key=lambda item: order.index(it) if (it := _identity(item, key)) in order else len(order))
 
 
+def _is_directive(item: Any) -> bool:
+    return isinstance(item, dict) and item.get("$patch") in ("replace", "delete")
+
+
 def _identity(item: Any, key: str) -> Any:
     return item.get(key) if isinstance(item, dict) else item
 
 
-def _merge_list(target: list[Any], patch: list[Any], list_type: str) -> list[Any]:
+def _merge_list(target: Any, patch: list[Any], list_type: str) -> list[Any]:
     key, element = merge_key(list_type), item_type(list_type)
-    if not key or {"$patch": "replace"} in patch:
-        return [_merge(None, item, element, True) for item in patch if item != {"$patch": "replace"}]
+    if not key or not isinstance(target, list) or {"$patch": "replace"} in patch:
+        return [_merge(None, item, element, True) for item in patch if not _is_directive(item)]
     kept, changed = list(target), list[Any]()
     for item in patch:
         identity = _identity(item, key)

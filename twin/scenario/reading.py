@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from twin.kube.collection import ObjectChecker
-from twin.kube.decoding import Decoder, join
+from twin.kube.decoding import Decoder, WireField, join
 from twin.kube.faults import Fault, InvalidInput, suggestion
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
@@ -19,7 +19,6 @@ from twin.scenario.times import parse_duration, parse_time
 
 T = TypeVar("T")
 
-_MOMENTS = ("at", "from", "to")
 _NO_FILES = (
     "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
     "put the manifests under objects"
@@ -33,10 +32,10 @@ class Reading(Decoder):
         self.checker = ObjectChecker(self.faults)
         self.warnings: list[str] = []
 
-    def _read_time(self, key: str, raw: Any) -> int:
+    def _read_time(self, field: WireField, raw: Any) -> int:
         if isinstance(raw, datetime | timedelta):
             raw = raw.isoformat() if isinstance(raw, datetime) else raw.total_seconds()
-        return parse_time(raw, self.start) if key in _MOMENTS else parse_duration(raw)
+        return parse_time(raw, self.start) if field.is_moment else parse_duration(raw)
 
     def finish(self, warnings: list[str] | None) -> None:
         """Raises InvalidInput, or else adds what there is to warn of to `warnings`."""

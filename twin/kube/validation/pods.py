@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from twin.kube.faults import shown, suggestion
+from twin.kube.quantity import thousandths
 from twin.kube.redaction import digest_env_value, redact_annotations
 from twin.kube.shared import Json
 from twin.kube.validation.placement import check_distinct_constraints, check_label_keys_against_selectors
@@ -17,6 +18,7 @@ from twin.kube.validation.values import (
     PORT_NAME,
     SUBDOMAIN,
     check_at_least,
+    check_choice,
     check_format,
     check_key,
     check_labels,
@@ -42,6 +44,8 @@ def _metadata(metadata: Json, path: Path, report: Report) -> None:
         return
     for key in metadata.get("annotations", ()):
         check_key(key.lower(), entry((path, "annotations"), key), report)
+    for index, finalizer in enumerate(metadata.get("finalizers", ())):
+        check_key(finalizer, ((path, "finalizers"), index), report)
     if sum(owner.get("controller", False) for owner in metadata.get("ownerReferences", ())) > 1:
         report.refuse((path, "ownerReferences"), "only one owner can be the controller")
 
@@ -63,6 +67,8 @@ def _env_var(variable: Json, path: Path, report: Report) -> None:
         report.refuse_new((path, "name"), "is required, in printable ASCII without '='")
     if variable.get("value") and "valueFrom" in variable:
         report.refuse_new((path, "valueFrom"), "cannot be used together with value")
+    elif "valueFrom" in variable and len(variable["valueFrom"]) != 1:
+        report.refuse_new((path, "valueFrom"), "needs exactly one source, such as secretKeyRef or fieldRef")
     _hide_value(variable, path, report)
 
 
@@ -77,6 +83,14 @@ def _probe(probe: Json, path: Path, report: Report) -> None:
         report.refuse_new(path, "needs exactly one of exec, httpGet, tcpSocket and grpc")
 
 
+def _probe_target(action: Json, path: Path, report: Report) -> None:
+    require(action, path, report, "port")
+    if isinstance(action.get("port"), str):
+        check_format(action["port"], PORT_NAME, (path, "port"), report)
+    else:
+        check_port(action, "port", path, report)
+
+
 def _container(container: Json, path: Path, report: Report) -> None:
     require(container, path, report, "name", "image")
     check_format(container.get("name"), DNS_LABEL, (path, "name"), report)
@@ -84,8 +98,15 @@ def _container(container: Json, path: Path, report: Report) -> None:
     check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
     check_unique(((mount.get("mountPath"), (at, "mountPath")) for mount, at in mounts), "mountPath", report)
     is_init = path[0][1] == "initContainers"
-    if container.get("restartPolicy", "Always") != "Always" or ("restartPolicy" in container and not is_init):
-        report.refuse_new((path, "restartPolicy"), "can only be Always, on an init container, which makes it a sidecar")
+    # Other uses than a sidecar's are behind a feature gate that is off in 1.34, where the server drops them.
+    if "restartPolicy" in container and not (is_init and container["restartPolicy"] == "Always"):
+        del container["restartPolicy"]
+        report.ignore((path, "restartPolicy"))
+    if report.kind == "Pod" and container.get("image", "") != container.get("image", "").strip():
+        report.refuse_new((path, "image"), "must not start or end with a space")
+    for field in ("livenessProbe", "startupProbe"):
+        if container.get(field, {}).get("successThreshold", 1) > 1:
+            report.refuse_new(((path, field), "successThreshold"), "must be 1")
     if is_init and "restartPolicy" not in container:
         for field in (*_PROBES, "lifecycle"):
             if field in container:
@@ -95,6 +116,8 @@ def _container(container: Json, path: Path, report: Report) -> None:
 def _volume(volume: Json, path: Path, report: Report) -> None:
     require(volume, path, report, "name")
     check_format(volume.get("name"), DNS_LABEL, (path, "name"), report)
+    if thousandths(volume.get("emptyDir", {}).get("sizeLimit", 0)) < 0:
+        report.refuse_new(((path, "emptyDir"), "sizeLimit"), "must be at least 0")
     if len(sources := sorted(volume.keys() - {"name"})) > 1:
         report.refuse_new((path, sources[1]), f"a volume has one source, not {' and '.join(sources)}")
 
@@ -141,6 +164,17 @@ def _check_new_pod_spec(spec: Json, path: Path, report: Report) -> None:
     check_at_least(1, spec, path, report, "activeDeadlineSeconds")
     if spec.get("ephemeralContainers"):
         report.refuse((path, "ephemeralContainers"), "cannot be set when an object is created")
+    if spec.get("runtimeClassName") == "":
+        report.refuse((path, "runtimeClassName"), "must not be empty")
+    if spec.get("dnsPolicy") == "None":
+        require(spec.get("dnsConfig", {}), (path, "dnsConfig"), report, "nameservers")
+    if "os" in spec:
+        check_choice(spec["os"], "name", ("linux", "windows"), (path, "os"), report)
+    claims = {claim.get("name") for claim in spec.get("resourceClaims", ())}
+    for container, at in main + init:
+        for claim, claim_path in items_of(container.get("resources", {}), "claims", (at, "resources")):
+            if claim.get("name") not in claims:
+                report.refuse(claim_path, "is not among the pod's resourceClaims")
     if "resources" in spec:
         check_pod_level(spec, path, report)
 
@@ -184,7 +218,7 @@ RULES: dict[str, Rule] = {
     "ContainerPort": _container_port,
     "EnvVar": _env_var,
     "EphemeralVolumeSource": requiring("volumeClaimTemplate"),
-    "HTTPGetAction": requiring("port"),
+    "HTTPGetAction": _probe_target,
     "HTTPHeader": _hide_value,
     "HostPathVolumeSource": requiring("path"),
     "ObjectMeta": _metadata,
@@ -196,7 +230,7 @@ RULES: dict[str, Rule] = {
     "PodSpec": _pod_spec,
     "Probe": _probe,
     "ResourceRequirements": check_requirements,
-    "TCPSocketAction": requiring("port"),
+    "TCPSocketAction": _probe_target,
     "Volume": _volume,
     "VolumeMount": requiring("mountPath"),
 }

@@ -19,6 +19,13 @@ def _is_huge_pages(resource: str) -> bool:
     return resource.startswith("hugepages-")
 
 
+def _is_whole_pages(resource: str, value: str) -> bool:
+    try:
+        return thousandths(value) % thousandths(resource.removeprefix("hugepages-")) == 0
+    except (ValueError, ZeroDivisionError):
+        return False
+
+
 def check_amounts(amounts: Json, path: Path, report: Report) -> None:
     for resource, value in amounts.items():
         if thousandths(value) < 0:
@@ -29,12 +36,17 @@ def check_amounts(amounts: Json, path: Path, report: Report) -> None:
 
 def check_container_amounts(amounts: Json, path: Path, report: Report) -> None:
     check_amounts(amounts, path, report)
-    for resource in amounts:
+    for resource, value in amounts.items():
         if resource in _STANDARD:
             continue
         if problem := LABEL_KEY.problem(resource):
             report.refuse_new(entry(path, resource), problem)
-        elif resource.startswith("requests.") or ("/" not in resource and not _is_huge_pages(resource)):
+        elif _is_huge_pages(resource):
+            if not _is_whole_pages(resource, value):
+                report.refuse_new(
+                    entry(path, resource), "must be a multiple of the page size, as in hugepages-2Mi: 4Mi"
+                )
+        elif resource.startswith("requests.") or "/" not in resource:
             hint = suggestion(resource, _STANDARD) or "; others need a domain, as in nvidia.com/gpu"
             report.refuse(entry(path, resource), f"{shown(resource)} is not cpu, memory or ephemeral-storage{hint}")
 

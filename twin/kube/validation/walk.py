@@ -38,6 +38,7 @@ _REPEATED = frozenset(
 )
 _MEMO_ENTRIES = 20_000
 _NEVER_EMPTY = ("nodeAffinityPolicy", "nodeTaintsPolicy", "preemptionPolicy", "volumeBindingMode")
+_BARE_UNIT = re.compile(r"[KMGTP]i|[numkMGTP]")  # a template left out the number, and the server reads 0
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 
 
@@ -93,6 +94,8 @@ def _integer(bits: int) -> Cleaner:
 
 
 def _quantity(value: Any, path: Path, report: Report) -> str | None:
+    if isinstance(value, str) and _BARE_UNIT.fullmatch(value):
+        return "0"
     if problem := quantity_problem(value):
         report.refuse(path, problem)
         return None

@@ -15,6 +15,7 @@ from twin.kube.validation.values import (
     check_count_or_share,
     check_format,
     check_labels,
+    items_of,
     require,
 )
 
@@ -31,7 +32,7 @@ def _check_selector(spec: Json, path: Path, report: Report) -> None:
 
 def _check_template(spec: Json, path: Path, report: Report) -> None:
     if "template" not in spec:
-        report.refuse((path, "template"), "is required")
+        report.refuse((path, "template"), "is required, with metadata.labels and spec.containers")
         return
     claims = (claim.get("metadata", {}).get("name", "") for claim in spec.get("volumeClaimTemplates", ()))
     check_pod_or_template(spec["template"], (path, "template"), report, claims)
@@ -97,8 +98,13 @@ def _stateful_set(spec: Json, path: Path, report: Report) -> None:
     _replica_set(spec, path, report)
     check_format(spec.get("serviceName"), DNS_LABEL, (path, "serviceName"), report)
     check_at_least(0, spec.get("ordinals", {}), (path, "ordinals"), report, "start")
+    for claim, at in items_of(spec, "volumeClaimTemplates", path):
+        if not claim.get("metadata", {}).get("name"):
+            report.refuse_new(((at, "metadata"), "name"), "is required: each pod's claimName is made from it")
+        if "spec" not in claim:
+            report.refuse_new((at, "spec"), "is required, with accessModes and resources")
     retention = spec.get("persistentVolumeClaimRetentionPolicy", {})
-    for field in retention:
+    for field in filter(retention.get, retention):
         check_choice(retention, field, ("Retain", "Delete"), (path, "persistentVolumeClaimRetentionPolicy"), report)
 
 
