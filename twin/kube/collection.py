@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
@@ -47,8 +47,8 @@ def item_of_list(item: Any, list_kind: object, list_version: object) -> Any:
 class ObjectChecker:
     """Gathers the faults and omissions of all the objects in one input."""
 
-    def __init__(self, faults: list[Fault]) -> None:
-        self.faults = faults
+    def __init__(self, faults: list[Fault], further_faults: Callable[[Json], Iterable[Fault]] = lambda _: ()) -> None:
+        self.faults, self._further_faults = faults, further_faults
         self.omissions = Omissions()
         self._memo: dict[Any, Any] = {}
         self._generated_names = 0
@@ -89,6 +89,7 @@ class ObjectChecker:
             self.omissions.skip(raw, subject)
             return None
         manifest, report = inspect_manifest(self._named(raw), namespace, self._memo)
+        report.faults.update((fault.path, fault.message) for fault in self._further_faults(manifest))
         self.faults += (Fault(place.of(field), f"{why} (in {subject})") for field, why in report.faults.items())
         if report.faults:
             if _holds_template(raw, depth=20):

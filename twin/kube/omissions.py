@@ -94,10 +94,11 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
     elif kind == "LimitRange":
         if any(limit.keys() & {"min", "max", "maxLimitRequestRatio"} for limit in spec.get("limits", ())):
             yield "a LimitRange gives containers its defaults, but its min and max refuse no pod"
-    elif kind == "PersistentVolumeClaim":
-        if "ReadWriteOncePod" in spec.get("accessModes", ()):
-            yield "the access mode ReadWriteOncePod is not modelled, so a second pod may use the claim"
     elif kind == "Namespace":
+        if metadata.get("labels", {}).get("istio-injection") == "enabled" or "linkerd.io/inject" in metadata.get(
+            "annotations", ()
+        ):
+            yield "a service mesh's sidecars are not injected, so new pods are smaller than the real ones"
         for key in ("scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"):
             if metadata.get("annotations", {}).get(key):
                 yield f"the annotation {key} is not modelled, so new pods do not get that node selector"

@@ -66,7 +66,8 @@ def load_documents(
     try:
         return [document for document in _Builder(limits, warnings, each_item).read(text) if document is not None]
     except (yaml.YAMLError, UnicodeError, _TemplateLeftIn) as error:
-        raise _syntax_refusal(error, text) from None
+        # libyaml looks ahead, and newer versions have a bound of their own.
+        raise nesting_refusal(limits) if "nesting depth" in str(error) else _syntax_refusal(error, text) from None
 
 
 def load_document(data: bytes | str, limits: YamlLimits = _DEFAULT_LIMITS, warnings: list[str] | None = None) -> Any:

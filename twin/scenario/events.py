@@ -20,6 +20,7 @@ class BaseEvent(Record, frozen=True, kw_only=True, tag_field="action"):
     actor: Text | None = None
     note: Text | None = None
     optional: bool = False
+    recorded: bool = False
 
     @property
     def action(self) -> str:
@@ -153,10 +154,14 @@ class ObjectRef(Record, frozen=True, kw_only=True):
 
 
 class Observe(BaseEvent, frozen=True, kw_only=True, tag="observe"):
-    """A recorded effect: objects as they were seen on a real cluster, and those that were gone."""
+    """A recorded effect: objects as they were seen on a real cluster, and those that were gone.
+
+    `cause` is the id of the recorded event that led to it.
+    """
 
     objects: list[Json] = msgspec.field(default_factory=list)
     gone: list[ObjectRef] = msgspec.field(default_factory=list)
+    cause: Name | None = None
 
 
 Event = (

@@ -114,22 +114,29 @@ def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: 
     """Counts each object at its largest, so that no moment of the timeline asks for more than the limits."""
     nodes = sum(max(group.count, group.autoscale.max if group.autoscale else 0) for group in cluster.node_groups)
     nodes += sum(event.count for event in timeline if isinstance(event, events.AddNodes))
+    nodes += len({each["metadata"]["name"] for each in _all_objects(cluster, timeline) if each["kind"] == "Node"})
     largest: dict[tuple[str, str], int] = {}
-    for key, count in _sizes(cluster, timeline):
+    for key, count in _sizes(cluster, timeline, nodes):
         largest[key] = max(count, largest.get(key, 0))
-    nodes += sum(workload.startswith("node/") for _, workload in largest)
     if nodes > reading.limits.nodes:
         reading.over_limit(path, nodes, reading.limits.nodes, "nodes")
     if (pods := sum(largest.values())) > reading.limits.pods:
         reading.over_limit(path, pods, reading.limits.pods, "pods")
 
 
-def _sizes(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[tuple[tuple[str, str], int]]:
+def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
     for manifest in _all_objects(cluster, timeline):
-        metadata, spec = manifest["metadata"], manifest.get("spec", {})
-        key = (metadata.get("namespace", ""), f"{manifest['kind'].lower()}/{metadata['name']}")
-        # Owned pods are already counted in their workload's replicas.
-        yield key, int("ownerReferences" not in metadata) if manifest["kind"] == "Pod" else _pod_count(spec)
+        kind, metadata = manifest["kind"], manifest["metadata"]
+        # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
+        owner = next(iter(metadata.get("ownerReferences", ())), {}) if kind in ("Pod", "ReplicaSet") else {}
+        key = (
+            metadata.get("namespace", ""),
+            f"{owner.get('kind', kind).lower()}/{owner.get('name', metadata['name'])}",
+        )
+        if kind == "DaemonSet":
+            yield key, nodes if pod_spec_of(manifest).keys().isdisjoint(("nodeSelector", "affinity")) else 0
+        else:
+            yield key, 1 if kind == "Pod" else _pod_count(manifest.get("spec"))
     for event in timeline:
         if isinstance(event, events.Scale):
             yield (event.namespace, event.workload), event.replicas

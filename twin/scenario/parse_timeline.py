@@ -17,7 +17,7 @@ from twin.kube.validation.walk import type_problem
 from twin.scenario import events
 from twin.scenario.descheduler_policy import parse_policy
 from twin.scenario.events import Event
-from twin.scenario.reading import Reading
+from twin.scenario.reading import Reading, timing_faults
 
 ACTIONS: dict[str, type[Event]] = {str(event.__struct_config__.tag): event for event in get_args(Event)}
 _OfKind = TypeVar("_OfKind", events.Delete, events.Patch)
@@ -175,6 +175,9 @@ def _patch(event: events.Patch, path: str, reading: Reading) -> events.Patch:
     elif isinstance(event.patch, list):
         for index, operation in enumerate(event.patch):
             _check_operation(operation, f"{path}.patch[{index}]", reading)
+    else:
+        for fault in timing_faults(event.patch):
+            reading.refuse(f"{path}.patch.{fault.path}", fault.message)
     if event.kind not in MODELLED or len(reading.faults) > known_faults:
         return replace(event, patch=type(event.patch)())
     return replace(event, patch=redact_patch(event.patch))

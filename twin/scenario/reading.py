@@ -2,34 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from twin.kube.collection import ObjectChecker
 from twin.kube.decoding import Decoder, WireField, join
-from twin.kube.faults import Fault, InvalidInput, suggestion
+from twin.kube.faults import Fault, InvalidInput, near_match, suggestion
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS, parse_taint
 from twin.kube.validation.values import DNS_LABEL, LABEL_KEY, LABEL_VALUE, Format
 from twin.kube.validation.walk import type_problem
+from twin.kube.workloads import RUN_TIME, STARTUP
 from twin.scenario.limits import Limits
 from twin.scenario.times import parse_duration, parse_time
 
 T = TypeVar("T")
 
+_TIMINGS = (STARTUP, RUN_TIME)
 _NO_FILES = (
     "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
     "put the manifests under objects"
 )
 
 
+def timing_faults(manifest: Json) -> Iterator[Fault]:
+    """Checks the twin's own annotations, in an object or a patch, since Kubernetes takes any text there."""
+    for path in (("metadata",), ("spec", "template", "metadata")):
+        annotations: Any = manifest
+        for key in (*path, "annotations"):
+            annotations = annotations.get(key) if isinstance(annotations, dict) else None
+        for key, value in annotations.items() if isinstance(annotations, dict) else ():
+            if not key.startswith("cluster-twin/") or value is None:
+                continue
+            try:
+                if key in _TIMINGS:
+                    parse_duration(value)
+                elif meant := near_match(key, _TIMINGS, 0.85):
+                    raise ValueError(f'unknown annotation; did you mean "{meant}"?')
+            except ValueError as error:
+                yield Fault(f"{'.'.join(path)}.annotations[{key[:100]}]", str(error))
+
+
 class Reading(Decoder):
     def __init__(self, limits: Limits, start: str | None = None) -> None:
         super().__init__([], limits.nesting, self._read_time)
         self.limits, self.start = limits, start
-        self.checker = ObjectChecker(self.faults)
+        self.checker = ObjectChecker(self.faults, timing_faults)
         self.warnings: list[str] = []
 
     def _read_time(self, field: WireField, raw: Any) -> int:

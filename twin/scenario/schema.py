@@ -30,7 +30,7 @@ _DURATION = {
     "description": "Seconds (90, 0.5) or a duration (1m30s, 2d).",
     "anyOf": [{"type": "number", "minimum": 0}, {"type": "string", "pattern": f"^{DURATION_PATTERN}$"}],
 }
-_TIMESTAMP = {"type": "string", "format": "date-time"}
+_TIMESTAMP = {"type": "string", "format": "date-time", "pattern": "^[0-9]{4}-"}
 _MANIFEST = {"description": "A Kubernetes object, or a List of them.", "type": "object", "required": ["kind"]}
 _FILES = {
     "description": "Files, folders or globs, relative to the scenario file. A server refuses them.",
@@ -116,10 +116,8 @@ class _Builder:
     def _field(self, field: WireField) -> Json:
         if field.key == "objects":
             return {"type": "array", "items": self.reference("Manifest")}
-        if field.is_time:
-            schema = self.reference("Time" if field.is_moment else "Duration")
-        else:
-            schema = self.schema(field.type)
+        time = "Time" if field.is_moment else "Duration"
+        schema = self.reference(time) if field.is_time else self.schema(field.type)
         default: Any = seconds(field.default) if field.is_time and field.default else to_wire(field.default)
         return schema | ({"default": default} if default and default is not msgspec.NODEFAULT else {})
 

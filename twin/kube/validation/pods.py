@@ -27,6 +27,7 @@ from twin.kube.validation.values import (
     require,
 )
 
+NEWER_TOLERATION_OPERATORS = ("Gt", "Lt")
 _DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _PROBE_TIMES = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
@@ -145,6 +146,9 @@ def _pod_spec(spec: Json, path: Path, report: Report) -> None:
         del spec["schedulerName"]
     if spec.get("terminationGracePeriodSeconds", 0) < 0:
         spec["terminationGracePeriodSeconds"] = 1
+    if any(toleration.get("operator") in NEWER_TOLERATION_OPERATORS for toleration in spec.get("tolerations", ())):
+        spec["tolerations"] = [t for t in spec["tolerations"] if t.get("operator") not in NEWER_TOLERATION_OPERATORS]
+        report.ignore((path, "tolerations[operator Gt or Lt]"))
     check_labels(spec.get("nodeSelector", {}), (path, "nodeSelector"), report)
     check_container_amounts(spec.get("overhead", {}), (path, "overhead"), report)
     if not report.stored:

@@ -15,6 +15,7 @@ from twin.kube.api_fields import api_types, item_type
 from twin.kube.faults import near_match, shown
 from twin.kube.quantity import parse_quantity
 from twin.kube.validation import cluster, placement, pods, workloads
+from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
 from twin.kube.validation.report import Path, Report, Rule, entry
 from twin.kube.validation.unknown import is_rule_type, unknown_key_problem
 from twin.kube.validation.values import choice_problem
@@ -133,8 +134,10 @@ def _choice(choices: list[str], owner: str) -> Cleaner:
         # An empty string means the default, except in the few fields that upstream holds by pointer.
         if _string(value, path, report) is None or (not value and path[1] not in _NEVER_EMPTY):
             return None
-        # Newer servers know more values, such as the toleration operators Gt and Lt.
-        if report.stored and not near_match(value, choices) and (not is_rule_type(owner) or value in ("Gt", "Lt")):
+        if report.stored and owner == "Toleration" and value in NEWER_TOLERATION_OPERATORS:
+            return str(value)
+        # Newer servers know more values.
+        if report.stored and not near_match(value, choices) and not is_rule_type(owner):
             report.ignore(path)
         else:
             report.refuse(path, choice_problem(value or " ", choices))
