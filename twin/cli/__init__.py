@@ -24,6 +24,24 @@ _DRILLS, _REAL, _STORED, _SERVER = "Drills", "Real clusters", "Stored scenarios 
 # name: (section of the help, "module:attribute" under twin.cli, summary)
 COMMANDS = {
     "run": (_DRILLS, "run:run", "Play a scenario file and give its verdict"),
+    "sweep": (_DRILLS, "sweep:sweep", "Lose each zone, node or pool in turn"),
+    "create": (_STORED, "changing:create", "Store a scenario file"),
+    "list": (_STORED, "getting:list_", "List scenarios"),
+    "advance": (_STORED, "changing:advance", "Move time forward"),
+    "add": (_STORED, "changing:add", "Add events to the timeline"),
+    "expect": (_STORED, "changing:expect", "Add an expectation"),
+    "get": (_STORED, "getting:get", "List pods, nodes, workloads or events, at any past time"),
+    "distribution": (_STORED, "counting:distribution", "Count a workload's pods by zone or node"),
+    "history": (_STORED, "counting:history", "Show that count over time"),
+    "decisions": (_STORED, "explaining:decisions", "Show the scheduler's log"),
+    "decision": (_STORED, "explaining:decision", "Show one decision, node by node"),
+    "why": (_STORED, "explaining:why", "Tell how a pod came to be as it is, and what would help"),
+    "verdict": (_STORED, "judging:verdict", "Judge the expectations"),
+    "summary": (_STORED, "judging:summary", "Show how each workload fared"),
+    "fork": (_STORED, "changing:fork", "Start a new scenario from a past moment"),
+    "diff": (_STORED, "judging:diff", "Compare two scenarios"),
+    "report": (_STORED, "judging:report", "Write an HTML report"),
+    "delete": (_STORED, "changing:delete", "Delete scenarios"),
 }
 
 

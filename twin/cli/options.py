@@ -30,6 +30,14 @@ junit = click.option("--junit", type=FILE, metavar="FILE", help="Also write the 
 report = click.option("--report", type=FILE, metavar="FILE.html", help="Also write a report that opens offline.")
 
 
+at = click.option("--at", metavar="TIME", help="A past moment, such as 90, 5m30s or a timestamp.  [default: now]")
+
+
+def window(command: Command) -> Command:
+    command = click.option("--to", metavar="TIME", help="[default: now]")(command)
+    return click.option("--from", "from_", metavar="TIME", help="[default: 0]")(command)
+
+
 def time_ms(option: str, value: str | None, start: str | None = None) -> int | None:
     try:
         return None if value is None else parse_time(value, start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,7 @@ from twin.scenario.events import Event
 from twin.scenario.model import Scenario
 from twin.scenario.parse import Parsed
 from twin.scenario.times import seconds
+from twin.service.limits import ServiceLimits
 
 # Each search for fixes simulates a dozen forks.
 MOST_SEARCHES = 3
@@ -56,7 +58,7 @@ def play(parsed: Parsed, until_ms: int | None, db: str | None) -> Iterator[Playe
     from twin.service.core import Service
     from twin.service.views import Advanced
 
-    with Service.open(db) as service:
+    with Service.open(db, ServiceLimits.from_environment(os.environ)) as service:
         with progress(scenario.name) as show:
             identifier, end_ms = service.create_parsed(parsed).id, _planned_end_ms(scenario, until_ms)
 

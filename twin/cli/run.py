@@ -46,10 +46,10 @@ def run(
     """
     from twin.cli import playing
     from twin.cli.terminal import note, warn
-    from twin.importers.files import read_scenario
+    from twin.client.inputs import load_scenario
 
     options.prepare_files(junit, report)
-    parsed = playing.reseeded(read_scenario(file), seed)
+    parsed = playing.reseeded(load_scenario(file), seed)
     until_ms = options.time_ms("--until", until, parsed.scenario.start)
     with playing.play(parsed, until_ms, db) as played:
         warn(*played.verdict.warnings)

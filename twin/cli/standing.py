@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any
 
-from twin.cli.terminal import Styled, heading, paragraph, say, table
-from twin.cli.words import Clock, out_of, recovery, spread, unless_zero
+from twin.cli.terminal import heading, paragraph, say, table
+from twin.cli.words import MOST_WORKLOADS, Clock, out_of, print_more, recovery, severity, spread, unless_zero
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History
 from twin.cluster.objects import Pod
 from twin.drills.points import workload_rows
 from twin.drills.replay import END, Replay
-from twin.drills.results import SummaryRow
 from twin.drills.summary import summarize
 from twin.drills.tally import Subject
 from twin.drills.wording import counted
@@ -21,7 +20,6 @@ from twin.kube.selectors import HOSTNAME, ZONE
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
 
-MOST_WORKLOADS = 25
 MOST_REFUSALS = 8
 
 
@@ -49,18 +47,6 @@ def domain_key(cluster: Cluster, wanted: str | None) -> str:
     if wanted is not None and wanted not in keys:
         raise refusal("--key", f'no node has the label "{wanted}"{suggestion(wanted, keys)}')
     return wanted or (ZONE if ZONE in keys else HOSTNAME)
-
-
-def severity(row: SummaryRow) -> tuple[float, ...]:
-    """Sorts the worst first."""
-    wanted = max(row.desired, 1)
-    hurt = row.recovered_after != 0
-    return (
-        row.recovered_after is not None,
-        min(row.serving / wanted, 1) if row.desired else 1,
-        row.min_serving / wanted if hurt else 1,
-        -(row.recovered_after or 0),
-    )
 
 
 def print_standing(history: History, key: str, clock: Clock, *, eventful: bool, whole: bool) -> None:
@@ -93,7 +79,7 @@ def print_standing(history: History, key: str, clock: Clock, *, eventful: bool, 
     table(["NAMESPACE", "WORKLOAD", "SERVING", "PENDING", *course, "SKEW", where][first:], cells, indent="  ")
     if rest := rows[len(shown) :]:
         short = sum(row.recovered_after is None for row in rest)
-        say(Styled(f"  ... and {len(rest)} more, {short or 'none'} of them still short; --all shows them", "faint"))
+        print_more(f"{len(rest)} more, {short or 'none'} of them still short")
 
 
 def print_pending(cluster: Cluster, *, whole: bool) -> None:
@@ -108,4 +94,4 @@ def print_pending(cluster: Cluster, *, whole: bool) -> None:
         say(f"  {subject}: {counted(len(pods), 'pod')}")
         paragraph(pending_message(cluster, pods[0]) or "It waits for the scheduler's next attempt.", "    ")
     if more := len(ranked) - len(shown):
-        say(Styled(f"  ... and pods of {counted(more, 'more workload')}; --all shows them", "faint"))
+        print_more(f"pods of {counted(more, 'more workload')}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import shutil
@@ -86,16 +87,27 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, indent: st
             lead = " " * margin
 
 
-def print_json(value: object) -> None:
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_as_text, header))
+    writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def print_json(value: object, **more: object) -> None:
+    value = msgspec.to_builtins(value) | more if more else value
     text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
     sys.stdout.flush()
     sys.stdout.buffer.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
 
 
+def shows_progress() -> bool:
+    return sys.stderr.isatty()
+
+
 @contextmanager
 def progress(title: str) -> Iterator[ShowProgress]:
     """A bar on stderr, if that is a terminal and the work turns out to be long."""
-    if not sys.stderr.isatty():
+    if not shows_progress():
         yield lambda done, total, remark: None
         return
     with ExitStack() as stack:
@@ -121,6 +133,12 @@ def _bar(title: str) -> Iterator[ShowProgress]:
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(harmless(title), total=None, remark="")
         yield lambda done, total, remark: bar.update(task, completed=done, total=total, remark=remark)
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    text = harmless(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _remark(*parts: object) -> None:

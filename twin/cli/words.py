@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from twin.cli.terminal import Style, Styled, heading, paragraph, say
-from twin.drills.results import Fix, Seconds, Verdict
+from twin.cli.terminal import Style, Styled, heading, paragraph, say, table
+from twin.drills.results import Fix, Seconds, SummaryRow, Verdict
 from twin.scenario.times import format_duration, wall_clock
 
 MOST_DOMAINS = 8
+MOST_WORKLOADS = 25
 
 _MARKS: dict[str, Styled] = {
     "passed": Styled("  ok     ", "good"),
@@ -73,6 +76,43 @@ def spread(domains: Mapping[str, int], most: int = MOST_DOMAINS) -> str:
     return f"on {len(used)} of {len(domains)}, at most {max(used.values())} each"
 
 
+def severity(row: SummaryRow) -> tuple[float, ...]:
+    """Sorts the worst first."""
+    wanted = max(row.desired, 1)
+    hurt = row.recovered_after != 0
+    return (
+        row.recovered_after is not None,
+        min(row.serving / wanted, 1) if row.desired else 1,
+        row.min_serving / wanted if hurt else 1,
+        -(row.recovered_after or 0),
+    )
+
+
+def print_more(what: str) -> None:
+    say(Styled(f"  ... and {what}; --all shows them", "faint"))
+
+
+def print_summary(rows: list[SummaryRow], *, whole: bool, indent: str = "") -> None:
+    shown = sorted(rows, key=severity)[: None if whole else MOST_WORKLOADS]
+    first = 0 if any(row.namespace != "default" for row in shown) else 1
+    cells = (
+        [
+            r.namespace,
+            r.workload,
+            out_of(r.serving, r.desired),
+            unless_zero(r.pending),
+            r.min_serving,
+            recovery(r.recovered_after),
+        ]
+        for r in shown
+    )
+    if shown:
+        header = ["NAMESPACE", "WORKLOAD", "SERVING", "PENDING", "LOWEST", "SHORT FOR"]
+        table(header[first:], (row[first:] for row in cells), indent=indent)
+    if len(shown) < len(rows):
+        print_more(f"{len(rows) - len(shown)} more")
+
+
 def print_verdict(verdict: Verdict, *, most_passed: int = 20) -> None:
     passed = [item for item in verdict.items if item.status == "passed"]
     if verdict.items or verdict.events:
@@ -102,12 +142,17 @@ def print_outcome(passed: bool, message: str) -> None:
     paragraph(message, Styled("PASSED  ", "good") if passed else Styled("FAILED  ", "bad"))
 
 
-def print_fixes(fixes: list[Fix], notes: list[str]) -> None:
+def print_fixes(fixes: list[Fix], notes: list[str], fork: str | None = None) -> None:
+    """Each with its events: as lines for a timeline, or after the `fork` command that would try them."""
     for number, fix in enumerate(fixes, 1):
         paragraph(fix.what, f"  {number}. ")
         if fix.pending:
             paragraph(f"This leaves {fix.pending} Pending.", "     ", "caution")
         for title in fix.breaks:
             paragraph(f"This breaks: {title}", "     ", "caution")
+        events = [json.dumps(event) for event in fix.events]
+        flags = " ".join(f"--event {shlex.quote(event)}" for event in events)
+        for line in [f"{fork} {flags}"] if fork else [f"- {event}" for event in events]:
+            say(Styled(f"     {line}", "faint"))
     for text in notes:
         paragraph(text, "  ", "faint")

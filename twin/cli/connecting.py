@@ -1,0 +1,66 @@
+"""Where stored scenarios are: in a database that this process opens, or on a server."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from twin.client import Client, NotFound, Scenario
+
+Callback = Callable[..., None]
+
+only_scenario = click.argument("name", metavar="[SCENARIO]", required=False)
+named_scenario = click.argument("name", metavar="SCENARIO")
+
+
+def with_client(*, creates: bool = False) -> Callable[[Callback], Callback]:
+    """Adds --server and --db to a command, and hands it a client as its first argument."""
+
+    def decorate(command: Callback) -> Callback:
+        @click.option("--server", metavar="URL", help="A twin server; also TWIN_SERVER. Its token is TWIN_API_TOKEN.")
+        @click.option("--db", metavar="URL", help="A database; also TWIN_DATABASE_URL.  [default: sqlite:///twin.db]")
+        @functools.wraps(command)
+        def connected(server: str | None, db: str | None, **arguments: Any) -> None:
+            with _connect(server, db, creates) as client:
+                command(client, **arguments)
+
+        return connected
+
+    return decorate
+
+
+def find(client: Client, name: str | None) -> Scenario:
+    """With no name, the only scenario that there is."""
+    if name is not None:
+        return client.scenario(name)
+    stored = client.scenarios()
+    if not stored:
+        raise NotFound("No scenario is stored; `twin create FILE` stores one.")
+    if len(stored) > 1:
+        raise click.UsageError(f"{len(stored)} scenarios are stored, so name one; `twin list` shows them.")
+    return client.scenario(stored[0].id)
+
+
+def _connect(server: str | None, db: str | None, creates: bool) -> Client:
+    if server is not None and db is not None:
+        raise click.UsageError("give --server or --db, not both")
+    if db is None and server is None:
+        server = os.environ.get("TWIN_SERVER") or None
+    if server is not None:
+        return Client(server)
+
+    from twin.store.database import Database, default_url
+
+    url = db or default_url()
+    database = Database(url)
+    database.close()
+    # A mistyped path, or a look in the wrong folder, must not leave an empty database behind.
+    if not creates and database.path and not database.is_temporary and not database.path.exists():
+        raise NotFound(
+            f"There is no database at {database.path}; `twin create FILE` makes one, or give --db or --server."
+        )
+    return Client(database=url)

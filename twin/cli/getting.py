@@ -1,0 +1,210 @@
+"""twin list and twin get"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from twin.cli import options
+from twin.cli.connecting import find, only_scenario, with_client
+from twin.cli.terminal import Styled, note, print_json, table
+from twin.cli.timelines import as_written, print_events
+from twin.cli.words import Clock, duration, out_of, unless_zero
+from twin.client import Client, NodeView, PodView, ScenarioView, WorkloadRow
+from twin.client.calls import given
+from twin.kube.faults import refusal
+from twin.kube.selectors import ZONE, parse_selector
+from twin.scenario.times import format_duration, parse_timestamp
+
+# Each kind, kubectl's short name for it, and the filters that apply to it.
+_KINDS = {
+    "pods": ("po", {"at", "namespace", "selector", "workload", "node"}),
+    "nodes": ("no", {"at", "selector"}),
+    "workloads": ("wl", {"at", "namespace"}),
+    "events": ("ev", set[str]()),
+}
+
+# A title, and how to fill its cell. A title that begins with + is for -o wide.
+Columns = dict[str, Callable[[Any], object]]
+
+
+class _Kind(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        spellings = {each: kind for kind, (short, _) in _KINDS.items() for each in (short, kind.removesuffix("s"))}
+        return super().convert(spellings.get(str(value).lower(), value), param, ctx)
+
+
+@click.command("list")
+@options.output("wide", "id")
+@with_client()
+def list_(client: Client, output: str) -> None:
+    """List stored scenarios, newest first.
+
+    \b
+    Examples:
+      twin list
+      twin list --server http://127.0.0.1:8000 -o json
+    """
+    views = client.scenarios()
+    names = {view.id: view.name for view in views}
+    if output == "id":
+        table((), ([view.id] for view in views))
+        return
+    columns: Columns = {
+        "ID": lambda view: view.id,
+        "NAME": lambda view: view.name,
+        "NOW": lambda view: duration(view.now) + (" (advancing)" if view.progress else ""),
+        "EVENTS": lambda view: view.events,
+        "DECISIONS": lambda view: view.decisions,
+        "AGE": _age,
+        "+SEED": lambda view: view.seed,
+        "+START": lambda view: view.start or "-",
+        "+RECORDING": lambda view: "yes" if view.recording else "no",
+        "FORK OF": lambda v: f"{names.get(v.parent, v.parent)} at {duration(v.forked_at)}" if v.parent else "-",
+    }
+    _print(views, columns, output, "No scenario is stored; `twin create FILE` stores one.")
+
+
+@click.command()
+@click.argument("kind", type=_Kind(list(_KINDS)), metavar="pods|nodes|workloads|events")
+@only_scenario
+@options.at
+@click.option("-n", "--namespace", metavar="NAME", help="[default: default]")
+@click.option("-A", "--all-namespaces", "everywhere", is_flag=True, help="Look in every namespace.")
+@click.option("-l", "--selector", metavar="LABELS", help="Only pods or nodes with these labels, such as app=web.")
+@click.option("--workload", metavar="KIND/NAME", help="Only this workload's pods.")
+@click.option("--node", metavar="NAME", help="Only the pods on this node.")
+@options.output("wide")
+@with_client()
+def get(client: Client, kind: str, name: str | None, everywhere: bool, output: str, **filters: str | None) -> None:
+    """List a scenario's pods, nodes, workloads or events, now or at any past time.
+
+    READY is what Kubernetes believes. SERVING is the truth: it leaves out pods on a node that has failed.
+
+    \b
+    Examples:
+      twin get pods drill -o wide --at 5m
+      twin get pods drill -A --node general-0
+      twin get nodes drill -l topology.kubernetes.io/zone=a
+      twin get workloads drill -n shop -o json
+      twin get events drill
+    """
+    if stray := sorted(given(**filters).keys() - _KINDS[kind][1]):
+        raise click.UsageError(f"--{stray[0]} does not apply to {kind}")
+    scenario = find(client, name)
+    view, at = scenario.info(), filters["at"]
+    namespace = None if everywhere else filters["namespace"] or "default"
+    selected = _label_filter(filters["selector"])
+    where = f' in namespace "{namespace}"; -A looks in all' if namespace and "namespace" in _KINDS[kind][1] else ""
+    nothing = f"No {kind} found{where}."
+    columns: Columns = {"NAMESPACE": lambda item: item.namespace} if everywhere else {}
+    if kind == "pods":
+        pods = selected(scenario.pods(filters["workload"], at=at, namespace=namespace, node=filters["node"]))
+        zones = {node.name: _zone(node) for node in scenario.nodes(at=at)} if output == "wide" else {}
+        at_ms = options.time_ms("--at", at, view.start)
+        _print(pods, columns | _pod_columns(view.now if at_ms is None else at_ms / 1000, zones), output, nothing)
+    elif kind == "nodes":
+        _print(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
+    elif kind == "workloads":
+        _print(scenario.workloads(at=at, namespace=namespace), columns | _WORKLOAD_COLUMNS, output, nothing)
+    elif output == "json":
+        print_json({"items": list(map(as_written, scenario.events()))})
+    else:
+        events = scenario.events()
+        causes = [event for event in events if output == "wide" or event.action != "observe"]
+        print_events(causes, Clock(view.start), wide=output == "wide") if causes else note(nothing)
+        if len(causes) < len(events):
+            note(f"{len(events) - len(causes)} recorded changes are left out; -o wide shows them.")
+    if kind != "events" and not view.now and not view.decisions:
+        note("Nothing has run yet; `twin advance` places the pods.")
+
+
+def _print(items: Sequence[object], columns: Columns, output: str, nothing: str) -> None:
+    if output == "json":
+        print_json({"items": items})
+    elif not items:
+        note(nothing)
+    else:
+        shown = {title.lstrip("+"): cell for title, cell in columns.items() if output == "wide" or title[0] != "+"}
+        table(list(shown), ([cell(item) for cell in shown.values()] for item in items))
+
+
+def _label_filter(text: str | None) -> Callable[[list[Any]], list[Any]]:
+    try:
+        selector = None if text is None else parse_selector(text)
+    except ValueError as error:
+        raise refusal("--selector", str(error)) from None
+    return lambda items: [item for item in items if selector is None or selector.matches(item.labels)]
+
+
+def _age(view: ScenarioView) -> str:
+    age_ms = max(0, round(time.time() * 1000) - parse_timestamp(view.created_at))
+    unit_ms = next((unit for unit in (86_400_000, 3_600_000, 60_000) if age_ms >= unit), 1000)
+    return format_duration(age_ms - age_ms % unit_ms)
+
+
+def _pod_columns(now: float, zones: dict[str, str]) -> Columns:
+    return {
+        "NAME": lambda pod: pod.name,
+        "STATUS": _pod_status,
+        "NODE": lambda pod: pod.node or (f"(nominated: {pod.nominated_node})" if pod.nominated_node else "-"),
+        "+ZONE": lambda pod: zones.get(pod.node, "-"),
+        "AGE": lambda pod: duration(int(now - pod.created_at)),
+        "+WORKLOAD": lambda pod: pod.workload,
+        "+MESSAGE": lambda pod: pod.message or "-",
+    }
+
+
+def _pod_status(pod: PodView) -> Styled:
+    if pod.terminating:
+        return Styled("Terminating", "faint")
+    if pod.node is None:
+        return Styled("Pending", "bad")
+    if not pod.ready:
+        return Styled("NotReady", "caution")
+    return Styled("Ready", None) if pod.serving else Styled("Ready,NodeDown", "bad")
+
+
+def _node_status(node: NodeView) -> Styled:
+    words = ["Ready" if node.ready else "NotReady", "Down" * node.failed, "SchedulingDisabled" * node.unschedulable]
+    text = ",".join(filter(None, words))
+    return Styled(text, None if text == "Ready" else "bad" if node.failed or not node.ready else "caution")
+
+
+def _zone(node: NodeView) -> str:
+    return node.labels.get(ZONE, "-")
+
+
+def _use(resource: str) -> Callable[[NodeView], str]:
+    return lambda node: f"{node.requested.get(resource, 0)}/{node.allocatable.get(resource, 0)}"
+
+
+def _taints(node: NodeView) -> str:
+    return ",".join(f"{t.key}{'=' * bool(t.value)}{t.value}:{t.effect}" for t in node.taints) or "-"
+
+
+def _rolled_out(row: WorkloadRow) -> str:
+    return "yes" if row.rolled_out else "no"
+
+
+_NODE_COLUMNS: Columns = {
+    "NAME": lambda node: node.name,
+    "STATUS": _node_status,
+    "ZONE": _zone,
+    "PODS": _use("pods"),
+    "CPU": _use("cpu"),
+    "MEMORY": _use("memory"),
+    "+TAINTS": _taints,
+}
+
+_WORKLOAD_COLUMNS: Columns = {
+    "WORKLOAD": lambda row: row.workload,
+    "READY": lambda row: out_of(row.ready, row.desired),
+    "SERVING": lambda row: out_of(row.serving, row.desired),
+    "UP-TO-DATE": lambda row: row.updated,
+    "PENDING": lambda row: unless_zero(row.pending),
+    "+ROLLED OUT": _rolled_out,
+}

@@ -1,0 +1,110 @@
+"""twin sweep"""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+
+import click
+
+from twin.cli import FAILED, options
+
+# Each process holds a cluster of its own.
+MOST_DEFAULT_WORKERS = 8
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=options.INPUT, metavar="PATH...")
+@click.option(
+    "--fail", default="each-zone", metavar="WHAT", help="each-zone (the default), each-node, each-pool or each:LABEL."
+)
+@click.option("--at", metavar="TIME", help="When they fail.  [default: a minute after the cluster has settled]")
+@click.option("--for", "for_", metavar="TIME", help="How long until they recover.  [default: they never do]")
+@click.option("--delete-after", metavar="TIME", help="How long until the cloud deletes their Node objects.")
+@click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Play each failure under so many seeds.")
+@options.seed("The first seed.  [default: the scenario's]")
+@click.option("--only", multiple=True, metavar="FAILURE", help="Play only this failure, such as zone=a. Repeatable.")
+@click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Local processes.  [default: one per CPU, up to 8]"
+)
+@click.option("--dask", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@options.output()
+@options.junit
+@options.report
+@click.option("--save", type=options.FILE, metavar="FILE", help="Write the worst run as a scenario, for twin run.")
+@click.option("--all", "whole", is_flag=True, help="Leave nothing out of a long table.")
+def sweep(
+    paths: tuple[Path, ...],
+    fail: str,
+    at: str | None,
+    for_: str | None,
+    delete_after: str | None,
+    seeds: int,
+    seed: int | None,
+    only: tuple[str, ...],
+    workers: int | None,
+    dask: str | None,
+    output: str,
+    junit: Path | None,
+    report: Path | None,
+    save: Path | None,
+    whole: bool,
+) -> None:
+    """Lose each zone, node or pool in turn, and see what does not survive.
+
+    PATH is a scenario file, or else dumps, manifests and folders of them, which make one cluster. With no
+    expectations, a run passes when no Deployment or StatefulSet is left short. The exit status is 0 if every run
+    passed, 1 if not, and 2 for bad input.
+
+    \b
+    Examples:
+      twin sweep dump.json                             what would not survive the loss of a zone?
+      twin sweep nodes.yaml manifests/ --fail each-node
+      twin sweep drill.yaml --for 15m --seeds 20 --junit sweep.xml
+      twin sweep dump.json --save worst.yaml           then: twin run worst.yaml --fixes
+    """
+    from twin.cli import sweeping
+    from twin.cli.playing import reseeded
+    from twin.cli.terminal import print_json, progress, warn
+    from twin.drills import sweep as sweeps
+
+    if workers is not None and dask is not None:
+        raise click.UsageError("give --workers or --dask, not both")
+    options.prepare_files(junit, report, save)
+    parsed = reseeded(sweeping.read_subject(paths), seed)
+    if save and parsed.scenario.recording:
+        raise click.UsageError("--save cannot write a run that leaves a recording; import it with --causes-only")
+    plan = sweeps.Plan(
+        fail=fail,
+        at_ms=options.time_ms("--at", at, parsed.scenario.start),
+        for_ms=options.time_ms("--for", for_),
+        delete_after_ms=options.time_ms("--delete-after", delete_after),
+        seeds=seeds,
+        only=only,
+    )
+    with progress(parsed.scenario.name) as show:
+        result = sweeps.sweep(
+            parsed,
+            plan,
+            workers=workers or min(os.cpu_count() or 1, MOST_DEFAULT_WORKERS),
+            dask=dask,
+            on_progress=lambda done, total: show(done, total, f"{done:,} of {total:,} runs"),
+        )
+    warn(*result.warnings)
+    sweeping.write_files(parsed.scenario, result, junit, report, save)
+    if output == "json":
+        print_json(result)
+    else:
+        worst = result.failures[0]
+        flags = {"fail": fail, "at": at, "for": for_, "delete-after": delete_after}
+        again = _command(paths, flags | {"only": worst.failure, "seed": str(worst.worst_seed)})
+        sweeping.print_sweep(parsed.scenario.name, result, again, whole=whole)
+    if not result.passed:
+        raise click.exceptions.Exit(FAILED)
+
+
+def _command(paths: tuple[Path, ...], flags: dict[str, str | None]) -> str:
+    names = (f"./{path}" if path.as_posix().startswith("-") and path != Path("-") else str(path) for path in paths)
+    words = (word for flag, value in flags.items() if value is not None for word in (f"--{flag}", value))
+    return shlex.join(("twin", "sweep", *names, *words))

@@ -1,0 +1,136 @@
+"""What a sweep is pointed at, and how its result is shown."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from twin.cli.terminal import Styled, heading, paragraph, say, table
+from twin.cli.words import print_assumptions, print_more, print_outcome, print_summary, recovery
+from twin.client.inputs import input_limits
+from twin.drills.failures import with_nodes
+from twin.drills.junit import sweep_xml
+from twin.drills.results import Sweep, SweepFailure, SweepRun
+from twin.drills.sweep_run import must_survive
+from twin.drills.wording import counted, listed
+from twin.importers.files import parse_with_files, read_scenario
+from twin.importers.reader import Upload, read_inputs
+from twin.importers.snapshot import import_scenario
+from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
+from twin.kube.faults import refusal
+from twin.kube.yaml import decode_text, dump_yaml, load_document
+from twin.scenario.limits import Limits
+from twin.scenario.model import Scenario
+from twin.scenario.parse import Parsed, parse_scenario
+from twin.scenario.wire import to_wire
+
+MOST_FAILURES = 25
+MOST_REASONS = 6
+
+# A section of a scenario: at the margin in block YAML, or else known by what follows it.
+_SECTION = re.compile(
+    r"""^(cluster|timeline|expects?):
+      | (?<![\w\\])cluster["']?\s*:\s*\{\s*["']?(nodeGroups|objects|files)\b
+      | (?<!\\)"(timeline|expect)"\s*:\s*\[\s*\{\s*"(at|id|action|name|workload|selector|namespace)" """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def read_subject(paths: Sequence[Path]) -> Parsed:
+    """One scenario file, or else any dumps and manifests as one cluster."""
+    limits = input_limits()
+    sources = [Upload(name_of(path), sys.stdin.buffer.read()) if path == Path("-") else path for path in paths]
+    for source in sources:
+        if not _is_scenario(source, limits):
+            continue
+        if len(sources) > 1:
+            raise refusal(name_of(source), "is a scenario, which stands alone: list the others in its cluster.files")
+        if isinstance(source, Path):
+            return read_scenario(source, limits)
+        return parse_with_files(load_document(source.data, limits), Path(), limits)
+    content = read_inputs(sources, limits)
+    if content.audit or content.watch:
+        content.warnings.append("log entries are ignored here; `twin import` makes a scenario from them")
+    name = "" if paths[0] == Path("-") else paths[0].resolve().name.partition(".")[0]
+    return parse_scenario(import_scenario(content, name=name or "cluster", limits=limits), limits)
+
+
+def _is_scenario(source: Path | Upload, limits: Limits) -> bool:
+    # What cannot be read is reported by the reader. A pipe, as from <(helm template), can be read only once.
+    if isinstance(source, Upload) or source.is_file():
+        with suppress(*READ_ERRORS):
+            files: Any = open_sources(source, False, Allowance(limits.unpacked_bytes))
+            with closing(files):
+                return any(_SECTION.search(decode_text(file.head)) for file in files)
+    return False
+
+
+def write_files(scenario: Scenario, result: Sweep, junit: Path | None, report: Path | None, save: Path | None) -> None:
+    if junit:
+        junit.write_bytes(sweep_xml(scenario.name, result))
+    if save:
+        wire = _as_scenario(scenario, _worst_run(result))
+        save.write_bytes(msgspec.json.encode(wire) if save.suffix == ".json" else dump_yaml(wire).encode())
+
+
+def _worst_run(result: Sweep) -> SweepRun:
+    worst = result.failures[0]
+    return next(run for run in result.runs if (run.failure, run.seed) == (worst.failure, worst.worst_seed))
+
+
+def _as_scenario(scenario: Scenario, run: SweepRun) -> dict[str, Any]:
+    wire: dict[str, Any] = to_wire(with_nodes(scenario)[0])
+    # The sweep's own rule, that nothing is left short, as expectations.
+    comes_back = [
+        {"workload": row.workload, "namespace": row.namespace, "from": run.events[0]["at"], "recoversWithin": "1d"}
+        for row in run.workloads
+        if must_survive(row.workload) and row.desired and (run.passed or row.serving < row.desired)
+    ]
+    timeline = [*wire.pop("timeline", ()), *run.events]
+    return wire | {"seed": run.seed, "timeline": timeline, "expect": wire.get("expect") or comes_back}
+
+
+def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
+    failures, worst = result.failures, _worst_run(result)
+    say(Styled(name, "strong"), f": {counted(len(failures), 'failure')} under {counted(failures[0].seeds, 'seed')}")
+    heading("Failures, worst first")
+    shown = failures if whole else failures[:MOST_FAILURES]
+    table(("FAILURE", "SEEDS FAILED", "SHORT FOR", "LEFT SHORT", "FELL TO ZERO"), map(_row, shown), indent="  ")
+    if rest := failures[len(shown) :]:
+        print_more(f"{len(rest)} more, of which {sum(bool(each.failed_seeds) for each in rest) or 'none'} failed")
+    heading(f"Worst run: {worst.failure}, seed {worst.seed}")
+    print_summary([row for row in worst.workloads if row.recovered_after != 0], whole=whole, indent="  ")
+    if all(row.recovered_after == 0 for row in worst.workloads):
+        say("  No workload was ever short of pods.")
+    if worst.reasons:
+        say()
+    for reason in worst.reasons if whole else worst.reasons[:MOST_REASONS]:
+        paragraph(reason, Styled("  FAILED ", "bad"))
+    if not whole and len(worst.reasons) > MOST_REASONS:
+        print_more(f"{len(worst.reasons) - MOST_REASONS} more")
+    if len(result.runs) > 1:
+        heading("To play it again")
+        say(f"  {again}")
+    print_assumptions(result.assumptions)
+    failed, total = sum(not run.passed for run in result.runs), counted(len(result.runs), "run")
+    print_outcome(result.passed, f"{failed} of {total} failed." if failed else f"{len(result.runs)} of {total} passed.")
+
+
+def _row(failure: SweepFailure) -> list[object]:
+    failed, seeds = failure.failed_seeds, failure.seeds
+    return [
+        failure.failure,
+        Styled(f"{failed}/{seeds} ({failed / seeds:.0%})", "bad" if failed else "good"),
+        recovery(failure.recovered_after),
+        *(_few(names) for names in (failure.left_short, failure.went_dark)),
+    ]
+
+
+def _few(names: list[str]) -> str:
+    return counted(len(names), "workload") if len(names) > 1 else listed(names) or "-"

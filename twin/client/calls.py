@@ -1,0 +1,99 @@
+"""A call to the twin, as data. Each has a route, for a server, and a function of the service, for this process."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.service.views import (
+    MAX_PAGE,
+    Advanced,
+    DecisionDetail,
+    DecisionView,
+    EventView,
+    Json,
+    NodeView,
+    Page,
+    PodView,
+    ScenarioView,
+)
+
+Result = TypeVar("Result")
+
+
+class TimelineEvent(EventView, kw_only=True):
+    """A timeline event and how it has fared. `fields` holds those of its action, such as `zone`."""
+
+    fields: Json = msgspec.field(default_factory=dict)
+
+
+class Route(NamedTuple):
+    method: str
+    path: str  # under /v1/scenarios; each {} takes one of the call's `names`
+    function: str  # under twin.service
+    reply: Any
+
+
+CREATE = Route("POST", "", "core:Service.create_parsed", ScenarioView)
+SCENARIOS = Route("GET", "", "core:Service.scenarios", Page[ScenarioView])
+SCENARIO = Route("GET", "/{}", "core:Service.scenario", ScenarioView)
+DELETE = Route("DELETE", "/{}", "core:Service.delete", None)
+ADVANCE = Route("POST", "/{}/advance", "core:Service.advance", Advanced)
+FORK = Route("POST", "/{}/fork", "core:Service.fork", ScenarioView)
+ADD_EVENTS = Route("POST", "/{}/events", "core:Service.append_events", Page[Json])
+ADD_EXPECTATIONS = Route("POST", "/{}/expectations", "core:Service.add_expectations", Page[Json])
+EVENTS = Route("GET", "/{}/events", "core:Service.events", Page[Json])
+WORKLOADS = Route("GET", "/{}/workloads", "queries:workloads", Page[WorkloadRow])
+PODS = Route("GET", "/{}/pods", "queries:pods", Page[PodView])
+NODES = Route("GET", "/{}/nodes", "queries:nodes", Page[NodeView])
+DISTRIBUTION = Route("GET", "/{}/distribution", "queries:distribution", Point)
+HISTORY = Route("GET", "/{}/distribution/history", "queries:history", Page[Point])
+DECISIONS = Route("GET", "/{}/decisions", "queries:decisions", Page[DecisionView])
+DECISION = Route("GET", "/{}/decisions/{}", "queries:decision", DecisionDetail)
+VERDICT = Route("GET", "/{}/verdict", "drills:verdict", Verdict)
+SUMMARY = Route("GET", "/{}/summary", "drills:summary", Page[SummaryRow])
+DIFF = Route("GET", "/{}/diff/{}", "drills:diff", Diff)
+WHY = Route("GET", "/{}/pods/{}/{}/why", "drills:why", Why)
+FIXES = Route("GET", "/{}/expectations/{}/fixes", "drills:expectation_fixes", Remedies)
+REPORT = Route("GET", "/{}/report", "report:report", bytes)
+
+
+class Call(NamedTuple):
+    route: Route
+    names: tuple[str | int, ...] = ()
+    query: Mapping[str, Any] = {}
+    body: Any = None
+
+
+# An operation yields calls and is sent their replies. It does no I/O, so it serves blocking and async callers alike.
+Steps = Generator[Call, Any, Result]
+
+
+def given(**values: Any) -> Json:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def fetch(route: Route, *names: str | int, **query: Any) -> Steps[Any]:
+    return (yield Call(route, names, given(**query)))
+
+
+def fetch_all(route: Route, *names: str | int, **query: Any) -> Steps[list[Any]]:
+    items, cursor = [], None
+    while True:
+        page = yield from fetch(route, *names, **query, limit=MAX_PAGE, cursor=cursor)
+        items += page.items
+        if (cursor := page.next) is None:
+            return items
+
+
+def send(route: Route, *names: str, body: Any) -> Steps[Any]:
+    return (yield Call(route, names, body=body))
+
+
+def timeline_event(flat: Json) -> TimelineEvent:
+    common = EventView.__struct_encode_fields__
+    own = {name: value for name, value in flat.items() if name not in common}
+    return msgspec.convert(flat | {"fields": own}, TimelineEvent)

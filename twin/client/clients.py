@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, ClassVar, Self
+
+from twin.client import calls
+from twin.client.calls import Steps, fetch, fetch_all, send
+from twin.client.driving import Awaiting, Backend, Blocking, operation
+from twin.client.scenarios import BaseScenario
+from twin.kube.faults import refusal, suggestion
+from twin.service.errors import Conflict, NotFound
+from twin.service.views import ScenarioView
+
+_MOST_IDS_SHOWN = 5
+
+
+class Scenario(BaseScenario, Blocking):
+    """A stored scenario. Get one from a Client."""
+
+
+class AsyncScenario(BaseScenario, Awaiting):
+    """A stored scenario whose methods are awaited. Get one from an AsyncClient."""
+
+
+class _BaseClient:
+    _handle: ClassVar[type[BaseScenario]]
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        database: str | None = None,
+        token: str | None = None,
+        timeout: float | None = None,
+        retries: int = 5,
+    ) -> None:
+        """With a server's `url`, or else in this process: on `database`, or on a temporary one that goes at `close`.
+
+        `token` defaults to $TWIN_API_TOKEN. `timeout` is in seconds; without it, a long advance is waited for.
+        """
+        self._backend: Backend
+        if url is None:
+            from twin.client.local import Local
+
+            self._backend = Local(database)
+        elif database is None:
+            from twin.client.remote import Remote
+
+            self._backend = Remote(url, os.environ.get("TWIN_API_TOKEN") if token is None else token, timeout, retries)
+        else:
+            raise refusal("", "give a server's URL or a database, not both")
+
+    @operation
+    def create(self, scenario: Mapping[str, Any] | str | os.PathLike[str]) -> Steps[BaseScenario]:
+        """From a scenario file's path, or from a dict, whose `files` are relative to the working directory."""
+        from twin.client.inputs import load_scenario
+
+        return self._handle(self._backend, (yield from send(calls.CREATE, body=load_scenario(scenario))))
+
+    @operation
+    def scenarios(self) -> Steps[list[ScenarioView]]:
+        """Newest first."""
+        return fetch_all(calls.SCENARIOS)
+
+    @operation
+    def scenario(self, id_or_name: str) -> Steps[BaseScenario]:
+        """A name will do if only one scenario has it."""
+        if re.fullmatch(r"[0-9A-Za-z_-]+", id_or_name):
+            with suppress(NotFound):
+                return self._handle(self._backend, (yield from fetch(calls.SCENARIO, id_or_name)))
+        stored: list[ScenarioView] = yield from fetch_all(calls.SCENARIOS)
+        named = [view for view in stored if view.name == id_or_name]
+        if not named:
+            hint = suggestion(id_or_name, (view.name for view in stored))
+            raise NotFound(f'There is no scenario "{id_or_name}"{hint or "."}')
+        if len(named) > 1:
+            ids = ", ".join(view.id for view in named[:_MOST_IDS_SHOWN])
+            raise Conflict(f'{len(named)} scenarios are named "{id_or_name}"; give an id. Newest first: {ids}')
+        return self._handle(self._backend, named[0])
+
+
+class Client(_BaseClient, Blocking):
+    """`Client()` needs no server; `Client("http://127.0.0.1:8000")` talks to one."""
+
+    _handle = Scenario
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_BaseClient, Awaiting):
+    """A Client whose methods are awaited."""
+
+    _handle = AsyncScenario
+
+    async def close(self) -> None:
+        await self._backend.close_async()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

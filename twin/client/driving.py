@@ -1,0 +1,91 @@
+"""Turns an operation that is written once, as steps, into a method that blocks or one that is awaited."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, overload
+
+from twin.client.calls import Call, Result, Steps
+from twin.service.errors import InvalidInput, ServiceError
+
+if TYPE_CHECKING:
+    from twin.client.clients import AsyncScenario, Scenario
+    from twin.client.scenarios import BaseScenario
+
+Arguments = ParamSpec("Arguments")
+
+
+class Backend(Protocol):
+    def call(self, call: Call) -> Any: ...
+
+    async def call_async(self, call: Call) -> Any: ...
+
+    def close(self) -> None: ...
+
+    async def close_async(self) -> None: ...
+
+
+class Blocking:
+    _backend: Backend
+
+
+class Awaiting:
+    _backend: Backend
+
+
+class operation(Generic[Arguments, Result]):
+    def __init__(self, steps: Callable[Concatenate[Any, Arguments], Steps[Result]]) -> None:
+        @wraps(steps)
+        def blocking(owner: Blocking, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+            __tracebackhide__ = True
+            run, reply = steps(owner, *args, **kwargs), None
+            while isinstance(step := _resume(run, reply), Call):
+                try:
+                    reply = owner._backend.call(step)
+                except (ServiceError, InvalidInput) as error:
+                    reply = error
+            return step.value
+
+        @wraps(steps)
+        async def awaiting(owner: Awaiting, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+            __tracebackhide__ = True
+            run, reply = steps(owner, *args, **kwargs), None
+            while isinstance(step := _resume(run, reply), Call):
+                try:
+                    reply = await owner._backend.call_async(step)
+                except (ServiceError, InvalidInput) as error:
+                    reply = error
+            return step.value
+
+        self._blocking, self._awaiting = blocking, awaiting
+
+    @overload
+    def __get__(
+        self: operation[Arguments, BaseScenario], instance: Blocking, owner: type
+    ) -> Callable[Arguments, Scenario]: ...
+
+    @overload
+    def __get__(
+        self: operation[Arguments, BaseScenario], instance: Awaiting, owner: type
+    ) -> Callable[Arguments, Coroutine[Any, Any, AsyncScenario]]: ...
+
+    @overload
+    def __get__(self, instance: Blocking, owner: type) -> Callable[Arguments, Result]: ...
+
+    @overload
+    def __get__(self, instance: Awaiting, owner: type) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        function = self._awaiting if issubclass(owner, Awaiting) else self._blocking
+        return function if instance is None else MethodType(function, instance)
+
+
+def _resume(run: Steps[Any], reply: object) -> Call | StopIteration:
+    __tracebackhide__ = True  # pytest then shows a failure at the test's own line
+    try:
+        # Where the service refused is of no use to the caller.
+        return run.throw(reply.with_traceback(None)) if isinstance(reply, Exception) else run.send(reply)
+    except StopIteration as done:
+        return done

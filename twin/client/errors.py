@@ -1,0 +1,29 @@
+"""The errors that the client adds to the service's own."""
+
+from __future__ import annotations
+
+from twin.drills.results import Verdict
+from twin.service.errors import ServiceError
+
+
+class Unauthorized(ServiceError):
+    """The server wants a token, or does not take calls from here."""
+
+    status = 401
+
+
+class DrillFailed(AssertionError):
+    """Reads as the verdict does, so that a test's failure says what went wrong, when, and because of which event."""
+
+    def __init__(self, name: str, verdict: Verdict) -> None:
+        super().__init__(name, verdict)
+        self.name, self.verdict = name, verdict
+
+    def __str__(self) -> str:
+        lines = [f"{self.name}: {self.verdict.message}"]
+        lines += (f"  {problem.message}" for problem in self.verdict.events)
+        for item in self.verdict.items:
+            if item.status != "passed":
+                lines += f"  {item.status}: {item.title}", f"    {item.message}"
+        lines += (f"  warning: {text}" for text in self.verdict.warnings)
+        return "\n".join(lines)

@@ -1,0 +1,50 @@
+"""Files are read here, on the caller's side: a server never opens a path."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from twin.importers.files import parse_with_files, read_scenario
+from twin.importers.reader import read_inputs
+from twin.kube.faults import refusal
+from twin.scenario.limits import Limits
+from twin.scenario.parse import Parsed, parse_events
+from twin.service.limits import ServiceLimits
+
+
+def input_limits() -> Limits:
+    return ServiceLimits.from_environment(os.environ).input
+
+
+def load_scenario(source: object) -> Parsed:
+    """Parsing also takes out secrets, so that they do not travel."""
+    if isinstance(source, str | os.PathLike):
+        return read_scenario(Path(source), input_limits())
+    return parse_with_files(dict(source) if isinstance(source, Mapping) else source, Path(), input_limits())
+
+
+def with_files_read(events: Iterable[Any], folder: Path = Path()) -> list[Any]:
+    if isinstance(events, Mapping | str):
+        raise refusal("events", "must be a list of events")
+    return [_read_files(event, f"events[{index}]", folder) for index, event in enumerate(events)]
+
+
+def _read_files(event: Any, path: str, folder: Path) -> Any:
+    if not isinstance(event, Mapping):
+        return event
+    if event.get("action") != "apply" or not (files := event.get("files")):
+        return dict(event)
+    names, objects = [files] if isinstance(files, str | os.PathLike) else files, event.get("objects") or []
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str | os.PathLike) for name in names):
+        raise refusal(f"{path}.files", "must be a list of paths")
+    if not isinstance(objects, list):
+        raise refusal(f"{path}.objects", "must be a list")
+    limits = input_limits()
+    found = read_inputs([folder / name for name in names], limits).objects
+    # Checked while each object still knows its file, so that a fault can name it.
+    parse_events([{"action": "apply", "namespace": event.get("namespace"), "objects": found}], limits=limits)
+    rest = {name: value for name, value in event.items() if name != "files"}
+    return rest | {"objects": [*objects, *(each.manifest for each in found)]}

@@ -1,0 +1,156 @@
+"""Carries out calls on a server. A call that may have been lost is repeated under the same Idempotency-Key."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import time
+import uuid
+from collections.abc import Generator
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from twin.client.calls import CREATE, DELETE, Call
+from twin.client.errors import Unauthorized
+from twin.kube.faults import InvalidInput, refusal, shown
+from twin.scenario.wire import to_wire
+from twin.service.errors import Conflict, NotFound, ServiceError, Unavailable
+from twin.service.views import Problem
+
+CONNECT_TIMEOUT_S = 10.0
+FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 5.0
+
+_AWAY = (502, 503, 504)
+_ERRORS: dict[int, type[ServiceError]] = {401: Unauthorized, 403: Unauthorized, 404: NotFound, 409: Conflict}
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+# Yields how long to pause before each attempt, is sent what came of it, and returns the reply.
+_Attempts = Generator[float, httpx.Response | httpx.RequestError, Any]
+
+
+class Remote:
+    def __init__(self, url: str, token: str | None, timeout: float | None, retries: int) -> None:
+        self._url, self._retries = _server_url(url), retries
+        if token and not (token.strip().isascii() and token.strip().isprintable()):
+            raise refusal("token", "must hold printable ASCII characters only")
+        self._settings: dict[str, Any] = {
+            "base_url": self._url,
+            "headers": {"Authorization": f"Bearer {token.strip()}"} if token else {},
+            "timeout": httpx.Timeout(timeout, connect=min(timeout or CONNECT_TIMEOUT_S, CONNECT_TIMEOUT_S)),
+            # A proxy's loopback is not ours.
+            "trust_env": self._url.host not in _LOOPBACK,
+        }
+
+    @cached_property
+    def _blocking(self) -> httpx.Client:
+        return httpx.Client(**self._settings)
+
+    @cached_property
+    def _awaiting(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(**self._settings)
+
+    def call(self, call: Call) -> Any:
+        request, attempts = _request(call), self._attempts(call)
+        pause_s = next(attempts)
+        while True:
+            time.sleep(pause_s)
+            try:
+                outcome: Any = self._blocking.request(**request)
+            except httpx.RequestError as error:
+                outcome = error
+            try:
+                pause_s = attempts.send(outcome)
+            except StopIteration as done:
+                return done.value
+
+    async def call_async(self, call: Call) -> Any:
+        request, attempts = _request(call), self._attempts(call)
+        pause_s = next(attempts)
+        while True:
+            await asyncio.sleep(pause_s)
+            try:
+                outcome: Any = await self._awaiting.request(**request)
+            except httpx.RequestError as error:
+                outcome = error
+            try:
+                pause_s = attempts.send(outcome)
+            except StopIteration as done:
+                return done.value
+
+    def close(self) -> None:
+        if "_blocking" in vars(self):
+            self._blocking.close()
+
+    async def close_async(self) -> None:
+        if "_awaiting" in vars(self):
+            await self._awaiting.aclose()
+
+    def _attempts(self, call: Call) -> _Attempts:
+        pause_s, maybe_done = 0.0, False
+        for number in itertools.count():
+            outcome = yield pause_s
+            status = outcome.status_code if isinstance(outcome, httpx.Response) else None
+            if status == 404 and maybe_done and call.route is DELETE:
+                return None
+            # A conflict may be with this call's own earlier attempt, which is still at work.
+            again = status is None or status in _AWAY or (status == 409 and maybe_done)
+            if not again or number >= self._retries:
+                return self._reply(call, outcome)
+            maybe_done |= not isinstance(outcome, httpx.ConnectError | httpx.ConnectTimeout)
+            pause_s = min(pause_s * 2 or FIRST_PAUSE_S, LONGEST_PAUSE_S)
+
+    def _reply(self, call: Call, outcome: httpx.Response | httpx.RequestError) -> Any:
+        server = self._url.copy_with(userinfo=b"")
+        if isinstance(outcome, httpx.RequestError):
+            reason = str(outcome) or type(outcome).__name__
+            raise Unavailable(f"There is no answer from {server}: {reason}") from outcome
+        try:
+            if not outcome.is_success:
+                raise _error(msgspec.json.decode(outcome.content, type=Problem))
+            if call.route.reply in (None, bytes):
+                return outcome.content or None
+            return msgspec.json.decode(outcome.content, type=call.route.reply)
+        except msgspec.DecodeError:
+            moved = f", pointing to {outcome.headers['location']}" if outcome.has_redirect_location else ""
+            kind = Unavailable if outcome.status_code in _AWAY else _ERRORS.get(outcome.status_code, ServiceError)
+            said = f"{outcome.status_code} {outcome.reason_phrase}{moved}"
+            # A stranger's 404 must not read as "no such scenario".
+            raise (ServiceError if kind is NotFound else kind)(
+                f"{server} answered {said}, and not as a twin server does."
+            ) from None
+
+
+def _server_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+        raise refusal("server", "must be a URL such as http://127.0.0.1:8000")
+    return url
+
+
+def _request(call: Call) -> dict[str, Any]:
+    for name in map(str, call.names):
+        if name in ("", ".", "..") or "/" in name or not name.isprintable():
+            raise NotFound(f"Nothing has the name {name!a}.")
+    path = call.route.path.format(*(quote(str(name), safe="") for name in call.names))
+    request: dict[str, Any] = {"method": call.route.method, "url": f"/v1/scenarios{path}"}
+    request["params"] = {name.removesuffix("_"): value for name, value in call.query.items()}
+    if call.body is not None:
+        request["headers"] = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
+        try:
+            request["content"] = msgspec.json.encode(to_wire(call.body.scenario) if call.route is CREATE else call.body)
+        except (TypeError, UnicodeError) as error:
+            raise refusal("", f"cannot be sent as JSON: {shown(str(error))}") from None
+    return request
+
+
+def _error(problem: Problem) -> Exception:
+    if problem.errors:
+        return InvalidInput(problem.errors)
+    return (Unavailable if problem.status in _AWAY else _ERRORS.get(problem.status, ServiceError))(problem.detail)

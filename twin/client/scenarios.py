@@ -1,0 +1,206 @@
+"""What can be done with, and asked of, one stored scenario.
+
+A time is seconds, a duration such as "1m30s" or, in a scenario with a `start`, an RFC 3339 timestamp. `at` defaults
+to the scenario's now. Lists come whole, however many pages they take.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from twin.client import calls
+from twin.client.calls import Steps, TimelineEvent, fetch, fetch_all, given, send, timeline_event
+from twin.client.driving import Backend, operation
+from twin.client.errors import DrillFailed
+from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.service.views import Advanced, DecisionDetail, DecisionView, NodeView, Outcome, PodView, ScenarioView, Time
+
+HOSTNAME = "kubernetes.io/hostname"
+
+
+class BaseScenario:
+    def __init__(self, backend: Backend, view: ScenarioView) -> None:
+        self._backend = backend
+        self.id: str = view.id
+        self.name: str = view.name
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r} {self.id}>"
+
+    @operation
+    def info(self) -> Steps[ScenarioView]:
+        """Its `now`, its `warnings`, and the `progress` of an advance under way."""
+        return fetch(calls.SCENARIO, self.id)
+
+    @operation
+    def advance(
+        self,
+        *,
+        to: Time | None = None,
+        by: Time | None = None,
+        events: int | None = None,
+        until: Literal["settled"] | None = None,
+    ) -> Steps[Advanced]:
+        """Give one argument; with none, it runs until nothing is left to happen."""
+        return send(
+            calls.ADVANCE, self.id, body=given(to=to, by=by, events=events, until=until) or {"until": "settled"}
+        )
+
+    @operation
+    def add_event(self, /, action: str, **fields: Any) -> Steps[TimelineEvent]:
+        """`add_event("fail", zone="a")`, with a scenario file's fields. Without `at`, it happens now."""
+        return (yield from self._add_events([{"action": action, **fields}]))[0]
+
+    @operation
+    def add_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[list[TimelineEvent]]:
+        """All of them, or none."""
+        return self._add_events(events)
+
+    @operation
+    def expect(self, /, workload: str | None = None, **fields: Any) -> Steps[None]:
+        """Adds an expectation, with a scenario file's fields (`from_` for `from`). The past is judged too."""
+        expectation = given(workload=workload, **{name.removesuffix("_"): value for name, value in fields.items()})
+        yield from send(calls.ADD_EXPECTATIONS, self.id, body={"expect": [expectation]})
+
+    @operation
+    def fork(
+        self,
+        *,
+        at: Time | None = None,
+        name: str | None = None,
+        seed: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        events: Iterable[Mapping[str, Any]] = (),
+        drop: Iterable[str] = (),
+        simulate: bool = False,
+    ) -> Steps[BaseScenario]:
+        """A new scenario with the same past. It has the events to come, less those whose id or actor is dropped."""
+        from twin.client.inputs import with_files_read
+
+        body = given(at=at, name=name, seed=seed, settings=None if settings is None else dict(settings))
+        body |= {"events": with_files_read(events), "drop": [drop] if isinstance(drop, str) else list(drop)}
+        return type(self)(self._backend, (yield from send(calls.FORK, self.id, body=body | {"simulate": simulate})))
+
+    @operation
+    def delete(self) -> Steps[None]:
+        """Its forks stay whole."""
+        return fetch(calls.DELETE, self.id)
+
+    @operation
+    def events(self) -> Steps[list[TimelineEvent]]:
+        return [timeline_event(flat) for flat in (yield from fetch_all(calls.EVENTS, self.id))]
+
+    @operation
+    def workloads(self, *, at: Time | None = None, namespace: str | None = None) -> Steps[list[WorkloadRow]]:
+        return fetch_all(calls.WORKLOADS, self.id, at=at, namespace=namespace)
+
+    @operation
+    def pods(
+        self,
+        workload: str | None = None,
+        *,
+        at: Time | None = None,
+        namespace: str | None = None,
+        node: str | None = None,
+    ) -> Steps[list[PodView]]:
+        """Of every namespace, unless one is given."""
+        return fetch_all(calls.PODS, self.id, workload=workload, at=at, namespace=namespace, node=node)
+
+    @operation
+    def nodes(self, *, at: Time | None = None) -> Steps[list[NodeView]]:
+        return fetch_all(calls.NODES, self.id, at=at)
+
+    @operation
+    def distribution(
+        self,
+        workload: str | None = None,
+        *,
+        selector: str | None = None,
+        namespace: str = "default",
+        key: str = HOSTNAME,
+        at: Time | None = None,
+    ) -> Steps[Point]:
+        """The pods of a workload or a selector, counted by the values of the node label `key`."""
+        subject = given(workload=workload, selector=selector, namespace=namespace)
+        return fetch(calls.DISTRIBUTION, self.id, **subject, key=key, at=at)
+
+    @operation
+    def history(
+        self,
+        workload: str | None = None,
+        *,
+        selector: str | None = None,
+        namespace: str = "default",
+        key: str = HOSTNAME,
+        from_: Time | None = None,
+        to: Time | None = None,
+        step: Time | None = None,
+    ) -> Steps[list[Point]]:
+        """The distribution at each change, or at each `step`."""
+        subject = given(workload=workload, selector=selector, namespace=namespace)
+        return fetch_all(calls.HISTORY, self.id, **subject, key=key, from_=from_, to=to, step=step)
+
+    @operation
+    def decisions(
+        self,
+        workload: str | None = None,
+        *,
+        namespace: str | None = None,
+        pod: str | None = None,
+        node: str | None = None,
+        outcome: Outcome | None = None,
+        from_: Time | None = None,
+        to: Time | None = None,
+    ) -> Steps[list[DecisionView]]:
+        """The scheduler's log, oldest first."""
+        filters = given(workload=workload, namespace=namespace, pod=pod, node=node, outcome=outcome)
+        return fetch_all(calls.DECISIONS, self.id, **filters, from_=from_, to=to)
+
+    @operation
+    def decision(self, seq: int) -> Steps[DecisionDetail]:
+        """With each node's scores, or the reason why it was refused."""
+        return fetch(calls.DECISION, self.id, seq)
+
+    @operation
+    def why(self, pod: str, *, namespace: str = "default", at: Time | None = None, fixes: bool = True) -> Steps[Why]:
+        """The chain of causes and, for a Pending pod, the changes that worked on a fork."""
+        return fetch(calls.WHY, self.id, namespace, pod, at=at, fixes=fixes)
+
+    @operation
+    def fixes(self, expectation: int) -> Steps[Remedies]:
+        """The changes that make a failed expectation hold on a fork; it is named by its index in the verdict."""
+        return fetch(calls.FIXES, self.id, expectation)
+
+    @operation
+    def verdict(self, *, ended: bool = False) -> Steps[Verdict]:
+        """With `ended`, an expectation that has no `to` closes now, and does not wait for the cluster to settle."""
+        return fetch(calls.VERDICT, self.id, ended=ended)
+
+    @operation
+    def assert_passed(self) -> Steps[None]:
+        """Raises DrillFailed, an AssertionError, unless the drill has passed by now."""
+        __tracebackhide__ = True
+        verdict = yield from fetch(calls.VERDICT, self.id, ended=True)
+        if not verdict.passed:
+            raise DrillFailed(self.name, verdict)
+
+    @operation
+    def summary(self) -> Steps[list[SummaryRow]]:
+        """How each workload fared from the first event on."""
+        return fetch_all(calls.SUMMARY, self.id)
+
+    @operation
+    def diff(self, other: BaseScenario) -> Steps[Diff]:
+        return fetch(calls.DIFF, self.id, other.id)
+
+    @operation
+    def report(self) -> Steps[bytes]:
+        """One HTML file that opens offline."""
+        return fetch(calls.REPORT, self.id)
+
+    def _add_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[list[TimelineEvent]]:
+        from twin.client.inputs import with_files_read
+
+        added = yield from send(calls.ADD_EVENTS, self.id, body={"events": with_files_read(events)})
+        return [timeline_event(flat) for flat in added.items]
