@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import sys
 import tarfile
 import zipfile
@@ -63,6 +64,8 @@ SAVED_AS = {
     "UTF-16 YAML": lambda: YAML.replace("\n", "\r\n").encode("utf-16"),
     "a warning above JSON": lambda: f"Warning: v1 Endpoints is deprecated: use {{other}}\n[WARN] slow\n{JSON}",
     "a warning above YAML": lambda: f"W0301 09:00:00.1 1 gcp.go:120] WARNING: the plugin: is old\n{YAML}",
+    "a trailing comma": lambda: JSON[:-2] + ",\n}",
+    "numeric offsets": lambda: re.sub(r"""(Time|Timestamp)(": "[^"]*)Z""", r"\1\2+0000", JSON),
     "documents": lambda: "---\n# Source: a\n---\n" + "---\n---\n".join(map(dump_yaml, DUMP["items"])),
     "JSON lines": lambda: "\n".join(map(json.dumps, DUMP["items"])),
     "JSON, then YAML": lambda: json.dumps(DUMP["items"][0]) + "\n---\n" + YAML,
@@ -153,6 +156,8 @@ ALIASES = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}
 REFUSED = {
     "cut off": JSON[:-500],
     "helm template": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Values.name }}\n",
+    "Markdown fence": f"```yaml\n{YAML}```\n",
+    "no-break space": "apiVersion:\u00a0v1\nkind: Pod\n",
     "tab": "apiVersion: v1\nmetadata:\n\tname: a\n",
     "--- missing": "apiVersion: v1\nkind: Pod\napiVersion: v1\n",
     "limit on YAML aliases": ALIASES,

@@ -41,6 +41,10 @@ class Content:
         return len(self.objects) + len(self.audit) + len(self.watch) + len(self.listed_kinds)
 
 
+class _Shrunk(dict[str, Any]):
+    """Marks an item that was shrunk while its list was still being read."""
+
+
 class Sorter:
     def __init__(self, content: Content) -> None:
         self.content = content
@@ -87,7 +91,7 @@ class Sorter:
 
     def shrink(self, item: Any) -> Any:
         """Keeps a dump of 150,000 pods within memory."""
-        if not isinstance(item, dict) or not isinstance(item.get("metadata"), dict) or "auditID" in item:
+        if type(item) is not dict or not isinstance(item.get("metadata"), dict) or "auditID" in item:
             return item
         if not isinstance(kind := item.get("kind") or _guess_kind(item), str):
             return item
@@ -102,7 +106,7 @@ class Sorter:
             for section, names in _REPEATED_PARTS.items():
                 if isinstance(parts := slim.get(section), dict):
                     slim[section] = parts | {name: self._shared(parts[name]) for name in names if name in parts}
-        return slim
+        return _Shrunk(slim)
 
     def _shared(self, part: Any) -> Any:
         if len(self._parts) > _MOST_SHARED_PARTS:

@@ -13,6 +13,7 @@ _VALUE_START = re.compile(r'\{|\[\s*[{\["\]]')
 # `aws logs tail` and exports to S3 put a time, and maybe a stream's name, before each entry.
 _PREFIXED_ENTRY = re.compile(r'[^{\n]{1,300}(?=\{"kind": ?"Event")')
 _YAML_LINE = re.compile(r"(- )?(apiVersion|kind|items|metadata|spec):")
+_PART_OF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*\Z")
 _LOGS_START, _LOGS_END = "==== START logs for ", "==== END logs for "
 
 END: Any = object()
@@ -51,7 +52,8 @@ class JsonStream:
                 return self._value(depth=0)
             if _YAML_LINE.match(self._text, self._at):
                 raise self._error(self._at, "YAML where JSON is expected")
-            if self._text.startswith(_LOGS_START, self._at):
+            if self._text.startswith(_PART_OF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*\Z")
+_LOGS_START, self._at):
                 self._skip_past(_LOGS_END)
             self._skip_past("\n")
         return END
@@ -89,7 +91,7 @@ class JsonStream:
                 value, self._at = _decode(self._text, self._at)
                 return value
             except json.JSONDecodeError as error:
-                ran_out = error.msg.startswith("Unterminated") or len(self._text) - error.pos < 8
+                ran_out = error.msg.startswith("Unterminated") or bool(_PART_OF_A_TOKEN.match(self._text, error.pos))
                 if self._ended or not ran_out:
                     raise self._error(error.pos, error.msg, ran_out) from None
             except (ValueError, RecursionError) as error:

@@ -24,7 +24,7 @@ _PROSE_OR_CODE = re.compile(r"\.(md|rst|adoc|html?|sh|py|go|tf|tpl|j2|bak|orig)$
 _POD_LOG = re.compile(r"(\.log|logs\.txt)(\.gz)?$")
 _KUBERNETES = re.compile(r"""\b(apiVersion|auditID|resourceVersion)\\?["']?\s*:""")
 _JSON_START = re.compile(r'^[ \t]*(\{\s*["}]|\[\s*[{\[\]])|\{"kind": ?"Event"', re.MULTILINE)
-_YAML_START = re.compile(r"^(- )?[a-z]\w*:(?<!^error:)(?<!^warning:)(\s|$)", re.MULTILINE)
+_YAML_START = re.compile(r"^(- )?(apiVersion|kind|items|metadata|spec|data|cluster|timeline):", re.MULTILINE)
 _TOOL_LINES = re.compile(r"\A(?:(?:[Ww]arning|WARNING|[Ee]rror|[IWE][0-9]{4} |Flag --|\$ |PS )[^\n]*\n)+")
 _LOG_SECTION = re.compile(r"^==== START logs for .*?(==== END logs for [^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _LOG_ENTRY = re.compile(r'"auditID\\?"|"type": ?"(ADDED|MODIFIED|DELETED)"')

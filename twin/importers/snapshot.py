@@ -19,9 +19,9 @@ FULL_DUMP = ("get", ",".join((*DUMP_RESOURCES, "cronjobs", "resourcequotas")), "
 _NEEDED = {
     "Node": "there is nowhere to place pods",
     "Pod": "nodes look empty, and every pod is placed anew",
-    "Deployment": "their pods are not rolled out",
+    "Deployment": "Deployments do not roll out",
     "ReplicaSet": "Deployments' revisions are guessed",
-    "StatefulSet": "their pods do not wait for a dead node",
+    "StatefulSet": "stateful pods do not wait for a dead node",
     "DaemonSet": "new nodes look emptier than they are",
     "PodDisruptionBudget": "no budget holds up a drain",
     "PersistentVolumeClaim": "no volume ties a pod to its zone",
@@ -51,19 +51,14 @@ def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[s
     missing = [kind for kind in _NEEDED if kind not in present]
     command = f"For a full dump run: kubectl {' '.join(FULL_DUMP)}"
     # Every cluster has priority classes, so a dump with them was taken with a long list of kinds.
-    if needed := set(missing) & (_kinds_referred_to(objects) | {"Node", "Pod", "PriorityClass"}):
-        missing = (
-            missing if "PriorityClass" in needed else [k for k in missing if k in needed | {"PodDisruptionBudget"}]
-        )
-        effects = "; ".join(
-            dict.fromkeys(_NEEDED[kind] for kind in missing if kind in {*needed, "PodDisruptionBudget"})
-        )
-        return [f"partial dump: it has no {', '.join(missing)}, so drills may flatter ({effects}). {command}"]
-    if "PodDisruptionBudget" in missing:
-        return [
-            f"the dump has no PodDisruptionBudget; if the cluster has any, drains look easier than they are. {command}"
-        ]
-    return []
+    if "PriorityClass" in present:
+        needed = _kinds_referred_to(objects) | {"Node", "Pod", "PodDisruptionBudget"}
+        missing = [kind for kind in missing if kind in needed]
+    if missing == ["PodDisruptionBudget"]:
+        return [f"the dump has no PodDisruptionBudget: if the cluster has any, drains look too easy. {command}"]
+    effects = "; ".join(dict.fromkeys(_NEEDED[kind] for kind in missing))
+    warning = f"partial dump: it has no {', '.join(missing)}. A drill may look better than it is: {effects}. {command}"
+    return [warning] if missing else []
 
 
 def _kinds_referred_to(objects: list[Json]) -> set[str]:

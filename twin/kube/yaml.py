@@ -100,6 +100,10 @@ def _syntax_refusal(error: Exception, text: str) -> InvalidInput:
         problem = "it ends too early, as if it was cut off"
     elif text[mark.index] == "\t":
         problem = "a tab is used to indent; YAML needs spaces"
+    elif text.startswith("```", mark.index):
+        problem = "a Markdown fence was copied along; remove the ``` lines"
+    elif (at := text.find("\u00a0", max(0, mark.index - 200), mark.index + 1)) >= 0:
+        return refusal(f"line {text.count(chr(10), 0, at) + 1}", "holds a no-break space where YAML needs a plain one")
     return refusal(f"line {mark.line + 1}", f"not valid YAML or JSON: {problem}")
 
 

@@ -17,7 +17,7 @@ _NUMBER = r"(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _PART = re.compile(rf"({_NUMBER})(ms|us|µs|ns|[dhms])")
 _DURATION = re.compile(rf"(?:{_PART.pattern}){{1,8}}")
 DURATION_PATTERN = f"(?:{_NUMBER}|{_DURATION.pattern})"
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:?\d\d)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 

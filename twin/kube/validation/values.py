@@ -63,7 +63,9 @@ def check_key(text: str, path: Path, report: Report) -> None:
 def check_labels(labels: Mapping[str, str], path: Path, report: Report) -> None:
     for key, value in labels.items():
         if problem := LABEL_KEY.problem(key) or LABEL_VALUE.problem(value):
-            report.refuse(entry(path, key), problem)
+            # Support bundles mask addresses as ***HIDDEN***, in labels too.
+            refuse = report.refuse_new if (key + value).isprintable() else report.refuse
+            refuse(entry(path, key), problem)
 
 
 def require(value: Json, path: Path, report: Report, *fields: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from sys import intern
 from typing import Any
@@ -40,7 +40,7 @@ _REPEATED = frozenset(
 _MEMO_ENTRIES = 20_000
 _NEVER_EMPTY = ("nodeAffinityPolicy", "nodeTaintsPolicy", "preemptionPolicy", "volumeBindingMode")
 _BARE_UNIT = re.compile(r"[KMGTP]i|[numkMGTP]")  # a template left out the number, and the server reads 0
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)")
 
 
 def type_problem(value: object, wanted: str) -> str:
@@ -104,10 +104,13 @@ def _quantity(value: Any, path: Path, report: Report) -> str | None:
 
 
 def _time(value: Any, path: Path, report: Report) -> str | None:
-    text = value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else value
+    text = value.isoformat() if isinstance(value, datetime) else value
     try:
-        if isinstance(text, str) and _TIMESTAMP.fullmatch(text) and datetime.fromisoformat(text):
-            return intern(text)
+        if isinstance(text, str) and _TIMESTAMP.fullmatch(text) and (moment := datetime.fromisoformat(text)):
+            if not 1 < moment.year < 9000:  # Go writes an unset time as the year 1
+                return None
+            is_plain = len(text) == 20 and text[10] == "T"
+            return intern(text if is_plain else moment.astimezone(UTC).isoformat().replace("+00:00", "Z"))
     except ValueError:
         pass
     report.refuse(path, f"{shown(value)} is not a timestamp such as 2026-03-01T09:00:00Z")
