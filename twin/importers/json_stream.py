@@ -52,8 +52,7 @@ class JsonStream:
                 return self._value(depth=0)
             if _YAML_LINE.match(self._text, self._at):
                 raise self._error(self._at, "YAML where JSON is expected")
-            if self._text.startswith(_PART_OF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*\Z")
-_LOGS_START, self._at):
+            if self._text.startswith(_LOGS_START, self._at):
                 self._skip_past(_LOGS_END)
             self._skip_past("\n")
         return END
