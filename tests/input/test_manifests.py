@@ -149,6 +149,11 @@ def test_a_patch_can_add_a_hard_and_a_soft_constraint_on_one_key(web):
     assert patched == web(topologySpreadConstraints=spread)
 
 
+def test_a_json_patch_cannot_double_an_object_without_end(web, faults_of):
+    copies = [{"op": "copy", "from": "/spec", "path": f"/spec/copy{i}"} for i in range(60)]
+    assert "larger or deeper" in min(faults_of(apply_patch, web(), copies, "json").values())
+
+
 def test_a_chart_can_be_applied_over_the_servers_defaults_but_not_change_what_is_fixed(web, faults_of):
     def stateful_set(size, **more):
         claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}

@@ -14,7 +14,7 @@ from twin.importers.json_stream import END, JsonStream, NotJson
 from twin.importers.sources import READ_ERRORS, Allowance, Source, TooLarge, Upload, list_files, name_of, open_sources
 from twin.kube.collection import Found
 from twin.kube.faults import Fault, InvalidInput, refusal
-from twin.kube.yaml import decode_text, load_documents
+from twin.kube.yaml import CUT_OFF, decode_text, load_documents
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
 __all__ = ["Content", "Found", "Upload", "read_inputs"]
@@ -114,7 +114,7 @@ class Reader:
             return _json_values(values, bool(_LOG_ENTRY.search(head)), warnings)
         except NotJson as error:
             if error.cut_off or (text := values.whole_text()) is None:
-                problem = "it ends too early, as if it was cut off" if error.cut_off else error.problem
+                problem = CUT_OFF if error.cut_off else error.problem
                 raise refusal(f"line {error.line}", f"not valid JSON: {problem}") from None
         return self._yaml_values(text, warnings)
 

@@ -10,6 +10,7 @@ from twin.kube.manifest import describe
 from twin.kube.quantity import thousandths
 from twin.kube.shared import Json
 
+_DEEPEST_OBJECT, _MOST_VALUES, _LONGEST_MERGED_LIST = 100, 100_000, 1000
 _IMMUTABLE = {
     "Deployment": ("spec.selector",),
     "ReplicaSet": ("spec.selector",),
@@ -70,7 +71,21 @@ def _json_patch(manifest: Json, operations: Any) -> Any:
             why = "the test failed" if isinstance(error, jsonpatch.JsonPatchTestFailed) else "the path is not there"
             message = f"cannot {operation.get('op')} {shown(operation.get('path'))} in {describe(manifest)}: {why}"
             raise refusal(f"patch[{index}]", message) from None
+        # Each copy can double the object, in size and in depth.
+        if operation["op"] in ("copy", "move") and _is_overgrown(patched):
+            raise refusal(f"patch[{index}]", "makes the object larger or deeper than an API server would take")
     return patched
+
+
+def _is_overgrown(value: Any) -> bool:
+    level, values = [value], 0
+    for _ in range(_DEEPEST_OBJECT):
+        containers = (
+            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)
+        )
+        level = [child for children in containers for child in children]
+        values += len(level)
+    return bool(level) or values > _MOST_VALUES
 
 
 def _unshared(value: Any) -> Any:
@@ -127,6 +142,8 @@ def _merge_list(target: Any, patch: list[Any], list_type: str) -> list[Any]:
     key, element = merge_key(list_type), item_type(list_type)
     if not key or not isinstance(target, list) or {"$patch": "replace"} in patch:
         return [_merge(None, item, element, True) for item in patch if not _is_directive(item)]
+    if len(patch) > _LONGEST_MERGED_LIST:
+        raise refusal("patch", f"merges more than {_LONGEST_MERGED_LIST} items into one list; use type: merge")
     kept, changed = list(target), list[Any]()
     for item in patch:
         identity = _identity(item, key)

@@ -201,8 +201,9 @@ class _ProfileReader:
                 self.decoder.refuse(at, "unknown extension point" + (f'; did you mean "{meant}"?' if meant else ""))
                 continue
             names = [plugin.name for plugin in self._set(point).enabled]
+            first_place = {name: index for index, name in reversed(list(enumerate(names)))}
             for index, name in enumerate(names):
-                if name in names[:index]:
+                if first_place[name] < index:
                     self.decoder.refuse(f"{at}.enabled[{index}]", f"{shown(name)} is listed twice")
                 elif self._is_known(name, f"{at}.enabled[{index}].name") and point not in (
                     *_PLUGINS[name][1],

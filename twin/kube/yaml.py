@@ -26,6 +26,7 @@ _WORDS: dict[str, bool | None] = {
 }
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(?P<octal>0[0-7]*)|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+CUT_OFF = "it ends too early, as if it was cut off"
 UNRENDERED = "this is a Helm template that has not been rendered; run `helm template RELEASE CHART` and use its output"
 TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(\.(Values|Release|Chart|Capabilities)\b|(include|template|define|toYaml) )")
 _STRING_TAGS = ("!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:binary", "tag:yaml.org,2002:timestamp")
@@ -57,17 +58,28 @@ def load_documents(
 
     `each_item` may shrink the entries of a YAML document's `items` as they are read.
     """
-    try:
-        return [document] if (document := msgspec.json.decode(data)) is not None else []
-    except RecursionError:
-        raise nesting_refusal(limits) from None
-    except (msgspec.DecodeError, UnicodeError):
-        text = data if isinstance(data, str) else decode_text(data)
+    if (document := _as_json(data, limits)) is not None:
+        return [document]
+    text = data if isinstance(data, str) else decode_text(data)
+    if not data[:4].isascii() and (document := _as_json(text, limits)) is not None:
+        return [document]
     try:
         return [document for document in _Builder(limits, warnings, each_item).read(text) if document is not None]
     except (yaml.YAMLError, UnicodeError, _TemplateLeftIn) as error:
         # libyaml looks ahead, and newer versions have a bound of their own.
         raise nesting_refusal(limits) if "nesting depth" in str(error) else _syntax_refusal(error, text) from None
+
+
+def _as_json(data: bytes | str, limits: YamlLimits) -> Any:
+    try:
+        return msgspec.json.decode(data)
+    except RecursionError:
+        raise nesting_refusal(limits) from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        # JSON that is right as far as it goes is no YAML either, and YAML would take far longer to say so.
+        if "truncated" in str(error) and data[:1000].lstrip()[:1] in ("{", "[", b"{", b"["):
+            raise refusal("", f"not valid JSON: {CUT_OFF}") from None
+        return None
 
 
 def load_document(data: bytes | str, limits: YamlLimits = _DEFAULT_LIMITS, warnings: list[str] | None = None) -> Any:
@@ -97,7 +109,7 @@ def _syntax_refusal(error: Exception, text: str) -> InvalidInput:
     if mark is None:
         return refusal("", f"not valid YAML or JSON: {problem}")
     if mark.index >= len(text.rstrip()):
-        problem = "it ends too early, as if it was cut off"
+        problem = CUT_OFF
     elif text[mark.index] == "\t":
         problem = "a tab is used to indent; YAML needs spaces"
     elif text.startswith("```", mark.index):
@@ -129,7 +141,7 @@ class _Open:
         self.value, self.anchor, self.size_before = value, anchor, size_before
         self.key: Any = _NO_KEY
         self.height = 1
-        self.merged: tuple[str, ...] = ()
+        self.merged: set[str] | None = None
 
 
 class _Builder:
@@ -210,7 +222,7 @@ class _Builder:
             raise _TemplateLeftIn(event.start_mark)
         if key is not _MERGE and not isinstance(key, str):
             key = json.dumps(key)
-        if key in parent.value and key not in parent.merged:
+        if key in parent.value and key not in (parent.merged or ()):
             if len(self.stack) == 1:
                 raise refusal(_line(event), f"the key {shown(key)} appears twice; is a --- missing between documents?")
             if len(self.warnings) < 20:
@@ -222,7 +234,8 @@ class _Builder:
             if not isinstance(source, dict):
                 raise refusal(_line(event), "<< needs a mapping, or a list of mappings")
             parent.value.update(source)
-            parent.merged += tuple(source)
+            parent.merged = parent.merged or set()
+            parent.merged.update(source)
 
 
 def _line(event: Any) -> str:

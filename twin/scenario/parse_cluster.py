@@ -128,7 +128,8 @@ def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[
     for manifest in _all_objects(cluster, timeline):
         kind, metadata = manifest["kind"], manifest["metadata"]
         # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
-        owner = next(iter(metadata.get("ownerReferences", ())), {}) if kind in ("Pod", "ReplicaSet") else {}
+        owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
+        owner: Json = owners[0] if owners else {}
         key = (
             metadata.get("namespace", ""),
             f"{owner.get('kind', kind).lower()}/{owner.get('name', metadata['name'])}",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from twin.kube.faults import shown
 from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS, NO_EXECUTE
@@ -82,12 +84,13 @@ def _weighted_pod_term(term: Json, path: Path, report: Report) -> None:
 
 
 def _check_label_keys(rule: Json, path: Path, report: Report) -> None:
+    mismatched = set(rule.get("mismatchLabelKeys", ()))
     for field in ("matchLabelKeys", "mismatchLabelKeys"):
         if rule.get(field) and "labelSelector" not in rule:
             report.refuse_new((path, field), "needs a labelSelector beside it")
         for index, key in enumerate(rule.get(field, ())):
             check_key(key, ((path, field), index), report)
-            if field == "matchLabelKeys" and key in rule.get("mismatchLabelKeys", ()):
+            if field == "matchLabelKeys" and key in mismatched:
                 report.refuse_new(((path, field), index), f"{shown(key)} is also in mismatchLabelKeys")
 
 
@@ -99,10 +102,13 @@ def check_label_keys_against_selectors(spec: Json, labels: Json, path: Path, rep
         rules += items_of(terms, REQUIRED, at)
         rules += [(t.get("podAffinityTerm", {}), (p, "podAffinityTerm")) for t, p in items_of(terms, PREFERRED, at)]
     for rule, at in rules:
+        if not (keys := rule.get("matchLabelKeys")):
+            continue
         selector = rule.get("labelSelector", {})
-        for index, key in enumerate(keys := rule.get("matchLabelKeys", ())):
-            uses = sum(requirement.get("key") == key for requirement in selector.get("matchExpressions", ()))
-            if uses + (key in selector.get("matchLabels", ())) + (key in labels) * keys.count(key) > 1:
+        expressions = (requirement.get("key") for requirement in selector.get("matchExpressions", ()))
+        uses = Counter([*selector.get("matchLabels", ()), *expressions, *(key for key in keys if key in labels)])
+        for index, key in enumerate(keys):
+            if uses[key] > 1:
                 report.refuse_new(((at, "matchLabelKeys"), index), f"{shown(key)} is also in the labelSelector")
 
 

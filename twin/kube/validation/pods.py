@@ -197,7 +197,7 @@ def check_pod_or_template(pod: Json, path: Path, report: Report, claim_templates
     volumes = {*(volume.get("name", "") for volume in spec.get("volumes", ())), *claim_templates}
     for container, at in items_of(spec, "containers", spec_path) + items_of(spec, "initContainers", spec_path):
         for mount, mount_path in items_of(container, "volumeMounts", at):
-            if (name := mount.get("name", "")) not in volumes:
+            if (name := mount.get("name", "")) not in volumes and len(report.faults) < 20:
                 report.refuse((mount_path, "name"), f"there is no volume {shown(name)}{suggestion(name, volumes)}")
 
 
