@@ -25,6 +25,8 @@ _DRILLS, _REAL, _STORED, _SERVER = "Drills", "Real clusters", "Stored scenarios 
 COMMANDS = {
     "run": (_DRILLS, "run:run", "Play a scenario file and give its verdict"),
     "sweep": (_DRILLS, "sweep:sweep", "Lose each zone, node or pool in turn"),
+    "import": (_REAL, "importing:import_", "Turn manifests, a dump or a recording into a scenario"),
+    "record": (_REAL, "record:record", "Capture a live cluster and its changes"),
     "create": (_STORED, "changing:create", "Store a scenario file"),
     "list": (_STORED, "getting:list_", "List scenarios"),
     "advance": (_STORED, "changing:advance", "Move time forward"),
@@ -42,6 +44,7 @@ COMMANDS = {
     "diff": (_STORED, "judging:diff", "Compare two scenarios"),
     "report": (_STORED, "judging:report", "Write an HTML report"),
     "delete": (_STORED, "changing:delete", "Delete scenarios"),
+    "serve": (_SERVER, "serve:serve", "Serve the REST API and the web page"),
 }
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.state import Config, EventState, Timer
+from twin.engine.actions.recorded import carry_out
 from twin.engine.clock import Clock
 from twin.engine.load import load_cluster
 from twin.engine.outcome import EventFailed, finish_event
@@ -46,6 +47,7 @@ class Engine:
         self._clock = Clock(cluster)
         self._loops = LoopWatch(cluster)
         self._controllers: dict[str, Controller] = {}
+        self._is_from_recording = cluster.config.recording
         self.add_events(events)
 
     @classmethod
@@ -83,6 +85,7 @@ class Engine:
                 heapq.heappush(self._waiting, (event.at_ms, len(self.events)))
                 self._clock.set_alarm(event.at_ms)
             self.events.append(event)
+            self._is_from_recording |= event.recorded
 
     def advance(self, goal: Goal, pause: Callable[[], bool] = lambda: False) -> Stop | None:
         """Asks `pause` between instants. If it says so, returns None: call again with the same goal to go on."""
@@ -134,8 +137,9 @@ class Engine:
     def _run_event(self, event: Event) -> None:
         self.cluster.cause = event.id
         self.cluster.put(EventState(id=event.id))
+        action = ACTIONS[type(event)]
         try:
-            if not ACTIONS[type(event)](self.cluster, event):
+            if not (carry_out(self.cluster, event, action) if self._is_from_recording else action(self.cluster, event)):
                 finish_event(self.cluster, event.id)
         except EventFailed as failure:
             finish_event(self.cluster, event.id, str(failure))

@@ -1,0 +1,46 @@
+"""Importing dumps, manifests and recordings."""
+
+from typing import Annotated, Any
+
+from litestar import Request, post
+from litestar.params import QueryParameter
+
+from twin.service.imports import import_form
+from twin.service.views import ScenarioView
+from twin_api.bodies import Unsupported, read_bytes
+from twin_api.parameters import Key, Run
+
+_TIME = "An RFC 3339 timestamp, or a duration since the recording's first change."
+FORM = {
+    "type": "object",
+    "required": ["files"],
+    "properties": {"files": {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}},
+}
+
+
+@post(
+    "/v1/imports",
+    operation_id="importScenario",
+    summary="Store a scenario made from dumps, manifests, audit logs or watch streams",
+    tags=["Scenarios"],
+    opt={"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": FORM}}}},
+)
+async def import_(
+    runner: Run,
+    request: Request[Any, Any, Any],
+    name: Annotated[str | None, QueryParameter(description="The scenario's name.")] = None,
+    from_: Annotated[str | None, QueryParameter(name="from", description=f"Where a recording starts. {_TIME}")] = None,
+    to: Annotated[str | None, QueryParameter(description=f"Where a recording ends. {_TIME}")] = None,
+    causes_only: Annotated[
+        bool, QueryParameter(name="causesOnly", description="Simulate the effects from t=0.")
+    ] = False,
+    key: Key = None,
+) -> ScenarioView:
+    content_type = request.headers.get("content-type", "")
+    if not content_type.lower().startswith("multipart/form-data"):
+        raise Unsupported("Send the files as `multipart/form-data`, as `curl -F files=@dump.json` does.")
+    query = {"name": name or "", "from": from_ or "", "to": to or "", "causesOnly": str(causes_only)}
+    return await runner.create(import_form, await read_bytes(request), content_type, query, key)
+
+
+HANDLERS = [import_]

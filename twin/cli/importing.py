@@ -1,0 +1,156 @@
+"""`twin import`"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from twin.cli import terminal
+from twin.kube.shared import Json
+
+if TYPE_CHECKING:
+    from twin.importers.content import Content
+
+_ENDINGS = (".json", ".yaml", ".yml")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="PATH...")
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+              help="The scenario to write: FILE.json or FILE.yaml; - for JSON on standard output.")  # fmt: skip
+@click.option("--context", metavar="NAME", help="Read this live cluster through kubectl, which only gets.")
+@click.option("--from", "from_", metavar="TIME", help="Start a recording here: a timestamp, or a duration into it.")
+@click.option("--to", metavar="TIME", help="End a recording here.")
+@click.option("--causes-only", is_flag=True, help="Keep what people and machines did; the twin works out the effects.")
+@click.option("--name", help="The scenario's name.  [default: that of its file]")
+def import_(
+    paths: tuple[Path, ...],
+    output: Path,
+    context: str | None,
+    from_: str | None,
+    to: str | None,
+    causes_only: bool,
+    name: str | None,
+) -> None:
+    """Turn manifests, a dump or a recording into a scenario.
+
+    A PATH is a file, a folder, an archive, or - for standard input; its format is told from its content. An audit log
+    or watch streams need a snapshot too, from before or after. Secrets and environment values are left out.
+
+    \b
+    Examples:
+      twin import --context prod -o prod.json
+      helm template shop ./chart | twin import nodes.json - -o shop.yaml
+      twin import dump.json audit.log --from 2026-03-01T02:00:00Z -o incident.json
+    """
+    from twin.importers.recordings import Cut, import_content
+    from twin.scenario.parse import parse_scenario
+
+    _check_arguments(paths, output, context)
+    with terminal.progress("Importing") as show:
+        content = _read(paths, context)
+        show(0, None, "working out the scenario")
+        name = name or (output.stem if output.suffix else "imported")
+        scenario = import_content(content, Cut(from_, to, causes_only), name=name)
+        warnings = parse_scenario(scenario).warnings if "timeline" in scenario else scenario.get("warnings", ())
+        _write(scenario, output)
+    terminal.warn(*warnings)
+    for line in _summary(content, scenario, output):
+        terminal.note(line) if str(output) == "-" else terminal.say(line)
+
+
+def _check_arguments(paths: tuple[Path, ...], output: Path, context: str | None) -> None:
+    if not paths and context is None:
+        raise click.UsageError("name the files to import, or a live cluster with --context")
+    if str(output) == "-":
+        return
+    if output.suffix.lower() not in _ENDINGS:
+        raise click.UsageError(f"the ending of {output} must say what to write: {', '.join(_ENDINGS)}")
+    if not output.parent.is_dir():
+        raise click.UsageError(f"there is no folder {output.parent} to write {output.name} in")
+    if output.exists() and any(str(path) != "-" and path.samefile(output) for path in paths):
+        raise click.UsageError(f"{output} is one of the inputs, and would be overwritten")
+
+
+def _read(paths: tuple[Path, ...], context: str | None) -> Content:
+    from twin.importers.live import read_context
+    from twin.importers.reader import read_inputs
+
+    if not paths:
+        return read_context(context)
+    content = read_inputs(paths)
+    if context is not None:
+        live = read_context(context)
+        content.objects += live.objects
+        content.warnings += live.warnings
+        content.listed_kinds |= live.listed_kinds
+    return content
+
+
+def _write(scenario: Json, output: Path) -> None:
+    from twin.kube.yaml import dump_yaml
+
+    is_yaml = output.suffix.lower() in (".yaml", ".yml")
+    data = dump_yaml(scenario).encode() if is_yaml else b"".join(_json_lines(scenario, 0)) + b"\n"
+    if str(output) == "-":
+        sys.stdout.buffer.write(data)
+        return
+    target = output.resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name[:100]}.") as folder:
+        with (draft := Path(folder, "draft")).open("wb") as file:
+            file.write(data)
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+
+
+def _json_lines(value: object, depth: int) -> list[bytes]:
+    """One object or event to a line: fit for grep and diff, at half the size of indented JSON."""
+    encode, margin = msgspec.json.encode, b"\n" + b"  " * (depth + 1)
+    if isinstance(value, dict):
+        rows, brackets = (
+            [encode(key) + b": " + b"".join(_json_lines(item, depth + 1)) for key, item in value.items()],
+            b"{}",
+        )
+    elif isinstance(value, list) and value:
+        rows, brackets = list(map(encode, value)), b"[]"
+    else:
+        return [encode(value)]
+    return [brackets[:1], margin, (b"," + margin).join(rows), margin[:-2], brackets[1:]]
+
+
+def _summary(content: Content, scenario: Json, output: Path) -> list[str]:
+    read = {"objects": len(content.objects), "audit entries": len(content.audit), "watch events": len(content.watch)}
+    kinds = Counter(manifest["kind"] for manifest in scenario["cluster"]["objects"])
+    lines = [
+        f"Read {', '.join(f'{count:,} {what}' for what, count in read.items() if count) or 'no objects'}.",
+        f"Cluster: {_tally(kinds) or 'empty'}.",
+    ]
+    if "timeline" in scenario:
+        lines += _timeline_summary(scenario)
+    return lines if str(output) == "-" else [*lines, f"Wrote {output}."]
+
+
+def _timeline_summary(scenario: Json) -> list[str]:
+    from twin.scenario.times import format_duration
+
+    timeline = scenario["timeline"]
+    causes = [event for event in timeline if event["action"] != "observe"]
+    span = format_duration(round(timeline[-1]["at"]) * 1000 if timeline else 0)
+    effects = f"{len(timeline) - len(causes):,} effects" if scenario.get("recording") else "effects left to the twin"
+    lines = [f"Recording: {span} from {scenario['start']}, with {len(causes):,} causes and {effects}."]
+    for actor, _ in Counter(event["actor"] for event in causes).most_common(10):
+        lines.append(f"  {actor}: {_tally(Counter(event['action'] for event in causes if event['actor'] == actor))}")
+    return lines
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.most_common())

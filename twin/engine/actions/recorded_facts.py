@@ -1,0 +1,79 @@
+"""`observe`: objects become what they were seen to be, and each binding is judged by the twin's scheduler."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.node_manifests import node_from_manifest
+from twin.cluster.objects import Pod
+from twin.controllers.admission import Refused
+from twin.engine.manifests import find_object, loading_order, put_manifest
+from twin.engine.outcome import EventFailed
+from twin.engine.pod_manifests import is_finished, pod_from_manifest
+from twin.kube.revisions import REVISION_HASH
+from twin.kube.shared import Json
+from twin.scenario.events import Observe
+from twin.scheduler.explain import judge_binding
+
+
+def observe(cluster: Cluster, event: Observe) -> None:
+    """Its `note` says why a pod was deleted, completing "The pod was ..."."""
+    if not cluster.config.recording:
+        if event.recorded:
+            return
+        raise EventFailed("observe events belong in a scenario with `recording: true`; this one is simulated")
+    cluster.cause = event.cause
+    try:
+        for reference in event.gone:
+            if found := find_object(cluster, reference.kind, reference.namespace or "default", reference.name):
+                if isinstance(found, Pod) and event.note:
+                    cluster.delete_pod(found, event.note, force=True)
+                cluster.remove(found)
+        for manifest in sorted(event.objects, key=loading_order):
+            _see(cluster, manifest, event.note)
+    except Refused as refusal:
+        raise EventFailed(str(refusal)) from None
+    finally:
+        cluster.cause = event.id
+
+
+def _see(cluster: Cluster, manifest: Json, note: str | None) -> None:
+    if manifest["kind"] == "Node":
+        node = node_from_manifest(cluster, manifest)
+        old = cluster.nodes.get(node.name)
+        # A node that has fallen silent passes for Ready until its grace period is over.
+        cluster.put(replace(node, failed_ms=old.failed_ms) if old and old.ready and node.ready else node)
+    elif manifest["kind"] == "Pod" and not is_finished(manifest):
+        _see_pod(cluster, pod_from_manifest(cluster, manifest), note)
+    else:
+        put_manifest(cluster, manifest)
+
+
+def _see_pod(cluster: Cluster, seen: Pod, note: str | None) -> None:
+    """Times are those of the events, which are finer than the whole seconds inside a manifest."""
+    now_ms, old = cluster.now_ms, cluster.pods.get(seen.key)
+    if old is None:
+        pod = replace(seen, created_ms=now_ms, revision=_revision_of_new(cluster, seen))
+    else:
+        pod = replace(seen, created_ms=old.created_ms, running=old.running or seen.running, refusal=old.refusal)
+        if old.owner == seen.owner:
+            pod = replace(pod, revision=old.revision, workload=old.workload)
+    if pod.node is not None:
+        is_same_stretch = old is not None and old.ready and pod.ready
+        ready_ms = old.ready_ms if old and is_same_stretch else now_ms if pod.ready else 0
+        pod = replace(pod, bound_ms=old.bound_ms if old and old.node else now_ms, ready_ms=ready_ms)
+    if pod.terminating and not (old and old.terminating):
+        pod = replace(pod, deletion_reason=note or "deleted")
+    if old is not None and old.node is None and pod.node is not None:
+        cluster.journal.decisions.append(judge_binding(cluster, old, pod.node))
+    cluster.put(pod)
+
+
+def _revision_of_new(cluster: Cluster, pod: Pod) -> str:
+    """Kubernetes' hash of a template cannot be worked out here, but a new one must be that of the owner's latest."""
+    owner, label = cluster.workloads.get(f"{pod.namespace}/{pod.owner}"), pod.labels.get(REVISION_HASH)
+    if owner is None or label is None or pod.revision != label:
+        return pod.revision
+    siblings = cluster.pods_of(pod.namespace, pod.owner)
+    return next((other.revision for other in siblings if other.labels.get(REVISION_HASH) == label), owner.revision)

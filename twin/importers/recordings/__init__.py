@@ -1,0 +1,186 @@
+"""From an audit log or watch streams, with a snapshot, to a scenario that replays them.
+
+`audit` and `watch` find the writes; `rewind` finds the cluster before the first; `tracker` plays them into changes; and
+`timeline` makes events of those, with `causes` and `effects`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from twin.importers.content import Content
+from twin.importers.recordings.audit import audit_writes
+from twin.importers.recordings.replica_sets import deployment_key, implied_changes
+from twin.importers.recordings.rewind import rewind
+from twin.importers.recordings.timeline import Timeline
+from twin.importers.recordings.tracker import Change, Tracker
+from twin.importers.recordings.watch import watch_writes
+from twin.importers.recordings.writes import (
+    Key,
+    Remarks,
+    Seen,
+    Snapshot,
+    Write,
+    dig,
+    key_of,
+    owner_key,
+    version_of,
+)
+from twin.importers.snapshot import FULL_DUMP, import_scenario
+from twin.kube.collection import Found
+from twin.kube.faults import refusal
+from twin.kube.kinds import MODELLED
+from twin.kube.shared import Json
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.scenario.reading import Reading
+from twin.scenario.times import format_timestamp, parse_duration, parse_timestamp
+
+__all__ = ["Cut", "import_content"]
+
+_YEAR_MS = 365 * 86_400_000
+
+
+class Cut(NamedTuple):
+    """Which part of a recording to keep. A time is a timestamp, or a duration since the recording's first change."""
+
+    from_: str | None = None
+    to: str | None = None
+    causes_only: bool = False
+
+
+class _Capture(NamedTuple):
+    start: Snapshot
+    writes: list[Write]
+    kinds: set[str]  # those whose changes it would show
+    began_ms: int | None
+
+
+WHOLE = Cut()
+
+
+def import_content(
+    content: Content, cut: Cut = WHOLE, *, name: str = "imported", limits: Limits = DEFAULT_LIMITS
+) -> Json:
+    """A scenario as users write it: a recording if there is a log, else a snapshot. Raises InvalidInput."""
+    if not content.audit and not content.watch:
+        if cut != WHOLE:
+            raise refusal(
+                "", "from, to and causes-only are for recordings, but the input has no audit log or watch stream"
+            )
+        return import_scenario(content, name=name, limits=limits)
+    remarks = Remarks()
+    capture = _capture(content, cut, limits, remarks)
+    from_ms, to_ms = _window(cut, capture)
+    objects, timeline = _play(capture, from_ms, remarks)
+    start_ms = from_ms if from_ms is not None else _start_ms(capture, timeline)
+    events = timeline.events(start_ms, to_ms, cut.causes_only)
+    if len(events) > limits.events:
+        raise refusal(
+            "", f"{len(events):,} events are more than the limit of {limits.events:,}; narrow with from and to"
+        )
+    if not any(manifest["kind"] == "Node" for manifest in objects):
+        raise refusal("", f"a recording needs a snapshot, from before or after, as well: kubectl {' '.join(FULL_DUMP)}")
+    at_start = Content([Found(manifest, "the start") for manifest in objects], warnings=content.warnings)
+    kinds = content.listed_kinds | {key.kind for key in capture.start} | (set() if content.audit else capture.kinds)
+    scenario = import_scenario(replace(at_start, listed_kinds=kinds), name=name, limits=limits)
+    warnings = [*scenario.get("warnings", ()), *remarks.lines()]
+    head = {"version": scenario["version"], "name": name, "start": format_timestamp(start_ms)}
+    head |= ({} if cut.causes_only else {"recording": True}) | ({"warnings": warnings} if warnings else {})
+    return head | {"cluster": scenario["cluster"], "timeline": events}
+
+
+def _capture(content: Content, cut: Cut, limits: Limits, remarks: Remarks) -> _Capture:
+    """Where both show a kind, the audit log is believed: it has times and names."""
+    snapshot = _snapshot(content.objects, limits)
+    writes = audit_writes(content.audit, remarks) if content.audit else []
+    logged = {write.key.kind for write in writes}
+    watched = watch_writes(content.watch, snapshot, _timestamp_ms(cut.from_, "from"), remarks)
+    writes += (write for write in watched.writes if write.key.kind not in logged)
+    writes.sort(key=lambda write: write.at_ms)
+    if not content.audit:
+        _warn_of_unwatched(writes, watched.kinds, remarks)
+    start, writes = rewind(snapshot, writes, remarks)
+    began_ms = min(filter(None, (watched.began_ms, writes[0].at_ms if writes else None)), default=None)
+    return _Capture(start, writes, logged | watched.kinds, began_ms)
+
+
+def _snapshot(found: list[Found], limits: Limits) -> Snapshot:
+    """Of an object that several snapshots have, the oldest copy."""
+    oldest: dict[tuple[str, ...], Found] = {}
+    for each in sorted(found, key=lambda each: -version_of(each.manifest)):
+        names = (str(dig(each.manifest, "metadata", field)) for field in ("namespace", "name"))
+        oldest[str(each.manifest.get("apiVersion")), str(each.manifest.get("kind")), *names] = each
+    kept = {id(each) for each in oldest.values()}
+    reading = Reading(limits)
+    objects = reading.checker.check([each for each in found if id(each) in kept], "")
+    reading.finish(None)
+    versions = {
+        (kind, namespace if kind in MODELLED and MODELLED[kind].namespaced else "", name): version_of(each.manifest)
+        for (_, kind, namespace, name), each in oldest.items()
+    }
+    return {(key := key_of(manifest)): Seen(manifest, versions.get(key, 0)) for manifest in objects}
+
+
+def _warn_of_unwatched(writes: list[Write], kinds: set[str], remarks: Remarks) -> None:
+    for kind in ("Node", "Pod"):
+        if kind not in kinds:
+            remarks.add("there is no watch stream, so nothing ever changes, of the kind", kind)
+    for write in writes:
+        if write.verb == "create" and write.key.kind == "Pod" and write.body is not None:
+            owner: Key | None = deployment_key(write.body) or owner_key(write.body)
+            if owner is not None and owner.kind in MODELLED and owner.kind not in kinds:
+                remarks.add("their kind was not watched, so a fork knows of no scaling or rollout of", owner)
+
+
+def _timestamp_ms(text: str | None, field: str) -> int | None:
+    try:
+        return parse_timestamp(text) if text and text[4:5] == "-" else None
+    except ValueError as error:
+        raise refusal(field, str(error)) from None
+
+
+def _window(cut: Cut, capture: _Capture) -> tuple[int | None, int | None]:
+    if capture.began_ms is None:
+        raise refusal("", "the recording holds no change; import its snapshot alone")
+    first_ms, last_ms = capture.began_ms, capture.writes[-1].at_ms if capture.writes else capture.began_ms
+    bounds = []
+    for field, text in (("from", cut.from_), ("to", cut.to)):
+        at_ms = _timestamp_ms(text, field)
+        try:
+            bounds.append(first_ms + parse_duration(text) if text and at_ms is None else at_ms)
+        except ValueError as error:
+            raise refusal(field, f"{error}, or a timestamp such as {format_timestamp(first_ms)}") from None
+    from_ms, to_ms = bounds
+    span = f"the recording, which runs from {format_timestamp(first_ms)} to {format_timestamp(last_ms)}"
+    if from_ms is not None and not first_ms - _YEAR_MS <= from_ms <= last_ms:
+        raise refusal("from", f"{format_timestamp(from_ms)} is {'after' if from_ms > last_ms else 'far before'} {span}")
+    if to_ms is not None and to_ms < max(first_ms, from_ms or 0):
+        raise refusal("to", f"{format_timestamp(to_ms)} is before {span if to_ms < first_ms else 'from'}")
+    return from_ms, to_ms
+
+
+def _play(capture: _Capture, from_ms: int | None, remarks: Remarks) -> tuple[list[Json], Timeline]:
+    """The objects at `from_ms`, and the events since."""
+    tracker = Tracker(capture.start, remarks)
+    timeline, objects = Timeline(tracker), None
+    for write in capture.writes:
+        if objects is None and (from_ms is None or write.at_ms >= from_ms):
+            objects = list(tracker.objects.values())
+        for change in _changes(tracker, write, "ReplicaSet" not in capture.kinds):
+            if objects is not None:
+                timeline.add(change)
+    return list(tracker.objects.values()) if objects is None else objects, timeline
+
+
+def _changes(tracker: Tracker, write: Write, imply_replica_sets: bool) -> Iterator[Change]:
+    for change in tracker.play(write):
+        implied = list(implied_changes(tracker, change)) if imply_replica_sets else []
+        yield from (*implied, change) if change.after is not None else (change, *implied)
+
+
+def _start_ms(capture: _Capture, timeline: Timeline) -> int:
+    """A whole second, before the first event, so that t=0 shows the cluster untouched."""
+    first_ms = min(filter(None, (capture.began_ms, timeline.first_ms)))
+    return (first_ms - 1) // 1000 * 1000

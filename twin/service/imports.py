@@ -1,0 +1,74 @@
+"""A scenario from uploaded dumps, manifests and logs. A file's name is only ever a label: no path is opened."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+
+from msgspec.structs import replace
+from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
+
+from twin.importers.reader import Upload, read_inputs
+from twin.importers.recordings import Cut, import_content
+from twin.kube.faults import refusal, shown, suggestion
+from twin.scenario.parse import parse_scenario
+from twin.service.core import Service
+from twin.service.views import ScenarioView
+
+_OPTIONS = ("name", "from", "to", "causesOnly")
+_MOST_PARTS = 10_000
+_LONGEST_OPTION = 300
+
+
+def import_form(
+    service: Service, data: bytes, content_type: str, query: dict[str, str], key: str | None
+) -> ScenarioView:
+    """From a multipart body. Its fields with a file name are inputs; the others are options, like those of `query`."""
+    uploads, options = _read_form(data, content_type)
+    options = query | options
+    causes_only = options.get("causesOnly", "false").lower()
+    if causes_only not in ("true", "false"):
+        raise refusal("causesOnly", f"must be true or false, not {shown(causes_only)}")
+    cut = Cut(options.get("from") or None, options.get("to") or None, causes_only == "true")
+    return import_uploads(service, uploads, cut, options.get("name") or "imported", key)
+
+
+def import_uploads(
+    service: Service, uploads: list[Upload], cut: Cut, name: str, key: str | None = None
+) -> ScenarioView:
+    # What is unpacked is held in memory, as a body is.
+    most_bytes = min(service.limits.input.unpacked_bytes, service.limits.body_bytes)
+    limits = replace(service.limits.input, unpacked_bytes=most_bytes)
+    scenario = import_content(read_inputs(uploads, limits), cut, name=name, limits=limits)
+    fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads]))
+    return service.create_parsed(parse_scenario(scenario, limits), key, fingerprint)
+
+
+def _read_form(data: bytes, content_type: str) -> tuple[list[Upload], dict[str, str]]:
+    uploads, options = list[Upload](), dict[str, str]()
+    for segment, content in _parts(data, parse_options_header(content_type)[1].get("boundary", "")):
+        field = segment.name or ""
+        if segment.filename is not None or (field not in _OPTIONS and len(content) > _LONGEST_OPTION):
+            uploads.append(Upload((segment.filename or field or "upload")[:200], content))
+        elif field in _OPTIONS:
+            options[field] = content[:_LONGEST_OPTION].decode(errors="replace")
+        else:
+            raise refusal(
+                field[:100], f"is neither a file nor one of {', '.join(_OPTIONS)}{suggestion(field, _OPTIONS)}"
+            )
+    if not uploads:
+        raise refusal("files", "is required: send each input as a file of the form, as `curl -F files=@dump.json` does")
+    return uploads, options
+
+
+def _parts(data: bytes, boundary: str) -> list[tuple[MultipartSegment, bytes]]:
+    parts: list[tuple[MultipartSegment, list[bytes]]] = []
+    try:
+        with PushMultipartParser(boundary, len(data), max_segment_count=_MOST_PARTS) as parser:
+            for piece in parser.parse(data):
+                if isinstance(piece, MultipartSegment):
+                    parts.append((piece, []))
+                elif piece:
+                    parts[-1][1].append(bytes(piece))
+    except (MultipartError, UnicodeError) as error:
+        raise refusal("", f"the body is not valid multipart/form-data: {error}") from None
+    return [(segment, b"".join(pieces)) for segment, pieces in parts]
