@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -84,6 +86,8 @@ def twin() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
+    if arguments is None:
+        _tune_process()
     try:
         try:
             with twin.make_context("twin", list(sys.argv[1:] if arguments is None else arguments)) as context:
@@ -109,6 +113,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             sys.excepthook(type(error), error, error.__traceback__)
         complain(f"a bug in the twin: {type(error).__name__}: {error}", "TWIN_DEBUG=1 shows where it happened.")
         return BUG
+
+
+def _tune_process() -> None:
+    # NumPy would start a spinning thread per CPU, for linear algebra that the twin never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Records are many, long-lived and free of cycles: collecting often only walks them again.
+    gc.set_threshold(50_000, 20, 50)
+    atexit.register(gc.freeze)  # and so does Python's shutdown
 
 
 def _explain(error: Exception) -> None:

@@ -34,7 +34,7 @@ class Page(View, Generic[Item], kw_only=True):
 
 
 class Progress(View, kw_only=True):
-    """An advance under way: its target, if that is a time, the instant it is at, and the scenario's decisions by now."""
+    """An advance under way: its target, if that is a time, the instant it is at, and the decisions so far."""
 
     to: Seconds | None
     at: Seconds

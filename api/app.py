@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from litestar import Litestar
+from litestar.datastructures import State
+from litestar.di import Provide
+from litestar.types import ASGIApp
+
+from twin_api.access import Access
+from twin_api.problems import respond_to_error
+from twin_api.routes import HANDLERS
+from twin_api.runner import Runner
+from twin_api.telemetry import Metrics, Observed
+
+
+def create_app(runner: Runner, access: Access, metrics: Metrics) -> ASGIApp:
+    app = Litestar(
+        HANDLERS,
+        dependencies={"runner": Provide(lambda: runner, sync_to_thread=False)},
+        exception_handlers={Exception: respond_to_error},
+        guards=[access.guard],
+        logging_config=None,
+        openapi_config=None,  # the document has a route of its own, which the guard covers
+        request_max_body_size=None,  # `read_bytes` holds the limit, and names it
+        state=State({"runner": runner, "metrics": metrics}),
+    )
+    return Observed(app, metrics)

@@ -1,0 +1,165 @@
+"""The OpenAPI document, from the handlers' signatures.
+
+Litestar's own generator loses the events' discriminator and the users' form of times, so msgspec and
+`twin.scenario.schema` make the schemas. In a handler's `opt`, `body` is the type of its request and `example` one such;
+`requestBody` is one written out; `items` names the schema of a page of plain mappings.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from functools import cache
+from http import HTTPStatus
+from typing import Any, get_args, get_origin, get_type_hints
+
+import msgspec
+from litestar import Litestar, Response
+from litestar.handlers import HTTPRouteHandler
+from litestar.params import ParameterKwarg
+from litestar.routes import HTTPRoute
+
+from twin.scenario.model import Scenario
+from twin.scenario.schema import schema_components
+from twin.service.views import AdvanceRequest, EventView, Json, Page, Problem
+from twin_api import samples
+from twin_api.problems import MEDIA_TYPE
+
+_REFERENCE = "#/components/schemas/{name}"
+_SCALARS = {int: "integer", bool: "boolean", float: "number"}
+_DESCRIPTION = """\
+Post a scenario, move its time forward, and ask where the pods were at any moment, and why.
+
+Bodies are JSON or YAML, and may be gzipped. Replies give times in seconds since t=0. Errors are RFC 9457 problems.
+The bearer token is needed only if the server has `TWIN_API_TOKEN` set."""
+_ERRORS = {
+    400: "A parameter is malformed.",
+    401: "The bearer token is missing or wrong.",
+    403: "The Host is foreign, or a page from another site tried to write.",
+    404: "There is no such scenario, or no such thing in it.",
+    422: "The input is refused, or passes a limit; `errors` lists each fault.",
+    503: "The database is away, or the server is stopping. Repeat the call.",
+}
+_WRITE_ERRORS = {
+    409: "Another call is changing the scenario, or this one would change the past.",
+    413: "The body is too large.",
+    415: "The body's type is not understood.",
+}
+
+
+def _named(name: str) -> Json:
+    return {"$ref": _REFERENCE.format(name=name)}
+
+
+def _list_of(schema: Json) -> Json:
+    return {"type": "array", "items": schema}
+
+
+# Requests hold these as plain values, for the scenario's own parser.
+_REQUEST_FIELDS = {
+    "EventsRequest": {"events": _list_of(_named("Event"))},
+    "ExpectationsRequest": {"expect": _list_of(_named("Expectation"))},
+    "ForkRequest": {"at": _named("Time"), "settings": _named("Settings"), "events": _list_of(_named("Event"))},
+}
+
+
+@cache
+def document(app: Litestar, version: str) -> Json:
+    builder = _Builder()
+    paths: dict[str, Json] = {}
+    for route in app.routes:
+        for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
+            if handler.resolve_include_in_schema() and handler.operation_id:
+                for method in handler.http_methods:
+                    paths.setdefault(route.path_format, {})[method.lower()] = builder.operation(handler, method)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Cluster Twin", "version": version, "description": _DESCRIPTION},
+        "security": [{}, {"token": []}],
+        "paths": dict(sorted(paths.items())),
+        "components": {
+            "schemas": builder.finish(),
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self._schemas = schema_components(_REFERENCE)
+
+    def operation(self, handler: HTTPRouteHandler, method: str) -> Json:
+        hints = get_type_hints(handler.fn, include_extras=True)
+        errors = _ERRORS | (_WRITE_ERRORS if method != "GET" else {})
+        problem = {MEDIA_TYPE: {"schema": self._schema(Problem)}}
+        operation: Json = {
+            "operationId": handler.operation_id,
+            "summary": handler.summary,
+            "tags": list(handler.tags or ()),
+            "parameters": list(_parameters(handler, hints)),
+            "responses": {
+                str(handler.status_code): self._reply(handler, hints["return"]),
+                **{str(status): {"description": errors[status], "content": problem} for status in sorted(errors)},
+            },
+        }
+        if description := handler.description or inspect.getdoc(handler.fn):
+            operation["description"] = description
+        if "requestBody" in handler.opt:
+            operation["requestBody"] = handler.opt["requestBody"]
+        elif "body" in handler.opt:
+            content = {"schema": self._schema(handler.opt["body"]), "example": handler.opt["example"]}
+            operation["requestBody"] = {"content": {"application/json": content, "application/yaml": content}}
+        return operation
+
+    def finish(self) -> Json:
+        schemas = self._schemas
+        for name, fields in _REQUEST_FIELDS.items():
+            schemas[name]["properties"] |= fields
+        advance = schemas[AdvanceRequest.__name__]
+        advance["properties"] |= {"to": _named("Time"), "by": _named("Duration"), "until": {"const": "settled"}}
+        advance |= {"minProperties": 1, "maxProperties": 1}
+        self._schema(EventView)
+        for name, example in samples.REPLIES.items():
+            schemas[name]["examples"] = [example]
+        return dict(sorted(schemas.items()))
+
+    def _reply(self, handler: HTTPRouteHandler, returned: Any) -> Json:
+        reply: Json = {"description": HTTPStatus(handler.status_code).phrase}
+        if returned is type(None):
+            return reply
+        if (get_origin(returned) or returned) in (Response, str, bytes):
+            return reply | {
+                "content": {handler.opt.get("media_type") or handler.media_type: {"schema": {"type": "string"}}}
+            }
+        if get_origin(returned) is Page:
+            item = _named(handler.opt["items"]) if "items" in handler.opt else self._schema(*get_args(returned))
+            properties = {"items": _list_of(item), "next": {"type": ["string", "null"]}}
+            schema = {"type": "object", "properties": properties, "required": list(properties)}
+        else:
+            schema = self._schema(returned)
+        return reply | {"content": {"application/json": {"schema": schema}}}
+
+    def _schema(self, shape: Any) -> Json:
+        if shape is Scenario:
+            return _named("Scenario")
+        (schema,), components = msgspec.json.schema_components([shape], ref_template=_REFERENCE)
+        for name, component in components.items():
+            if self._schemas.setdefault(name, component) != component:
+                raise TypeError(f"two types of the API are called {name}")
+        return schema
+
+
+def _parameters(handler: HTTPRouteHandler, hints: Json) -> Iterator[Json]:
+    for name, declared in inspect.signature(handler.fn).parameters.items():
+        kind, *notes = get_args(hints[name]) or (None,)
+        for note in notes:
+            if isinstance(note, ParameterKwarg):
+                schema: Json = {"type": _SCALARS.get(kind, "string")}
+                bounds = {"minimum": note.ge, "maximum": note.le, "maxLength": note.max_length}
+                schema |= {word: bound for word, bound in bounds.items() if bound is not None}
+                required, public_name = declared.default is declared.empty, note.name or name
+                if not required and declared.default is not None:
+                    schema["default"] = declared.default
+                parameter = {"name": public_name, "in": note.param_type.value, "required": required, "schema": schema}
+                optional = {"description": note.description, "example": samples.PARAMETERS.get(public_name)}
+                yield parameter | {key: value for key, value in optional.items() if value}

@@ -1,0 +1,105 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from twin.cli.terminal import warn
+from twin.kube.faults import refusal
+from twin.scenario.times import parse_duration
+
+
+def _age_ms(context: click.Context, parameter: click.Parameter, text: str | None) -> int | None:
+    try:
+        if text is not None and parse_duration(text) < 1000:
+            raise ValueError("it must be at least 1s")
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return None if text is None else parse_duration(text)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@click.option(
+    "--db", metavar="URL", help="sqlite:///file or postgresql://...  [default: $TWIN_DATABASE_URL, or ./twin.db]"
+)
+@click.option(
+    "--workers",
+    default=4,
+    show_default=True,
+    type=click.IntRange(1, 256),
+    envvar="TWIN_WORKERS",
+    show_envvar=True,
+    help="How many advances can run at once.",
+)
+@click.option(
+    "--prune-after",
+    metavar="TIME",
+    callback=_age_ms,
+    envvar="TWIN_PRUNE_AFTER",
+    show_envvar=True,
+    help="Delete scenarios that nothing has changed for this long.",
+)
+@click.option("--allow-host", metavar="NAME", multiple=True, help="A name to accept in the Host header; repeatable.")
+@click.option("--allow-unauthenticated", is_flag=True, help="Listen beyond loopback with no TWIN_API_TOKEN.")
+@click.option(
+    "--log-level", default="info", show_default=True, type=click.Choice(["debug", "info", "warning", "error"])
+)
+def serve(
+    host: str,
+    port: int,
+    db: str | None,
+    workers: int,
+    prune_after: int | None,
+    allow_host: tuple[str, ...],
+    allow_unauthenticated: bool,
+    log_level: str,
+) -> None:
+    """Migrate the database, and serve the REST API and the web page.
+
+    With TWIN_API_TOKEN set, callers must send it as a bearer token. Logs go to stderr as lines of JSON.
+
+    \b
+    Examples:
+      twin serve
+      twin serve --port 0 --db sqlite:///drills.db
+      TWIN_API_TOKEN=... twin serve --host 0.0.0.0 --db postgresql://twin@db/twin --prune-after 30d
+    """
+    from twin.service.core import Service
+    from twin.service.limits import ServiceLimits
+    from twin.store.database import default_url
+    from twin_api.access import Access, is_loopback
+    from twin_api.server import Server, listen, log_as_json, resolve
+
+    token, limits = _token(), ServiceLimits.from_environment(os.environ)
+    try:
+        place = resolve(host, port)
+        is_local = is_loopback(place.address[0])
+        if not (is_local or token or allow_unauthenticated):
+            raise click.UsageError(
+                f"on {host}, anyone who can reach this machine could use the server. "
+                "Set TWIN_API_TOKEN, or pass --allow-unauthenticated."
+            )
+        listener = listen(place)
+    except (OSError, UnicodeError) as error:
+        raise click.ClickException(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}") from None
+    if not (is_local or token):
+        warn(f"there is no TWIN_API_TOKEN: anyone who can reach {host} can read and delete every scenario")
+    names = frozenset(name.lower() for name in (host, *allow_host))
+    access = Access(token, names if is_local or allow_host else None)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    with listener, Service.open(db or default_url(), limits) as service:
+        log_as_json(log_level)
+        server = Server(
+            service, access, workers=workers, keep_ms=prune_after, on_ready=lambda: click.echo(f"Serving on {address}")
+        )
+        server.run([listener])
+
+
+def _token() -> str | None:
+    token = os.environ.get("TWIN_API_TOKEN")
+    # A secret that failed to load must not turn authentication off.
+    if token is not None and not token.strip():
+        raise refusal("TWIN_API_TOKEN", "is set but empty; give it a value, or unset it")
+    return token and token.strip()

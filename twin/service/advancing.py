@@ -1,0 +1,142 @@
+"""An advance simulates outside any transaction, and commits whole instants as it goes."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from twin.engine.engine import Goal, Stop
+from twin.kube.faults import refusal
+from twin.scenario.times import MAX_TIME_MS, parse_duration, seconds
+from twin.service.errors import Conflict, LimitExceeded, Unavailable
+from twin.service.limits import ServiceLimits, variable
+from twin.service.requests import read_field, read_request
+from twin.service.stored import StoredScenario, notices
+from twin.service.views import Advanced, AdvanceRequest, Progress
+from twin.store import scenarios
+from twin.store.calls import KeyedCall
+from twin.store.database import Database
+from twin.store.history import write_changes
+
+COMMIT_EVERY_S = 1.0
+PROGRESS_EVERY_S = 0.3
+
+
+def read_advance(body: object, limits: ServiceLimits) -> AdvanceRequest:
+    request = read_request(body, AdvanceRequest, limits)
+    if sum(value is not None for value in msgspec.structs.astuple(request)) != 1:
+        raise refusal("", 'give exactly one of to, by, events and until, such as {"by": "5m"} or {"until": "settled"}')
+    return request
+
+
+class Advance:
+    """If it fails, its engine may be ahead of the store, and must not be used again."""
+
+    def __init__(
+        self,
+        database: Database,
+        limits: ServiceLimits,
+        stored: StoredScenario,
+        request: AdvanceRequest,
+        call: KeyedCall,
+    ) -> None:
+        self._database, self._limits, self._call = database, limits, call
+        resumed = call.goal(Goal)
+        to_ms = None if resumed else _target_ms(stored, request)
+        self.row = stored.row
+        self.engine = stored.take_engine()
+        events_begun = None if request.events is None else self.engine.events_begun + request.events
+        self._goal = resumed or Goal(to_ms, events_begun)
+        self._last_change = self.row.head + limits.advance_changes
+        self._decisions_before = self.row.decisions, self.engine.cluster.journal.decisions
+
+    def run(self, stopping: threading.Event, on_progress: Callable[[Progress], None] | None) -> Advanced:
+        journal, commit_at = self.engine.cluster.journal, 0.0
+
+        def pause() -> bool:
+            return time.monotonic() >= commit_at or journal.head > self._last_change or stopping.is_set()
+
+        with self._reporting(on_progress):
+            while True:
+                commit_at = time.monotonic() + COMMIT_EVERY_S
+                if reply := self._commit(self.engine.advance(self._goal, pause)):
+                    return reply
+                saved = f"All up to {seconds(self.row.now_ms)} s is saved"
+                if stopping.is_set():
+                    raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
+                if journal.head > self._last_change:
+                    raise LimitExceeded(
+                        f"The advance passed the limit on work, {self._limits.advance_changes:,} changes "
+                        f"({variable('advance_changes')}). {saved}; advance again to go on."
+                    )
+
+    def _commit(self, stop: Stop | None) -> Advanced | None:
+        cluster, row = self.engine.cluster, self.row
+        changes = cluster.journal.take()
+        reply = Advanced(now=seconds(cluster.now_ms), stopped=stop.why, loop=stop.loop) if stop else None
+        with self._database.writing() as connection:
+            row = scenarios.change(
+                connection,
+                row,
+                now_ms=cluster.now_ms,
+                head=changes.head,
+                decisions=row.decisions + len(changes.decisions),
+                details=replace(row.details, notices=notices(cluster)),
+            )
+            write_changes(connection, row, changes)
+            self._call.save(connection, row.number, reply, self._goal)
+        self.row = row
+        self._decisions_before = row.decisions, cluster.journal.decisions
+        return reply
+
+    @contextmanager
+    def _reporting(self, on_progress: Callable[[Progress], None] | None) -> Iterator[None]:
+        """From a thread, since one instant can take a minute."""
+        done, reported = threading.Event(), self.row.progress is not None
+
+        def report() -> None:
+            nonlocal reported
+            while not done.wait(PROGRESS_EVERY_S):
+                reported, (saved, unsaved), to_ms = True, self._decisions_before, self._goal.to_ms
+                target = None if to_ms is None else seconds(to_ms)
+                progress = Progress(to=target, at=seconds(self.engine.now_ms), decisions=saved + len(unsaved))
+                if on_progress:
+                    on_progress(progress)
+                self._publish(msgspec.json.encode(progress))
+
+        reporter = threading.Thread(target=report, name="twin-progress", daemon=True)
+        reporter.start()
+        try:
+            yield
+        finally:
+            done.set()
+            reporter.join()
+            if reported:
+                self._publish(None)
+
+    def _publish(self, progress: bytes | None) -> None:
+        # One statement on its own: in a transaction this thread would hold a lock while it waits for the interpreter.
+        with suppress(Unavailable), self._database.connection() as connection:
+            scenarios.set_progress(connection, self.row.number, progress)
+
+
+def _target_ms(stored: StoredScenario, request: AdvanceRequest) -> int | None:
+    if request.by is not None:
+        to_ms = stored.now_ms + read_field("by", parse_duration, request.by)
+        if to_ms > MAX_TIME_MS:
+            raise refusal("by", "would take the scenario past 100 years")
+        return to_ms
+    if request.to is None:
+        return None
+    to_ms = stored.time_ms(request.to, "to")
+    if to_ms < stored.now_ms:
+        raise Conflict(
+            f"The scenario is at {seconds(stored.now_ms)} s already, past {seconds(to_ms)} s. "
+            "To see an earlier time, query with `at`; to go on from it, fork."
+        )
+    return to_ms

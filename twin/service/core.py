@@ -1,0 +1,230 @@
+"""The service that the API, the command line and Python callers share. It is synchronous, and safe across threads."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Self
+
+import msgspec
+
+from twin.engine.engine import Engine
+from twin.scenario.parse import Parsed, parse_scenario
+from twin.service import editing
+from twin.service.advancing import Advance, read_advance
+from twin.service.cache import Cache
+from twin.service.errors import Conflict
+from twin.service.forking import add_fork
+from twin.service.growth import bound_growth
+from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
+from twin.service.paging import read_cursor, write_cursor
+from twin.service.requests import next_event_number, read_request
+from twin.service.stored import StoredScenario, keep_engine, notices, scenario_view
+from twin.service.views import (
+    DEFAULT_PAGE,
+    Advanced,
+    EventsRequest,
+    ExpectationsRequest,
+    ForkRequest,
+    Json,
+    Page,
+    Progress,
+    ScenarioView,
+)
+from twin.store import scenarios, schema, timeline
+from twin.store.calls import KeyedCall
+from twin.store.database import Database
+from twin.store.history import write_changes
+from twin.store.locks import lock
+from twin.store.scenarios import Details, ScenarioRow
+
+# Long enough for a short call to finish, and for the database to notice that a holder has died.
+CLAIM_WAIT_S = 0.5
+
+
+class Service:
+    """`body` is what a route of the API takes, decoded. With a `key`, repeating a call repeats only its reply."""
+
+    def __init__(self, database: Database, limits: ServiceLimits = DEFAULT_SERVICE_LIMITS) -> None:
+        """On a database that is migrated already."""
+        self.database, self.limits = database, limits
+        self.cache = Cache(limits.cached_records)
+        self.stopping = threading.Event()  # once set, an advance saves what it has and gives up
+
+    @classmethod
+    def open(cls, url: str | None = None, limits: ServiceLimits = DEFAULT_SERVICE_LIMITS) -> Self:
+        """Migrates the database. With None, it is a temporary one that `close` removes."""
+        database = Database(url)
+        try:
+            schema.migrate(database)
+        except BaseException:
+            database.close()
+            raise
+        return cls(database, limits)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def reading(self, scenario_id: str) -> Iterator[StoredScenario]:
+        with self.database.reading() as connection:
+            yield StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits.input)
+
+    def create(self, body: object, key: str | None = None) -> ScenarioView:
+        return self._create(lambda: parse_scenario(body, self.limits.input), KeyedCall("create", key, body))
+
+    def create_parsed(self, parsed: Parsed, key: str | None = None, fingerprint: str = "") -> ScenarioView:
+        """`fingerprint` tells whether a call with the same key had the same input."""
+        return self._create(lambda: parsed, KeyedCall("import", key, fingerprint))
+
+    def scenario(self, scenario_id: str) -> ScenarioView:
+        with self.reading(scenario_id) as stored:
+            row = stored.row
+        return scenario_view(row, self._progress(row))
+
+    def scenarios(self, limit: int = DEFAULT_PAGE, cursor: str | None = None) -> Page[ScenarioView]:
+        """Newest first."""
+        below = read_cursor(cursor, limit)
+        with self.database.reading() as connection:
+            rows = scenarios.newest(connection, limit + 1, min(below[0], 2**31 - 1) if below else None)
+        return Page(
+            items=[scenario_view(row, self._progress(row)) for row in rows[:limit]],
+            next=write_cursor(rows[limit - 1].number) if len(rows) > limit else None,
+        )
+
+    def delete(self, scenario_id: str) -> None:
+        """Needs no claim, so it also ends an advance that is under way."""
+        with self.database.writing() as connection:
+            if not scenarios.remove(connection, scenarios.find(connection, scenario_id)):
+                raise Conflict(f"Another call deleted scenario {scenario_id} meanwhile.")
+        self.cache.forget(scenario_id)
+
+    def prune(self, older_than_ms: int) -> int:
+        """Deletes the scenarios that nothing has changed for that long, and returns how many."""
+        with self.database.reading() as connection:
+            old = scenarios.untouched_since(connection, scenarios.wall_clock_ms() - older_than_ms)
+        deleted = 0
+        for row in old:
+            with lock(self.database, row.number, 0) as idle:
+                if idle:
+                    with self.database.writing() as connection:
+                        deleted += scenarios.remove(connection, row, if_unchanged=True)
+                    self.cache.forget(row.id)
+        return deleted
+
+    def events(self, scenario_id: str, limit: int = DEFAULT_PAGE, cursor: str | None = None) -> Page[Json]:
+        """In the order in which they run."""
+        with self.reading(scenario_id) as stored:
+            return editing.list_events(stored, limit, cursor)
+
+    def append_events(self, scenario_id: str, body: object, key: str | None = None) -> Page[Json]:
+        """Returns the events that were added, with their ids."""
+        request = read_request(body, EventsRequest, self.limits)
+        return self._edit(
+            scenario_id, KeyedCall(f"{scenario_id}/events", key, request), editing.add_events, request.events
+        )
+
+    def add_expectations(self, scenario_id: str, body: object, key: str | None = None) -> Page[Json]:
+        request = read_request(body, ExpectationsRequest, self.limits)
+        call = KeyedCall(f"{scenario_id}/expectations", key, request)
+        return self._edit(scenario_id, call, editing.add_expectations, request.expect)
+
+    def advance(
+        self,
+        scenario_id: str,
+        body: object,
+        key: str | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Advanced:
+        """`on_progress` is called from another thread, and only if the advance takes a while."""
+        request = read_advance(body, self.limits)
+        call = KeyedCall(f"{scenario_id}/advance", key, request)
+        with self._claim(scenario_id):
+            with self.reading(scenario_id) as stored:
+                call.load(stored.connection)
+                if reply := call.reply(Advanced):
+                    return reply
+                advance = Advance(self.database, self.limits, stored, request, call)
+            reply = advance.run(self.stopping, on_progress)
+            keep_engine(self.cache, advance.row, advance.engine)
+            return reply
+
+    def fork(self, scenario_id: str, body: object, key: str | None = None) -> ScenarioView:
+        request = read_request(body, ForkRequest, self.limits)
+        call = KeyedCall(f"{scenario_id}/fork", key, request)
+        with self.database.writing(snapshot=True) as connection:
+            call.load(connection)
+            if reply := call.reply(ScenarioView):
+                return reply
+            parent = StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits.input)
+            row = add_fork(parent, request)
+            call.save(connection, row.number, reply := scenario_view(row))
+        return reply
+
+    def _create(self, parse: Callable[[], Parsed], call: KeyedCall) -> ScenarioView:
+        if call.has_key:
+            with self.database.reading() as connection:
+                call.load(connection)
+            if reply := call.reply(ScenarioView):
+                return reply
+        parsed = parse()
+        scenario = parsed.scenario
+        engine = Engine.create(scenario)
+        bound_growth(engine.cluster, self.limits.input)
+        changes = engine.cluster.journal.take()
+        details = Details(
+            name=scenario.name,
+            seed=scenario.seed,
+            settings=scenario.settings,
+            start=scenario.start,
+            recording=scenario.recording,
+            warnings=tuple(parsed.warnings),
+            notices=notices(engine.cluster),
+            next_event_number=next_event_number(1, scenario.timeline),
+        )
+        with self.database.writing() as connection:
+            counts = {"decisions": len(changes.decisions), "events": len(scenario.timeline)}
+            row = scenarios.add(connection, details, now_ms=0, head=changes.head, **counts)
+            call.save(connection, row.number, reply := scenario_view(row))
+            write_changes(connection, row, changes)
+            timeline.add_events(connection, row.number, 0, scenario.timeline)
+            timeline.add_expectations(connection, row.number, 0, scenario.expect)
+        keep_engine(self.cache, row, engine)
+        return reply
+
+    def _edit(self, scenario_id: str, call: KeyedCall, edit: editing.Edit, items: list[object]) -> Page[Json]:
+        with self._claim(scenario_id), self.database.writing() as connection:
+            row = scenarios.find(connection, scenario_id)
+            call.load(connection)
+            if reply := call.reply(Page[Json]):
+                return reply
+            reply = Page(items=edit(connection, row, items, self.limits.input))
+            call.save(connection, row.number, reply)
+        return reply
+
+    @contextmanager
+    def _claim(self, scenario_id: str) -> Iterator[None]:
+        """Turns rivals away before they begin. If the lock is lost, the scenario's version still guards each write."""
+        with self.reading(scenario_id) as stored:
+            number = stored.row.number
+        with lock(self.database, number, CLAIM_WAIT_S) as held:
+            if not held:
+                raise busy(scenario_id)
+            yield
+
+    def _progress(self, row: ScenarioRow) -> Progress | None:
+        if row.progress is None:
+            return None
+        with lock(self.database, row.number, 0) as idle:
+            return None if idle else msgspec.json.decode(row.progress, type=Progress)
+
+
+def busy(scenario_id: str) -> Conflict:
+    return Conflict(f"Another call is changing scenario {scenario_id}. This one changed nothing; try it again later.")

@@ -1,0 +1,85 @@
+"""Adding to a scenario's timeline and expectations, and listing the timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from twin.cluster.state import EventState
+from twin.engine.actions.recorded import NOT_SIMULATING
+from twin.kube.faults import Fault, InvalidInput, shown
+from twin.scenario.events import Event
+from twin.scenario.limits import Limits
+from twin.scenario.parse import parse_events, parse_expectations
+from twin.scenario.times import seconds
+from twin.scenario.wire import to_wire
+from twin.service.errors import Conflict, LimitExceeded
+from twin.service.limits import variable
+from twin.service.paging import read_cursor, write_cursor
+from twin.service.presenting import event_view
+from twin.service.requests import next_event_number
+from twin.service.stored import StoredScenario
+from twin.service.views import Json, Page
+from twin.store import scenarios, timeline
+from twin.store.scenarios import ScenarioRow
+
+Edit = Callable[[Connection, ScenarioRow, list[object], Limits], list[Json]]
+
+
+def add_events(connection: Connection, row: ScenarioRow, raw: list[object], limits: Limits) -> list[Json]:
+    if row.details.recording:
+        raise Conflict(NOT_SIMULATING)
+    details, warnings = row.details, list(row.details.warnings)
+    number = details.next_event_number
+    added = parse_events(
+        raw, start=details.start, now_ms=row.now_ms, first_number=number, limits=limits, warnings=warnings
+    )
+    _check_total("events", row.events + len(added), limits.events)
+    _check_new(connection, row, added)
+    details = replace(
+        details, warnings=tuple(dict.fromkeys(warnings)), next_event_number=next_event_number(number, added)
+    )
+    scenarios.change(connection, row, events=row.events + len(added), details=details)
+    timeline.add_events(connection, row.number, row.events, added)
+    return [event_view(event, None) for event in added]
+
+
+def add_expectations(connection: Connection, row: ScenarioRow, raw: list[object], limits: Limits) -> list[Json]:
+    added = parse_expectations(raw, start=row.details.start, limits=limits)
+    scenarios.change(connection, row)
+    count = timeline.count_expectations(connection, row.number)
+    _check_total("expectations", count + len(added), limits.expectations)
+    timeline.add_expectations(connection, row.number, count, added)
+    return [to_wire(expectation) for expectation in added]
+
+
+def list_events(stored: StoredScenario, limit: int, cursor: str | None) -> Page[Json]:
+    found = timeline.events_by_time(stored.connection, stored.row.number, limit + 1, read_cursor(cursor, limit, 2))
+    begun = stored.history.versions(EventState, from_ms=stored.now_ms)
+    states = {version.record.id: version.record for version in begun if version.until is None}
+    return Page(
+        items=[event_view(event, states.get(event.id)) for _, event in found[:limit]],
+        next=write_cursor(*found[limit - 1][0]) if len(found) > limit else None,
+    )
+
+
+def _check_total(what: str, total: int, most: int) -> None:
+    if total > most:
+        raise LimitExceeded(f"The scenario would have {total:,} {what}; the limit is {most:,} ({variable(what)}).")
+
+
+def _check_new(connection: Connection, row: ScenarioRow, added: Sequence[Event]) -> None:
+    for index, event in enumerate(added):
+        if event.at_ms < row.now_ms:
+            raise Conflict(
+                f"events[{index}] is at {seconds(event.at_ms)} s, but the scenario is at {seconds(row.now_ms)} s "
+                "already. To change the past, fork it at an earlier time."
+            )
+    if taken := timeline.taken_ids(connection, row.number, [event.id for event in added]):
+        raise InvalidInput(
+            Fault(f"events[{index}].id", f"the timeline has an event {shown(event.id)} already")
+            for index, event in enumerate(added)
+            if event.id in taken
+        )

@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import msgspec
+
+from twin.kube.faults import Fault, InvalidInput, shown, suggestion
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+
+_PREFIX = "TWIN_MAX_"
+
+
+class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
+    """Each, and each of `input`, is set by `TWIN_MAX_` and its name in capitals."""
+
+    input: Limits = DEFAULT_LIMITS
+    body_bytes: int = 256 << 20  # also once unpacked
+    history_points: int = 1_000_000  # that one query may ask for, over all its pages
+    advance_changes: int = 5_000_000
+    cached_records: int = 400_000  # in the engines and past clusters that one process keeps
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> ServiceLimits:
+        own: dict[str, int] = {}
+        of_input: dict[str, int] = {}
+        homes = {variable(name): (of_input, name) for name in Limits.__struct_fields__}
+        homes |= {variable(name): (own, name) for name in cls.__struct_fields__ if name != "input"}
+        faults = []
+        for key, text in environment.items():
+            if not key.startswith(_PREFIX) or not text:
+                continue
+            if key not in homes:
+                faults.append(Fault(key, f"there is no such limit{suggestion(key, homes)}"))
+            elif text.isascii() and text.isdigit() and len(text) < 19 and int(text) > 0:
+                home, name = homes[key]
+                home[name] = int(text)
+            else:
+                faults.append(Fault(key, f"{shown(text)} is not a whole number above 0"))
+        if faults:
+            raise InvalidInput(faults)
+        return cls(input=Limits(**of_input), **own)
+
+
+DEFAULT_SERVICE_LIMITS = ServiceLimits()
+
+
+def variable(limit: str) -> str:
+    return _PREFIX + limit.upper()

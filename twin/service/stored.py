@@ -1,0 +1,136 @@
+"""One stored scenario, as one transaction sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node
+from twin.cluster.record import R, Version
+from twin.cluster.state import Notice
+from twin.engine.engine import Engine
+from twin.kube.faults import refusal
+from twin.scenario.events import Event
+from twin.scenario.expectations import Expectation
+from twin.scenario.limits import Limits
+from twin.scenario.times import format_timestamp, parse_time, seconds
+from twin.scenario.wire import to_wire
+from twin.service.cache import Cache
+from twin.service.growth import bound_growth
+from twin.service.requests import read_field
+from twin.service.views import Progress, ScenarioView, Time
+from twin.store import timeline
+from twin.store.history import StoredHistory
+from twin.store.scenarios import ScenarioRow
+
+
+class StoredScenario:
+    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache, limits: Limits) -> None:
+        self.connection, self.row, self.limits, self._cache = connection, row, limits, cache
+        self.name, self.start, self.now_ms = row.details.name, row.details.start, row.now_ms
+        self.warnings = [*row.details.warnings, *row.details.notices]
+        self.history = _HistoryWithCachedNodes(connection, row, cache)
+
+    def events(self) -> list[Event]:
+        """In the order written."""
+        return timeline.read_events(self.connection, self.row.number)
+
+    def expectations(self) -> list[Expectation]:
+        return timeline.read_expectations(self.connection, self.row.number)
+
+    def time_ms(self, value: Time, path: str) -> int:
+        return read_field(path, lambda given: parse_time(given, self.start), value)
+
+    def past_ms(self, value: Time | None, path: str = "at") -> int:
+        """None is now."""
+        at_ms = self.now_ms if value is None else self.time_ms(value, path)
+        if at_ms > self.now_ms:
+            raise refusal(path, f"{seconds(at_ms)} s is in the future: the scenario is at {seconds(self.now_ms)} s")
+        return at_ms
+
+    def take_engine(self) -> Engine:
+        """The caller's own, until it hands it to `keep_engine`."""
+        row = self.row
+        engine: Engine | None = self._cache.take((row.id, "engine"), (row.head, row.now_ms))
+        if engine is None:
+            engine = Engine(self.history.cluster_at(row.now_ms), ())
+            bound_growth(engine.cluster, self.limits)
+        if len(engine.events) < row.events:
+            engine.add_events(timeline.read_events(self.connection, row.number, len(engine.events)))
+        return engine
+
+    @contextmanager
+    def cluster_at(self, at_ms: int) -> Iterator[Cluster]:
+        """On loan, to read only."""
+        if at_ms == self.now_ms:
+            engine = self.take_engine()
+            yield engine.cluster
+            keep_engine(self._cache, self.row, engine)
+        else:
+            key = self.row.id, at_ms
+            cluster = self._cache.take(key, None) or self.history.cluster_at(at_ms)
+            yield cluster
+            self._cache.put(key, None, cluster, _size(cluster))
+
+
+def keep_engine(cache: Cache, row: ScenarioRow, engine: Engine) -> None:
+    cache.put((row.id, "engine"), (row.head, row.now_ms), engine, _size(engine.cluster) + len(engine.events))
+
+
+def _size(cluster: Cluster) -> int:
+    return len(cluster.pods) + len(cluster.nodes) + len(cluster.workloads)
+
+
+def notices(cluster: Cluster) -> tuple[str, ...]:
+    found = sorted(cluster.table(Notice).values(), key=lambda notice: cluster.version(notice).since)
+    return tuple(notice.text for notice in found)
+
+
+def scenario_view(row: ScenarioRow, progress: Progress | None = None) -> ScenarioView:
+    details = row.details
+    return ScenarioView(
+        id=row.id,
+        name=details.name,
+        now=seconds(row.now_ms),
+        warnings=list(dict.fromkeys((*details.warnings, *details.notices))),
+        seed=details.seed,
+        start=details.start,
+        recording=details.recording,
+        settings=to_wire(details.settings),
+        events=row.events,
+        decisions=row.decisions,
+        parent=details.parent,
+        forked_at=None if details.forked_ms is None else seconds(details.forked_ms),
+        created_at=format_timestamp(row.created_ms),
+        updated_at=format_timestamp(row.updated_ms),
+        progress=progress,
+    )
+
+
+class _HistoryWithCachedNodes(StoredHistory):
+    """A query about one workload needs every node, and decoding them would be most of its cost."""
+
+    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache) -> None:
+        super().__init__(connection, row)
+        self._cache = cache
+
+    def versions(
+        self,
+        kind: type[R],
+        *,
+        scope: str | None = None,
+        namespace: str | None = None,
+        from_ms: int = 0,
+        to_ms: int | None = None,
+    ) -> list[Version[R]]:
+        if kind is not Node or scope is not None or namespace is not None:
+            return super().versions(kind, scope=scope, namespace=namespace, from_ms=from_ms, to_ms=to_ms)
+        key, stamp = (self._scenario.id, "nodes"), self._scenario.head
+        nodes: list[Version[Any]] = self._cache.take(key, stamp) or super().versions(Node)
+        self._cache.put(key, stamp, nodes, len(nodes))
+        to_ms = self.now_ms if to_ms is None else to_ms
+        return [v for v in nodes if v.since_ms <= to_ms and (v.until_ms is None or v.until_ms >= from_ms)]

@@ -1,0 +1,71 @@
+"""The log of the scheduler's decisions, numbered from 1 in the order of time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+from sqlalchemy import Connection, Row, bindparam, select
+
+from twin.cluster.state import Decision
+from twin.store.bulk import insert_rows
+from twin.store.scenarios import ScenarioRow
+from twin.store.tables import NOT_A_BINDING, decisions
+
+# A decision's first fields are columns, and `data` holds the others by position: new ones come last, with a default.
+_IN_COLUMNS = 7
+_FIELDS = Decision.__struct_fields__
+_TIME_OF = select(decisions.c.at_ms).where(decisions.c.scenario == bindparam("own"), decisions.c.seq == bindparam("at"))
+
+
+def add(connection: Connection, scenario: int, first_seq: int, made: Iterable[Decision]) -> None:
+    encode = msgspec.json.encode
+    rows = (
+        (scenario, seq, *values[:_IN_COLUMNS], encode(values[_IN_COLUMNS:]))
+        for seq, values in enumerate(map(astuple, made), start=first_seq)
+    )
+    insert_rows(connection, decisions, rows)
+
+
+def count_until(connection: Connection, scenario: ScenarioRow, at_ms: int) -> int:
+    """How many were made by then. Bisecting the numbers spares an index on time."""
+    low, high = 0, scenario.decisions
+    if at_ms >= scenario.now_ms:
+        return high
+    while low < high:
+        middle = (low + high + 1) // 2
+        if connection.execute(_TIME_OF, {"own": scenario.number, "at": middle}).scalar_one() <= at_ms:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def find(
+    connection: Connection,
+    scenario: int,
+    *,
+    after_seq: int = 0,
+    last_seq: int | None = None,
+    limit: int | None = None,
+    **equal: str | None,
+) -> list[tuple[int, Decision]]:
+    """With their numbers. `equal` names columns; None matches anything."""
+    query = select(decisions).where(decisions.c.scenario == scenario, decisions.c.seq > after_seq)
+    if last_seq is not None:
+        query = query.where(decisions.c.seq <= last_seq)
+    for column, value in equal.items():
+        if value is not None:
+            if not value.isprintable():
+                return []
+            query = query.where(decisions.c[column] == value)
+    if equal.get("outcome") not in (None, "scheduled"):
+        query = query.where(NOT_A_BINDING)
+    return [(row.seq, _from_row(row)) for row in connection.execute(query.order_by(decisions.c.seq).limit(limit))]
+
+
+def _from_row(row: Row[Any]) -> Decision:
+    values = (*row[2:-1], *msgspec.json.decode(row[-1]))
+    return msgspec.convert(dict(zip(_FIELDS, values, strict=False)), Decision)

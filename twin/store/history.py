@@ -1,0 +1,144 @@
+"""Versions of records: written from a journal, and read back as a history or as a cluster."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, cast
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, case, insert, literal, null, or_, select
+
+import twin.engine.registry  # noqa: F401  (the controllers define kinds of record)
+from twin.cluster.cluster import Cluster
+from twin.cluster.journal import Changes
+from twin.cluster.record import Codec, R, Record, Version
+from twin.cluster.state import Decision
+from twin.store import bulk, decisions, tables
+from twin.store.scenarios import ScenarioRow
+from twin.store.tables import shared_values, versions
+
+_DIGEST = re.compile(rb'"([0-9a-f]{20})"')
+_BATCH = 5000
+_v = versions.c
+
+
+def write_changes(connection: Connection, row: ScenarioRow, changes: Changes) -> None:
+    """`row` counts these changes already."""
+    number = row.number
+    if changes.closed:
+        bulk.close_versions(connection, number, changes.closed)
+    if changes.opened:
+        codec = Codec(lambda digest: b"")
+        bulk.insert_rows(connection, versions, _to_rows(number, changes.opened, codec.encode))
+        if codec.shared:
+            bulk.add_shared(connection, number, {digest: value.encoded for digest, value in codec.shared.items()})
+    if changes.decisions:
+        decisions.add(connection, number, row.decisions - len(changes.decisions) + 1, changes.decisions)
+
+
+def _to_rows(
+    scenario: int, opened: Iterable[Version[Record]], encode: Callable[[Record], bytes]
+) -> Iterator[tuple[object, ...]]:
+    for v in opened:
+        record = v.record
+        yield (
+            scenario,
+            v.since,
+            v.since_ms,
+            v.until,
+            v.until_ms,
+            v.cause,
+            record.stored_as,
+            record.scope,
+            encode(record),
+        )
+
+
+def copy_past(connection: Connection, parent: ScenarioRow, fork: ScenarioRow) -> None:
+    """Gives the fork its own rows for all that had happened by its `now`; what ended later has not ended for it."""
+    reopened = {
+        name: case((_v.until_ms > fork.now_ms, null()), else_=versions.c[name]) for name in ("until", "until_ms")
+    }
+
+    def copy(table: Table, *conditions: ColumnElement[bool]) -> None:
+        replaced = {"scenario": literal(fork.number), **reopened}
+        source = select(*(replaced.get(column.name, column) for column in table.columns))
+        rows = source.where(table.c.scenario == parent.number, *conditions)
+        connection.execute(insert(table).from_select(table.columns.keys(), rows))
+
+    copy(versions, _v.since_ms <= fork.now_ms)
+    copy(tables.decisions, tables.decisions.c.seq <= fork.decisions)
+    copy(shared_values)
+    copy(tables.expectations)
+
+
+class StoredHistory:
+    """A `History` that is good for as long as the transaction of its connection."""
+
+    def __init__(self, connection: Connection, scenario: ScenarioRow) -> None:
+        self.now_ms = scenario.now_ms
+        self._connection = connection
+        self._scenario = scenario
+        self._fetched: dict[str, bytes] = {}
+        self._rows_in_hand: Sequence[Row[Any]] = ()
+        self._codec = Codec(self._fetch_shared)
+
+    def versions(
+        self,
+        kind: type[R],
+        *,
+        scope: str | None = None,
+        namespace: str | None = None,
+        from_ms: int = 0,
+        to_ms: int | None = None,
+    ) -> list[Version[R]]:
+        if not f"{scope}{namespace}".isprintable():
+            return []
+        conditions = [_v.kind == kind.stored_as]
+        if scope is not None:
+            conditions.append(_v.scope == scope)
+        if namespace is not None:
+            conditions += [_v.scope >= f"{namespace}/", _v.scope < f"{namespace}0"]  # "0" follows "/"
+        if to_ms is not None:
+            conditions.append(_v.since_ms <= to_ms)
+        if from_ms:
+            conditions.append(or_(_v.until_ms.is_(None), _v.until_ms >= from_ms))
+        # Sorted here: ORDER BY would tempt SQLite to walk the whole scenario by its key.
+        found = sorted(self._select(*conditions), key=lambda version: version.since)
+        return cast(list[Version[R]], found)
+
+    def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
+        found = decisions.find(self._connection, self._scenario.number, namespace=namespace, pod=pod)
+        return [decision for _, decision in found]
+
+    def cluster_at(self, at_ms: int) -> Cluster:
+        held = self._select(_v.since_ms <= at_ms, or_(_v.until_ms.is_(None), _v.until_ms > at_ms))
+        return Cluster(held, at_ms, self._scenario.head)
+
+    def cluster_before(self, decision: Decision) -> Cluster:
+        """As the scheduler saw it."""
+        held = self._select(_v.since <= decision.change, or_(_v.until.is_(None), _v.until > decision.change))
+        return Cluster(held, decision.at_ms, self._scenario.head)
+
+    def _select(self, *conditions: ColumnElement[bool]) -> list[Version[Record]]:
+        query = select(_v.kind, _v.data, _v.since, _v.since_ms, _v.cause, _v.until, _v.until_ms)
+        result = self._connection.execute(query.where(_v.scenario == self._scenario.number, *conditions))
+        decode, found = self._codec.decode, []
+        for rows in result.partitions(_BATCH):
+            self._rows_in_hand = rows
+            found += [Version(decode(kind, data), *span) for kind, data, *span in rows]
+        self._rows_in_hand = ()
+        return found
+
+    def _fetch_shared(self, digest: str) -> bytes:
+        """One query serves all the rows in hand, since each of them may have a template of its own."""
+        if digest not in self._fetched:
+            mentioned = set(_DIGEST.findall(b"".join(row[1] for row in self._rows_in_hand)))
+            wanted = [text for found in mentioned if (text := found.decode()) not in self._codec.shared]
+            for first in range(0, len(wanted), _BATCH):
+                query = select(shared_values.c.digest, shared_values.c.data).where(
+                    shared_values.c.scenario == self._scenario.number,
+                    shared_values.c.digest.in_(wanted[first : first + _BATCH]),
+                )
+                self._fetched.update((row.digest, row.data) for row in self._connection.execute(query))
+        return self._fetched.pop(digest)

@@ -1,0 +1,113 @@
+"""The tables, for building queries. Only `migrations/` creates them; a test holds the two together.
+
+There are no foreign keys, which would cost a look-up for each of a million rows. Instead every write to a scenario
+begins by updating its row in `scenarios`, and a delete begins by removing it.
+"""
+
+from __future__ import annotations
+
+from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
+
+REVISION = "0001"  # the newest migration
+
+# Compared byte by byte on both databases: that is quicker, and makes a prefix a range.
+Word = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData()
+
+scenarios = Table(
+    "scenarios",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Word, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("now_ms", BigInteger, nullable=False),
+    Column("head", BigInteger, nullable=False),
+    Column("decisions", BigInteger, nullable=False),
+    Column("events", Integer, nullable=False),
+    Column("created_ms", BigInteger, nullable=False),
+    Column("updated_ms", BigInteger, nullable=False),
+    Column("details", LargeBinary, nullable=False),
+    Column("progress", LargeBinary),
+    Index("scenarios_by_id", "id", unique=True),
+    sqlite_autoincrement=True,
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("scenario", Integer, primary_key=True),
+    Column("since", BigInteger, primary_key=True),
+    Column("since_ms", BigInteger, nullable=False),
+    Column("until", BigInteger),
+    Column("until_ms", BigInteger),
+    Column("cause", Word),
+    Column("kind", Word, nullable=False),
+    Column("scope", Word, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Index("versions_by_scope", "scenario", "kind", "scope"),
+    sqlite_with_rowid=False,
+)
+
+shared_values = Table(
+    "shared_values",
+    metadata,
+    Column("scenario", Integer, primary_key=True),
+    Column("digest", Word, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+NOT_A_BINDING = text("outcome <> 'scheduled'")
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("scenario", Integer, primary_key=True),
+    Column("seq", BigInteger, primary_key=True),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("change", BigInteger, nullable=False),
+    Column("namespace", Word, nullable=False),
+    Column("pod", Word, nullable=False),
+    Column("workload", Word, nullable=False),
+    Column("outcome", Word, nullable=False),
+    Column("node", Word),
+    Column("data", LargeBinary, nullable=False),
+    Index("decisions_by_workload", "scenario", "workload", "seq"),
+    Index("decisions_by_pod", "scenario", "pod", "seq"),
+    Index("decisions_by_node", "scenario", "node", "seq"),
+    Index("refusals", "scenario", "outcome", "seq", sqlite_where=NOT_A_BINDING, postgresql_where=NOT_A_BINDING),
+    sqlite_with_rowid=False,
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("scenario", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("id", Word, nullable=False),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Index("events_by_id", "scenario", "id", unique=True),
+    Index("events_by_time", "scenario", "at_ms", "position"),
+)
+
+expectations = Table(
+    "expectations",
+    metadata,
+    Column("scenario", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+keyed_calls = Table(
+    "keyed_calls",
+    metadata,
+    Column("key", Word, primary_key=True),
+    Column("scenario", Integer, nullable=False),
+    Column("fingerprint", Word, nullable=False),
+    Column("goal", LargeBinary),
+    Column("reply", LargeBinary),
+    Index("keyed_calls_by_scenario", "scenario"),
+)
+
+CHILDREN = (versions, shared_values, decisions, events, expectations, keyed_calls)
