@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+
+import msgspec
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel has the examples inside the package; a checkout has them beside it.
+FOLDER = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
+
+
+class Example(msgspec.Struct, frozen=True):
+    """`source` is a scenario in YAML, ready to post."""
+
+    name: str
+    description: str
+    source: str
+
+
+@cache
+def bundled_examples() -> list[Example]:
+    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.yaml"))}
+    return [Example(name, _opening_comment(source), source) for name, source in sources.items()]
+
+
+def _opening_comment(source: str) -> str:
+    lines = (line for line in source.splitlines() if not line.startswith("# yaml-language-server"))
+    return " ".join(" ".join(line[1:] for line in takewhile(lambda line: line.startswith("#"), lines)).split())

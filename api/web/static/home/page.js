@@ -1,0 +1,41 @@
+import { get, post } from "../lib/api.js";
+import { button, h, panel } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { workButton } from "../lib/loading.js";
+import { scenarioList } from "./list.js";
+import { runAndOpen, workbench } from "./workbench.js";
+
+export async function homePage() {
+  const [scenarios, examples] = await Promise.all([get("v1/scenarios", { limit: 50 }), get("v1/examples")]);
+  const bench = workbench();
+  const cards = h("ul.examples", examples.items.map((example) => exampleCard(example, bench)));
+  const element = h(
+    "div.home.stack",
+    h(
+      "div.intro",
+      h("h1", "What happens to your pods when…"),
+      h("p.muted", "Run an outage, a drain or a rollout against a twin of the Kubernetes scheduler, and see why."),
+    ),
+    bench.element,
+    scenarioList(scenarios),
+    panel("Examples", null, cards),
+  );
+  return { element };
+}
+
+function exampleCard({ name, description, source }, bench) {
+  const errors = h("div");
+  const run = async () => runAndOpen(await post("v1/scenarios", source));
+  const edit = () => bench.edit(`${name}.yaml`, source);
+  return h(
+    "li",
+    h("h3", name),
+    h("p.muted", description),
+    errors,
+    h(
+      "div.row",
+      workButton("", [icon("play"), "Run"], errors, run, { "aria-label": `Run ${name}` }),
+      button(".quiet", "Edit a copy", edit, { "aria-label": `Edit a copy of ${name}` }),
+    ),
+  );
+}

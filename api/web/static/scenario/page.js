@@ -1,0 +1,78 @@
+import { advanceControls } from "../actions/advance.js";
+import { scenarioActions } from "../actions/toolbar.js";
+import { chartsPanel } from "../charts/panel.js";
+import { clusterPanel } from "../cluster/panel.js";
+import { inspector } from "../inspect/panel.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, duration } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { problemNotice } from "../lib/loading.js";
+import { changeView, link } from "../lib/route.js";
+import { eventsPanel } from "./events.js";
+import { Run } from "./run.js";
+import { timeline } from "./timeline.js";
+import { verdictPanel, verdictPill } from "./verdict.js";
+import { readView } from "./view.js";
+import { workloadsPanel } from "./workloads.js";
+
+export async function scenarioPage(id, signal) {
+  const run = await Run.open(id);
+  const [facts, errors, connection, notices] = [h("p.muted"), h("div"), h("div"), h("div")];
+  const pill = verdictPill(run);
+  const advance = advanceControls(run, errors, signal);
+  const scrubber = timeline([run], signal, advance.element);
+  const cluster = clusterPanel(run, changeView);
+  const charts = chartsPanel([run], scrubber.showPoints);
+  const [verdict, events, workloads, details] = [verdictPanel, eventsPanel, workloadsPanel, inspector].map((make) => make(run));
+  const overview = h("div.stack", verdict.element, events.element);
+  let described;
+
+  function update() {
+    if (signal.aborted) return;
+    const view = readView([run]);
+    if (described !== run.stamp) {
+      described = run.stamp;
+      fill(facts, factsOf(run));
+      fill(notices, noticeOf(run));
+    }
+    overview.hidden = Boolean(view.pod || view.node);
+    for (const part of [advance, scrubber, cluster, charts, pill, verdict, events, workloads, details]) part.update(view);
+  }
+
+  run.watch(signal, (error) => {
+    if (!error || !connection.firstChild) fill(connection, error && problemNotice(error));
+    update();
+  });
+  const element = h(
+    "div.scenario",
+    { onkeydown: (event) => event.key === "Escape" && details.close() },
+    h(
+      "div.title-bar",
+      h("div.grow", h("div.row", h("a.crumb", { href: "#/" }, "Scenarios"), h("h1", run.scenario.name), pill.element), facts),
+      scenarioActions(run, errors),
+    ),
+    scrubber.element,
+    connection,
+    errors,
+    notices,
+    h("div.columns", h("div.stack", cluster.element, charts.element, workloads.element), h("aside", details.element, overview)),
+  );
+  return { element, update, title: run.scenario.name };
+}
+
+function factsOf({ scenario, outline }) {
+  const { parent, forkedAt, seed, recording, decisions } = scenario;
+  const counts = [counted(outline.mostNodes, "node"), counted(decisions, "decision"), `seed ${seed}`];
+  return [
+    recording && "A recording · ",
+    counts.join(" · "),
+    parent && [` · forked at ${duration(forkedAt)} from `, h("a", { href: link(["s", parent], { at: forkedAt }) }, "its parent")],
+  ];
+}
+
+function noticeOf(run) {
+  const text = !run.outline.started
+    ? "Nothing has run yet. Advance the scenario to place its pods."
+    : run.neverSettles && `The cluster does not settle, so the run stopped at its horizon: ${run.neverSettles}`;
+  return text ? h("div.notice", { role: "status" }, icon("waiting"), h("p", text)) : null;
+}

@@ -1,0 +1,129 @@
+// The scrubber, with a lane of events for each run on view.
+
+import { ticks } from "../charts/scale.js";
+import { button, fill, h } from "../lib/dom.js";
+import { duration, percent, wallClock } from "../lib/format.js";
+import { icon } from "../lib/icons.js";
+import { changeView } from "../lib/route.js";
+import { eventLane } from "./lane.js";
+import { worstMoment } from "./view.js";
+
+const PLAY_STEP_MS = 700;
+
+export function timeline(runs, signal, extra) {
+  const state = { at: 0, now: 0, end: 1, drawn: null, points: [], worst: null, wantsWorst: false, player: null };
+  const [lanes, track, axis] = [h("div"), h("div.track"), h("div.axis", { "aria-hidden": true })];
+  const [time, clock] = [h("output.time"), h("span.muted")];
+  const oninput = () => seek(roundForScale(slider.valueAsNumber, state.end));
+  const slider = h("input", { type: "range", min: 0, step: "any", "aria-label": "Time", oninput, onkeydown });
+  const tool = (name, label, onclick) => button(".square", icon(name), onclick, { "aria-label": label, title: label });
+  const play = tool("play", "Play the changes", () => (state.player ? stop() : start()));
+  const worst = button(".quiet", "Worst moment", () => seek(state.worst), { hidden: true });
+  const scale = h("div.scale", lanes, h("div.rail", track, slider), axis);
+
+  const eventTimes = () => runs.flatMap((run) => run.outline.events.map((event) => event.at));
+  const changeTimes = () => [...eventTimes(), ...runs.flatMap((run) => run.outline.nodeChanges), ...state.points];
+  const after = (times) => Math.min(state.now, ...times.filter((at) => at > state.at));
+  const before = (times) => Math.max(0, ...times.filter((at) => at < state.at));
+
+  function seek(at) {
+    stop();
+    changeView({ at: Math.max(0, Math.min(at, state.now)) });
+  }
+
+  function onkeydown(event) {
+    const targets = {
+      ArrowRight: event.shiftKey ? state.at + 1 : after(changeTimes()),
+      ArrowLeft: event.shiftKey ? state.at - 1 : before(changeTimes()),
+      PageUp: after(eventTimes()),
+      PageDown: before(eventTimes()),
+      Home: 0,
+      End: state.now,
+    };
+    const target = targets[{ ArrowUp: "ArrowRight", ArrowDown: "ArrowLeft" }[event.key] ?? event.key];
+    if (target === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    seek(Math.round(target * 1000) / 1000);
+  }
+
+  function start() {
+    if (state.at >= state.now) changeView({ at: 0 });
+    const step = () => (state.at >= state.now ? stop() : changeView({ at: after(changeTimes()) }));
+    state.player = setInterval(step, PLAY_STEP_MS);
+    showPlaying();
+  }
+
+  function stop() {
+    if (!state.player) return;
+    clearInterval(state.player);
+    state.player = null;
+    showPlaying();
+  }
+
+  function showPlaying() {
+    fill(play, icon(state.player ? "pause" : "play"));
+    play.setAttribute("aria-pressed", Boolean(state.player));
+  }
+
+  function draw() {
+    const width = scale.clientWidth;
+    const left = (at) => percent(at / state.end);
+    fill(lanes, runs.map((run, index) => eventLane(run, state.end, width, runs.length > 1 && "AB"[index], seek)));
+    fill(axis, ticks(state.end, width / 90).map((at) => h("span", { style: { left: left(at) } }, duration(at))));
+    fill(track, h("div.simulated", { style: { width: left(state.now) } }), state.shortfalls?.map(([from, to]) => h("div.shortfall", { style: { left: left(from), width: left(to - from) } })));
+  }
+
+  function update(view) {
+    const now = Math.max(...runs.map((run) => run.now));
+    const end = Math.max(now, 1, ...runs.map((run) => run.outline.end));
+    Object.assign(state, { at: view.at, wantsWorst: view.wantsWorst, now, end });
+    slider.max = end;
+    slider.value = view.at;
+    slider.setAttribute("aria-valuetext", duration(view.at));
+    time.textContent = duration(view.at);
+    const { start: origin } = runs[0].scenario;
+    clock.textContent = origin ? wallClock(origin, view.at) : `of ${duration(now)}`;
+    const stamps = runs.map((run) => run.stamp).join();
+    if (stamps !== state.drawn) draw();
+    state.drawn = stamps;
+  }
+
+  /** The charted workload's points, of each run: they give the times worth stopping at. */
+  function showPoints(series) {
+    if (signal.aborted) return;
+    const [own = []] = series;
+    state.points = series.flat().map((point) => point.at);
+    state.worst = worstMoment(runs[0], own);
+    state.shortfalls = runs.length === 1 ? shortfalls(own, state.now) : [];
+    worst.hidden = state.worst === null;
+    draw();
+    if (state.wantsWorst) changeView({ at: state.worst });
+  }
+
+  new ResizeObserver(draw).observe(scale);
+  signal.addEventListener("abort", stop);
+  const steps = [
+    tool("previous", "Previous change", () => seek(before(changeTimes()))),
+    play,
+    tool("next", "Next change", () => seek(after(changeTimes()))),
+  ];
+  const controls = h("div.row", h("div.joined", steps), time, clock, worst, h("span.grow"), extra);
+  return { element: h("section.panel.timeline", { "aria-label": "Timeline" }, controls, scale), update, showPoints };
+}
+
+/** A pixel of the scrubber is not worth a time like 417.283 s. */
+function roundForScale(seconds, end) {
+  const step = end > 100_000 ? 60 : end > 10_000 ? 10 : 1;
+  if (seconds >= end) return end;
+  return end < 60 ? Math.round(seconds * 10) / 10 : Math.round(seconds / step) * step;
+}
+
+function shortfalls(points, now) {
+  const spans = [];
+  points.forEach((point, index) => {
+    if (point.serving >= point.desired) return;
+    if (spans.at(-1)?.[1] !== point.at) spans.push([point.at]);
+    spans.at(-1)[1] = points[index + 1]?.at ?? now;
+  });
+  return spans;
+}

@@ -1,0 +1,64 @@
+import { fixList } from "../inspect/fixes.js";
+import { button, fill, h, panel } from "../lib/dom.js";
+import { counted, duration, scopeOf } from "../lib/format.js";
+import { icon, statusIcon, statusPill } from "../lib/icons.js";
+import { later, loadInto } from "../lib/loading.js";
+import { changeView } from "../lib/route.js";
+
+const MAX_SHOWN = 100;
+const ORDER = ["failed", "waiting", "passed"];
+
+export function verdictPill(run) {
+  const element = h("span");
+  const load = loadInto(element, "");
+  // The verdict's panel reports any error.
+  return { element, update: () => load(run.stamp, () => run.verdict().then(pillOf, () => null)) };
+}
+
+export function verdictPanel(run) {
+  const body = h("div.padded.stack");
+  const load = loadInto(body, "Judging…");
+  return { element: panel("Verdict", null, body), update: () => load(run.stamp, async () => render(run, await run.verdict())) };
+}
+
+function pillOf({ passed, items, events }) {
+  if (passed) return items.length ? statusPill("passed") : h("span.pill", "Nothing asserted");
+  return statusPill([...items, ...events].some(({ status }) => status === "failed") ? "failed" : "waiting");
+}
+
+function render(run, { message, items, events, warnings, assumptions }) {
+  const worstFirst = [...items.entries()].sort(([, a], [, b]) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const problems = events.filter(({ status }) => status !== "waiting").slice(0, MAX_SHOWN);
+  return [
+    h("p.strong", message),
+    items.length + problems.length > 0 &&
+      h(
+        "ul.items",
+        problems.map((event) => h("li", statusIcon(event.status), h("p", event.message))),
+        worstFirst.slice(0, MAX_SHOWN).map(([index, item]) => judgement(run, item, index)),
+      ),
+    items.length > MAX_SHOWN && h("p.muted", `${counted(items.length - MAX_SHOWN, "more expectation")} not shown.`),
+    warnings.length > 0 && h("div.notice.warning", icon("warning"), notes(counted(warnings.length, "warning"), warnings, warnings.length <= 2)),
+    notes(counted(assumptions.length, "assumption"), assumptions, false),
+  ];
+}
+
+function notes(title, texts, open) {
+  return h("details", { open }, h("summary", title), h("ul.bullets", texts.map((text) => h("li", text))));
+}
+
+function judgement(run, { title, message, status, firstViolationAt: at, workload, expectation }, index) {
+  const fixes = h("div");
+  const scope = workload && scopeOf({ namespace: expectation.namespace ?? "default", workload });
+  const findFixes = async () => {
+    const remedies = await run.ask(["expectations", index, "fixes"]);
+    return fixList(run, remedies, remedies.at);
+  };
+  const tools = h(
+    "div.row",
+    button(".small", `Go to ${duration(at)}`, () => changeView({ at, workload: scope })),
+    button(".small", "Find fixes", () => fill(fixes, later(findFixes, "Trying fixes on forks…"))),
+  );
+  const detail = status !== "passed" && h("p.muted", message);
+  return h("li", statusIcon(status), h("div.stack.tight", h("p", title), detail, at !== null && [tools, fixes]));
+}

@@ -1,0 +1,69 @@
+"""A scenario that was uploaded with the manifests that it names. No name in it is ever looked up on disk."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from twin.importers.files import _Files, _in_file
+from twin.importers.sources import HEAD_BYTES, Upload
+from twin.kube.faults import Fault, InvalidInput, refusal, shown
+from twin.kube.yaml import decode_text, load_document
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.scenario.parse import Parsed
+
+_SCENARIO_KEY = re.compile(
+    r"""^(cluster|timeline)\s*:|"cluster"\s*:\s*\{\s*"(nodeGroups|objects|files)\"""", re.MULTILINE
+)
+_OBJECT_KEY = re.compile(r"^(apiVersion|kind)\s*:", re.MULTILINE)
+
+
+def read_uploaded_scenario(uploads: Sequence[Upload], limits: Limits = DEFAULT_LIMITS) -> Parsed | None:
+    """None if no upload is a scenario. Each fault names its file."""
+    scenarios = [upload for upload in uploads if _is_scenario(upload)]
+    if not scenarios:
+        return None
+    chosen, *others = scenarios
+    if others:
+        raise refusal(others[0].name, f"is a second scenario, beside {chosen.name}: send one at a time")
+    path, warnings = Path(chosen.name), list[str]()
+    files = _UploadedFiles(chosen, [upload for upload in uploads if upload is not chosen], limits)
+    try:
+        raw = load_document(chosen.data, limits, warnings)
+        if isinstance(raw, dict) and raw.get("name") is None:
+            raw["name"] = path.name.partition(".")[0] or None
+        parsed = files.parse(raw, warnings)
+    except InvalidInput as refused:
+        raise InvalidInput(_in_file(fault, path, files.sources) for fault in refused.faults) from None
+    unused = [upload.name for upload in files.uploads if upload.name not in files.used]
+    if unused:
+        parsed.warnings.append(f"The scenario's `files` do not name {', '.join(unused[:5])}, which went unused.")
+    return parsed
+
+
+def _is_scenario(upload: Upload) -> bool:
+    head = decode_text(upload.data[:HEAD_BYTES])
+    return bool(_SCENARIO_KEY.search(head)) and not _OBJECT_KEY.search(head)
+
+
+class _UploadedFiles(_Files):
+    def __init__(self, scenario: Upload, uploads: list[Upload], limits: Limits) -> None:
+        super().__init__(Path(posixpath.dirname(scenario.name)), limits)
+        self.uploads, self.used = uploads, set[str]()
+
+    def _matches(self, name: str | Path) -> Sequence[Upload]:
+        """A file, a folder or a pattern. A file that was picked alone has lost its folder, so its bare name will do."""
+        wanted = posixpath.normpath(posixpath.join(self.folder.as_posix(), name))
+        found = [
+            u for u in self.uploads if wanted == "." or fnmatchcase(u.name, wanted) or u.name.startswith(f"{wanted}/")
+        ]
+        found = found or [
+            u for u in self.uploads if "/" not in u.name and fnmatchcase(u.name, posixpath.basename(wanted))
+        ]
+        if not found:
+            raise InvalidInput([Fault("files", f"{shown(str(name))} was not sent: add it to the upload")])
+        self.used.update(upload.name for upload in found)
+        return sorted(found)

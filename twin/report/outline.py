@@ -1,0 +1,98 @@
+"""What a scenario holds, in brief: its events in words, its workloads, and the labels that divide its nodes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from twin.cluster.history import History
+from twin.cluster.objects import Node, Workload
+from twin.cluster.state import Config, EventState, Timer
+from twin.drills.results import Result, Seconds
+from twin.drills.running import last_expected_ms
+from twin.drills.wording import describe_event
+from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
+from twin.report.layout import records_at
+from twin.scenario.events import Event, Observe
+from twin.scenario.expectations import Expectation
+from twin.scenario.times import seconds
+
+_MAX_ITEMS = 2000
+_MAX_DOMAINS = 24
+
+
+class EventLine(Result, frozen=True, kw_only=True):
+    """`problem` is why it failed, or what it is waiting for."""
+
+    id: str
+    at: Seconds
+    action: str
+    what: str
+    status: Literal["waiting", "running", "applied", "failed"]
+    note: str | None
+    problem: str | None
+    finished_at: Seconds | None
+
+
+class Outline(Result, frozen=True, kw_only=True):
+    """Each list holds at most 2,000 items, and a recording's effects are not among the events.
+
+    `end` is the latest time that an event or an expectation names. `workloads` are `namespace/kind/name`. `keys` are
+    the node labels with few enough values to be columns, the zone first. `nodeChanges` are times.
+    """
+
+    started: bool
+    settled: bool
+    end: Seconds
+    events: list[EventLine]
+    events_left_out: int
+    workloads: list[str]
+    keys: list[str]
+    most_nodes: int
+    node_changes: list[Seconds]
+
+
+def outline_of(history: History, events: Sequence[Event], expectations: Iterable[Expectation] = ()) -> Outline:
+    states = {state.id: state for state in records_at(history, EventState, history.now_ms)}
+    causes = sorted((event for event in events if not isinstance(event, Observe)), key=lambda event: event.at_ms)
+    nodes = history.versions(Node)
+    started = any(version.record.synced for version in history.versions(Config))
+    waiting = any(event.id not in states for event in events)
+    changes = {time_ms for version in nodes for time_ms in (version.since_ms, version.until_ms) if time_ms is not None}
+    workloads = dict.fromkeys(version.record.scope for version in history.versions(Workload))
+    return Outline(
+        started=started,
+        settled=started and not waiting and not records_at(history, Timer, history.now_ms),
+        end=seconds(max([last_expected_ms(expectations), *(event.at_ms for event in events)])),
+        events=[_line(event, states.get(event.id)) for event in causes[:_MAX_ITEMS]],
+        events_left_out=max(0, len(causes) - _MAX_ITEMS),
+        workloads=list(workloads)[:_MAX_ITEMS],
+        keys=_grouping_keys(version.record for version in nodes),
+        most_nodes=len({version.record.name for version in nodes}),
+        node_changes=[seconds(time_ms) for time_ms in sorted(changes)[:_MAX_ITEMS]],
+    )
+
+
+def _line(event: Event, state: EventState | None) -> EventLine:
+    return EventLine(
+        id=event.id,
+        at=seconds(event.at_ms),
+        action=event.action,
+        what=describe_event(event),
+        status=state.status if state else "waiting",
+        note=event.note,
+        problem=(state.reason or "; ".join(state.blocked_by[:3]) or None) if state else None,
+        finished_at=None if state is None or state.finished_ms is None else seconds(state.finished_ms),
+    )
+
+
+def _grouping_keys(nodes: Iterable[Node]) -> list[str]:
+    """Never empty: with no such label, all nodes fall in the zone's column for those that lack it."""
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for node in nodes:
+        for key, value in node.labels.items():
+            values[key].add(value)
+    zone = OLD_ZONE if OLD_ZONE in values and ZONE not in values else ZONE
+    others = (key for key, found in values.items() if 1 < len(found) <= _MAX_DOMAINS and key not in (zone, HOSTNAME))
+    return [zone, *sorted(others)[:_MAX_ITEMS]]

@@ -1,0 +1,67 @@
+"""The report of one run."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from twin.cluster.history import History
+from twin.cluster.objects import Node, Pod
+from twin.cluster.state import Config
+from twin.drills.results import SummaryRow, Verdict
+from twin.drills.summary import summarize
+from twin.drills.tally import Subject
+from twin.kube.selectors import HOSTNAME
+from twin.report import charts
+from twin.report.layout import Focus, lay_out
+from twin.report.outline import outline_of
+from twin.report.pending import pending_workloads
+from twin.report.rendering import render
+from twin.report.story import story_of
+from twin.scenario.events import Event
+
+_MAX_CHARTED = 6
+_MAX_CARDS = 24
+
+
+def run_report(name: str, history: History, events: Sequence[Event], verdict: Verdict) -> str:
+    """One HTML file that needs nothing else. Long lists are cut to their worst, and say so."""
+    outline, nodes, pods = outline_of(history, events), history.versions(Node), history.versions(Pod)
+    events_ms = [round(event.at * 1000) for event in outline.events]
+    rows = sorted(summarize(history), key=lambda row: _badness(row, verdict), reverse=True)
+    zone = outline.keys[0]
+    key = zone if any(zone in version.record.labels for version in nodes) else HOSTNAME
+    drawn = [
+        charts.charts_of(history, Subject(row.namespace, row.workload), key, min(events_ms, default=history.now_ms))
+        for row in rows[:_MAX_CHARTED]
+    ]
+    pending, more_pending = pending_workloads(history, events, pods)
+    return render(
+        "run.html",
+        name=name,
+        verdict=verdict,
+        now_ms=history.now_ms,
+        config=history.versions(Config)[-1].record,
+        outline=outline,
+        layout=lay_out(history, drawn[0].worst_ms if drawn else history.now_ms, zone, Focus(cards=_MAX_CARDS)),
+        rows=rows,
+        key=key,
+        charts=drawn,
+        size=(charts.WIDTH, charts.HEIGHT),
+        axis=charts.time_axis(history.now_ms, events_ms),
+        story=story_of(outline.events, nodes, pods),
+        pending=pending,
+        more_pending=more_pending,
+    )
+
+
+def _badness(row: SummaryRow, verdict: Verdict) -> tuple[bool, float, float, int]:
+    failed = any(
+        item.status == "failed"
+        and (item.expectation.get("namespace", "default"), item.workload) == (row.namespace, row.workload)
+        for item in verdict.items
+    )
+    short_for = math.inf if row.recovered_after is None else row.recovered_after
+    # A DaemonSet is short whenever a node is down, which is seldom the news.
+    daemon = row.workload.startswith("daemonset/")
+    return failed, 0 if daemon else short_for, 1 - row.min_serving / max(row.desired, 1), row.desired

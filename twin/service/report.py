@@ -1,0 +1,45 @@
+"""A stored scenario as people look at it."""
+
+from __future__ import annotations
+
+from twin.drills.verdict import judge
+from twin.kube.kinds import parse_workload
+from twin.kube.selectors import ZONE
+from twin.report.layout import Focus, Layout, NodeState, lay_out
+from twin.report.outline import Outline, outline_of
+from twin.service.core import Service
+from twin.service.requests import read_field
+from twin.service.views import Time
+
+
+def report(service: Service, scenario_id: str, *, ended: bool = False) -> str:
+    """One HTML file that needs nothing else."""
+    from twin.report.run import run_report
+
+    with service.reading(scenario_id) as stored:
+        events = stored.events()
+        verdict = judge(stored.history, events, stored.expectations(), warnings=stored.warnings, ended=ended)
+        return run_report(stored.name, stored.history, events, verdict)
+
+
+def outline(service: Service, scenario_id: str) -> Outline:
+    with service.reading(scenario_id) as stored:
+        return outline_of(stored.history, stored.events(), stored.expectations())
+
+
+def layout(
+    service: Service,
+    scenario_id: str,
+    *,
+    at: Time | None = None,
+    key: str = ZONE,
+    pods: bool = True,
+    namespace: str = "default",
+    workload: str | None = None,
+    domain: str | None = None,
+    state: NodeState | None = None,
+    search: str = "",
+) -> Layout:
+    scope = None if workload is None else f"{namespace}/{read_field('workload', parse_workload, workload)}"
+    with service.reading(scenario_id) as stored:
+        return lay_out(stored.history, stored.past_ms(at), key, Focus(pods, scope, domain, state, search))
