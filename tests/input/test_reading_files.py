@@ -109,6 +109,7 @@ def test_a_folder_yields_its_objects_and_passes_over_the_rest(tmp_path, web):
         "pods/a/logs.txt": json.dumps(web("logged")),
         "README.md": f"# Example\n\n{dump_yaml(web('example'))}",
         "values.yaml": "replicas: 3\n",
+        "journal.txt": "apiVersion: v1: quoted in a log\n",
         "broken.json": "{",
         ".git/web.yaml": dump_yaml(web("hidden")),
     }

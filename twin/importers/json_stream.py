@@ -13,6 +13,7 @@ _VALUE_START = re.compile(r'\{|\[\s*[{\["\]]')
 # `aws logs tail` and exports to S3 put a time, and maybe a stream's name, before each entry.
 _PREFIXED_ENTRY = re.compile(r'[^{\n]{1,300}(?=\{"kind": ?"Event")')
 _YAML_LINE = re.compile(r"(- )?(apiVersion|kind|items|metadata|spec):")
+_SURROGATE = re.compile(r"\\u[dD]")
 _PART_OF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*\Z")
 _LOGS_START, _LOGS_END = "==== START logs for ", "==== END logs for "
 
@@ -87,7 +88,10 @@ class JsonStream:
         while True:
             opening = self._peek()
             try:
-                value, self._at = _decode(self._text, self._at)
+                start = self._at
+                value, self._at = _decode(self._text, start)
+                if _SURROGATE.search(self._text, start, self._at):  # half of a pair cannot be stored
+                    value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
                 return value
             except json.JSONDecodeError as error:
                 ran_out = error.msg.startswith("Unterminated") or bool(_PART_OF_A_TOKEN.match(self._text, error.pos))

@@ -86,7 +86,8 @@ class Reader:
         except TooLarge:
             raise
         except InvalidInput as refused:
-            if (is_kubernetes and not _PROSE_OR_CODE.search(source.name)) or (source.named and is_data):
+            # One sign alone is not enough: folders hold broken JSON of other tools, and logs that quote objects.
+            if source.named + is_data + is_kubernetes >= 2 and not _PROSE_OR_CODE.search(source.name):
                 self.faults += (
                     Fault(": ".join(filter(None, (source.name, f.path))), f.message) for f in refused.faults
                 )

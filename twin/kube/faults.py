@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import json
 from collections.abc import Iterable
 
 import msgspec
@@ -52,5 +53,5 @@ def shown(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
-    text = ascii(value) if isinstance(value, float) else msgspec.json.encode(value, enc_hook=str).decode()
+    text = json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace").decode()
     return text if len(text) <= 80 else f"{text[:77]}..."

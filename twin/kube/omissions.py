@@ -69,7 +69,7 @@ class Omissions:
         if self._skipped:
             counts = ", ".join(f"{count} {kind}" for kind, count in sorted(self._skipped.items())[:100])
             lines.append(f"skipped objects with no bearing on placement: {counts}")
-        return lines
+        return [line.replace("\0", "") for line in lines]
 
 
 def _bears_on_placement(value: Any, depth: int) -> bool:

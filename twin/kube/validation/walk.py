@@ -66,9 +66,9 @@ def quantity_problem(value: object) -> str | None:
 
 
 def _string(value: Any, path: Path, report: Report) -> str | None:
-    if isinstance(value, str):
+    if isinstance(value, str) and "\0" not in value:
         return value
-    report.refuse(path, type_problem(value, "a string"))
+    report.refuse(path, "holds a NUL character" if isinstance(value, str) else type_problem(value, "a string"))
     return None
 
 
@@ -193,7 +193,7 @@ def _struct(name: str) -> Cleaner:
             return None
         result = {}
         for key, item in value.items():
-            if type(item) is str and key in strings:
+            if type(item) is str and key in strings and "\0" not in item:
                 result[intern(key)] = item
             elif key not in types:
                 _unknown_key(name, str(key)[:100], path, report)
