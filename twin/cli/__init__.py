@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import click
 
 from twin.cli.terminal import complain
-from twin.kube.faults import InvalidInput, suggestion
+from twin.kube.faults import InvalidInput, near_match
 from twin.store.errors import ServiceError
 
 FAILED = 1  # the drill ran, and did not pass
@@ -58,7 +58,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             if ctx.resilient_parsing or cmd_name.startswith("-"):
                 return None
-            ctx.fail(f'there is no command "{cmd_name}"{suggestion(cmd_name, COMMANDS)}')
+            near = near_match(cmd_name, COMMANDS, cutoff=0.6)
+            ctx.fail(f'there is no command "{cmd_name}"' + (f'; did you mean "{near}"?' if near else ""))
         module, _, attribute = COMMANDS[cmd_name][1].partition(":")
         command: click.Command = getattr(importlib.import_module(f"twin.cli.{module}"), attribute)
         return command

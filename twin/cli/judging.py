@@ -138,7 +138,7 @@ def report(client: Client, name: str | None, output: Path) -> None:
       twin report drill -o drill.html
     """
     options.prepare_files(output)
-    output.write_bytes(find(client, name).report())
+    output.write_text(find(client, name).report(), "utf-8")
     say(f"Wrote {output}.")
 
 

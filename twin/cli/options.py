@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,9 +45,11 @@ def time_ms(option: str, value: str | None, start: str | None = None) -> int | N
         raise refusal(option, str(error)) from None
 
 
-def prepare_files(*paths: Path | None) -> None:
+def prepare_files(*paths: Path | None, inputs: Sequence[Path] = ()) -> None:
     """Makes their folders before the work begins, so that a mistyped path does not cost a long run."""
     for path in filter(None, paths):
+        if path.resolve() in map(Path.resolve, inputs):
+            raise refusal(str(path), "is also an input, and would be overwritten")
         path.parent.mkdir(parents=True, exist_ok=True)
 
 

@@ -111,6 +111,10 @@ def write_files(played: Played, junit: Path | None, report: Path | None) -> None
         from twin.drills.junit import verdict_xml
 
         junit.write_bytes(verdict_xml(played.scenario.name, played.verdict))
+    if report:
+        from twin.report.run import run_report
+
+        report.write_text(run_report(played.scenario.name, played.history, played.events, played.verdict), "utf-8")
 
 
 def print_as_json(played: Played, *, fixes: bool) -> None:

@@ -48,7 +48,7 @@ def run(
     from twin.cli.terminal import note, warn
     from twin.client.inputs import load_scenario
 
-    options.prepare_files(junit, report)
+    options.prepare_files(junit, report, inputs=[file])
     parsed = playing.reseeded(load_scenario(file), seed)
     until_ms = options.time_ms("--until", until, parsed.scenario.start)
     with playing.play(parsed, until_ms, db) as played:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -27,7 +28,7 @@ class _Line(NamedTuple):
 
 @dataclass
 class _Effect:
-    """All that one event led to of one kind, such as the pods that were evicted."""
+    """All of one kind that happened between two events, such as the pods that were evicted."""
 
     at_ms: int
     change: int
@@ -37,29 +38,32 @@ class _Effect:
     details: dict[str, None] = field(default_factory=dict)
 
 
-# kind: (what is counted, what happened to it, style)
-_KINDS: dict[str, tuple[str, str, Style | None]] = {
-    "joined": ("node", "joined", None),
-    "not ready": ("node", "marked NotReady", "caution"),
-    "ready again": ("node", "Ready again", None),
-    "removed": ("node", "removed", None),
-    "deleted": ("pod", "removed", "caution"),
-    "preempting": ("pod", "preempted others", "caution"),
-    "unschedulable": ("pod", "went Pending", "bad"),
-    "scheduled": ("pod", "scheduled", None),
-    "ready": ("pod", "became Ready", None),
+class _Kind(NamedTuple):
+    noun: str
+    happened: str
+    style: Style | None = None
+
+
+_JOINED = _Kind("node", "joined")
+_REMOVED = _Kind("node", "removed")
+_READINESS = {True: _Kind("node", "Ready again"), False: _Kind("node", "marked NotReady", "caution")}
+_STARTED = _Kind("pod", "became Ready")
+_OUTCOMES = {
+    "scheduled": _Kind("pod", "scheduled"),
+    "unschedulable": _Kind("pod", "went Pending", "bad"),
+    "preempting": _Kind("pod", "preempted others", "caution"),
 }
 
 
 def print_story(
     history: History, events: Sequence[Event], decisions: list[Decision], clock: Clock, *, whole: bool
 ) -> None:
-    effects = _Effects()
+    told = list(_event_lines(history, events))
+    effects = _Effects([line.change for line in told if line.text.style == "strong"])
     effects.read_nodes(history.versions(Node))
     effects.read_pods(history.versions(Pod))
-    for decision in decisions:
-        effects.add(decision.outcome, decision.cause, decision.at_ms, decision.change, decision.workload)
-    lines = sorted([*_event_lines(history, events), *effects.lines()], key=lambda line: line[:2])
+    effects.read_decisions(decisions)
+    lines = sorted([*told, *effects.lines()], key=lambda line: line[:2])
     rows: list[list[object]] = []
     for number, line in enumerate(lines):
         repeated = number and lines[number - 1].at_ms == line.at_ms
@@ -94,12 +98,14 @@ def _event_lines(history: History, events: Sequence[Event]) -> Iterator[_Line]:
 
 
 class _Effects:
-    def __init__(self) -> None:
-        self._found: dict[tuple[str, str | None], _Effect] = {}
+    def __init__(self, event_changes: list[int]) -> None:
+        self._event_changes = event_changes
+        self._found: dict[tuple[_Kind, int], _Effect] = {}
 
-    def add(self, kind: str, cause: str | None, at_ms: int, change: int, name: str, detail: str = "") -> None:
-        if (effect := self._found.get((kind, cause))) is None:
-            effect = self._found[kind, cause] = _Effect(at_ms, change)
+    def add(self, kind: _Kind, at_ms: int, change: int, name: str, detail: str = "") -> None:
+        key = kind, bisect_right(self._event_changes, change)
+        if (effect := self._found.get(key)) is None:
+            effect = self._found[key] = _Effect(at_ms, change)
         effect.last_ms = max(effect.last_ms, at_ms)
         effect.count += 1
         effect.names[name] = effect.details[detail] = None
@@ -111,12 +117,12 @@ class _Effects:
             latest[node.name] = version
             if before is None or before.until != version.since:
                 if version.since_ms or version.cause:
-                    self._add_version("joined", version, node.name)
+                    self._add_version(_JOINED, version, node.name)
             elif before.record.ready != node.ready:
-                self._add_version("ready again" if node.ready else "not ready", version, node.name)
+                self._add_version(_READINESS[node.ready], version, node.name)
         gone = [version for version in latest.values() if version.until is not None]
         for version in sorted(gone, key=lambda version: version.until or 0):
-            self.add("removed", version.cause, version.until_ms or 0, version.until or 0, version.record.name)
+            self.add(_REMOVED, version.until_ms or 0, version.until or 0, version.record.name)
 
     def read_pods(self, versions: list[Version[Pod]]) -> None:
         latest: dict[int, Pod] = {}
@@ -126,19 +132,35 @@ class _Effects:
             if before is None:
                 continue
             if pod.terminating and not before.terminating:
-                self._add_version("deleted", version, pod.workload, pod.deletion_reason)
+                kind = _Kind("pod", pod.deletion_reason.partition(" ")[0] or "deleted", "caution")
+                self._add_version(kind, version, pod.workload, _in_general(pod))
             elif pod.ready and not before.ready and not pod.terminating:
-                self._add_version("ready", version, pod.workload)
+                self._add_version(_STARTED, version, pod.workload)
+
+    def read_decisions(self, decisions: list[Decision]) -> None:
+        refused: set[tuple[str, str]] = set()
+        for made in decisions:
+            pod = made.namespace, made.pod
+            # A Pending pod is logged again whenever its refusal reads differently.
+            if made.outcome != "unschedulable" or pod not in refused:
+                self.add(_OUTCOMES[made.outcome], made.at_ms, made.change, made.workload)
+            (refused.discard if made.outcome == "scheduled" else refused.add)(pod)
 
     def lines(self) -> Iterator[_Line]:
-        for (kind, _), effect in self._found.items():
-            noun, happened, style = _KINDS[kind]
-            first, *others = effect.details
-            if first:
-                happened = f"{happened} (the first was {first})" if others else first
+        for ((noun, happened, style), _), effect in self._found.items():
+            if len(effect.details) == 1:
+                happened = next(iter(effect.details)) or happened
+            if effect.count > 1:
+                happened = happened.replace("its node", "their node")
             until = f", the last at {format_duration(effect.last_ms)}" if effect.last_ms > effect.at_ms else ""
             text = f"  {counted(effect.count, noun)} {happened}{until}: {listed(effect.names, 2)}"
             yield _Line(effect.at_ms, effect.change, Styled(text, style))
 
-    def _add_version(self, kind: str, version: Version[Any], name: str, detail: str = "") -> None:
-        self.add(kind, version.cause, version.since_ms, version.since, name, detail)
+    def _add_version(self, kind: _Kind, version: Version[Any], name: str, detail: str = "") -> None:
+        self.add(kind, version.since_ms, version.since, name, detail)
+
+
+def _in_general(pod: Pod) -> str:
+    """Why it was deleted, in words that also fit the pods on other nodes."""
+    words = pod.deletion_reason.replace(f"node {pod.node}", str(pod.node)).replace(f"its {pod.node}", str(pod.node))
+    return " ".join("its node" if word == pod.node else word for word in words.split(" "))

@@ -71,7 +71,7 @@ def sweep(
 
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both")
-    options.prepare_files(junit, report, save)
+    options.prepare_files(junit, report, save, inputs=paths)
     parsed = reseeded(sweeping.read_subject(paths), seed)
     if save and parsed.scenario.recording:
         raise click.UsageError("--save cannot write a run that leaves a recording; import it with --causes-only")

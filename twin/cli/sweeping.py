@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,12 +13,12 @@ from typing import Any
 import msgspec
 
 from twin.cli.terminal import Styled, heading, paragraph, say, table
-from twin.cli.words import print_assumptions, print_more, print_outcome, print_summary, recovery
+from twin.cli.words import MOST_WORKLOADS, print_assumptions, print_more, print_outcome, print_summary, recovery
 from twin.client.inputs import input_limits
 from twin.drills.failures import with_nodes
 from twin.drills.junit import sweep_xml
 from twin.drills.results import Sweep, SweepFailure, SweepRun
-from twin.drills.sweep_run import must_survive
+from twin.drills.sweep_run import label_of, must_survive
 from twin.drills.wording import counted, listed
 from twin.importers.files import parse_with_files, read_scenario
 from twin.importers.reader import Upload, read_inputs
@@ -74,6 +75,10 @@ def _is_scenario(source: Path | Upload, limits: Limits) -> bool:
 def write_files(scenario: Scenario, result: Sweep, junit: Path | None, report: Path | None, save: Path | None) -> None:
     if junit:
         junit.write_bytes(sweep_xml(scenario.name, result))
+    if report:
+        from twin.report.sweep import sweep_report
+
+        report.write_text(sweep_report(scenario.name, result), "utf-8")
     if save:
         wire = _as_scenario(scenario, _worst_run(result))
         save.write_bytes(msgspec.json.encode(wire) if save.suffix == ".json" else dump_yaml(wire).encode())
@@ -98,12 +103,13 @@ def _as_scenario(scenario: Scenario, run: SweepRun) -> dict[str, Any]:
 
 def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
     failures, worst = result.failures, _worst_run(result)
-    say(Styled(name, "strong"), f": {counted(len(failures), 'failure')} under {counted(failures[0].seeds, 'seed')}")
-    heading("Failures, worst first")
+    say(Styled(name, "strong"), f": {counted(len(failures), 'outage')}, under {counted(failures[0].seeds, 'seed')}")
+    heading("Outages, worst first")
     shown = failures if whole else failures[:MOST_FAILURES]
-    table(("FAILURE", "SEEDS FAILED", "SHORT FOR", "LEFT SHORT", "FELL TO ZERO"), map(_row, shown), indent="  ")
+    table(("LOST", "SEEDS FAILED", "SHORT FOR", "LEFT SHORT", "FELL TO ZERO"), map(_row, shown), indent="  ")
     if rest := failures[len(shown) :]:
         print_more(f"{len(rest)} more, of which {sum(bool(each.failed_seeds) for each in rest) or 'none'} failed")
+    _print_victims(result.runs, whole)
     heading(f"Worst run: {worst.failure}, seed {worst.seed}")
     print_summary([row for row in worst.workloads if row.recovered_after != 0], whole=whole, indent="  ")
     if all(row.recovered_after == 0 for row in worst.workloads):
@@ -120,6 +126,23 @@ def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
     print_assumptions(result.assumptions)
     failed, total = sum(not run.passed for run in result.runs), counted(len(result.runs), "run")
     print_outcome(result.passed, f"{failed} of {total} failed." if failed else f"{len(result.runs)} of {total} passed.")
+
+
+def _print_victims(runs: list[SweepRun], whole: bool) -> None:
+    """The worst run need not hit every workload that some run does."""
+    hits: defaultdict[str, list[str]] = defaultdict(list)
+    for run in runs:
+        for row in run.workloads:
+            if must_survive(row.workload) and row.serving < row.desired:
+                hits[label_of(row)].append(run.failure)
+    ranked = sorted(hits.items(), key=lambda hit: (-len(hit[1]), hit[0]))
+    shown = ranked if whole else ranked[:MOST_WORKLOADS]
+    if len(ranked) > 1 and len(runs) > 1:
+        heading("Left short")
+        rows = ([name, f"{len(lost)}/{len(runs)}", listed(dict.fromkeys(lost))] for name, lost in shown)
+        table(("WORKLOAD", "RUNS", "WHEN LOSING"), rows, indent="  ")
+        if len(shown) < len(ranked):
+            print_more(f"{len(ranked) - len(shown)} more")
 
 
 def _row(failure: SweepFailure) -> list[object]:

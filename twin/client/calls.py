@@ -58,7 +58,7 @@ SUMMARY = Route("GET", "/{}/summary", "drills:summary", Page[SummaryRow])
 DIFF = Route("GET", "/{}/diff/{}", "drills:diff", Diff)
 WHY = Route("GET", "/{}/pods/{}/{}/why", "drills:why", Why)
 FIXES = Route("GET", "/{}/expectations/{}/fixes", "drills:expectation_fixes", Remedies)
-REPORT = Route("GET", "/{}/report", "report:report", bytes)
+REPORT = Route("GET", "/{}/report", "report:report", str)
 
 
 class Call(NamedTuple):

@@ -85,7 +85,10 @@ class operation(Generic[Arguments, Result]):
 def _resume(run: Steps[Any], reply: object) -> Call | StopIteration:
     __tracebackhide__ = True  # pytest then shows a failure at the test's own line
     try:
-        # Where the service refused is of no use to the caller.
-        return run.throw(reply.with_traceback(None)) if isinstance(reply, Exception) else run.send(reply)
+        return run.throw(reply) if isinstance(reply, Exception) else run.send(reply)
     except StopIteration as done:
         return done
+    except (ServiceError, InvalidInput) as error:
+        # The message names the cause; the frames within the service are of no use to the caller.
+        error.with_traceback(None)
+        raise

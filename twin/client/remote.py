@@ -111,8 +111,8 @@ class Remote:
         try:
             if not outcome.is_success:
                 raise _error(msgspec.json.decode(outcome.content, type=Problem))
-            if call.route.reply in (None, bytes):
-                return outcome.content or None
+            if call.route.reply in (None, str):
+                return outcome.text or None
             return msgspec.json.decode(outcome.content, type=call.route.reply)
         except msgspec.DecodeError:
             moved = f", pointing to {outcome.headers['location']}" if outcome.has_redirect_location else ""

@@ -195,7 +195,7 @@ class BaseScenario:
         return fetch(calls.DIFF, self.id, other.id)
 
     @operation
-    def report(self) -> Steps[bytes]:
+    def report(self) -> Steps[str]:
         """One HTML file that opens offline."""
         return fetch(calls.REPORT, self.id)
 
