@@ -6,6 +6,7 @@ from litestar.di import Provide
 from litestar.types import ASGIApp
 
 from twin_api.access import Access
+from twin_api.parameters import refuse_mistyped_parameters
 from twin_api.problems import respond_to_error
 from twin_api.routes import HANDLERS
 from twin_api.runner import Runner
@@ -17,7 +18,7 @@ def create_app(runner: Runner, access: Access, metrics: Metrics) -> ASGIApp:
         HANDLERS,
         dependencies={"runner": Provide(lambda: runner, sync_to_thread=False)},
         exception_handlers={Exception: respond_to_error},
-        guards=[access.guard],
+        guards=[access.guard, refuse_mistyped_parameters],
         logging_config=None,
         openapi_config=None,  # the document has a route of its own, which the guard covers
         request_max_body_size=None,  # `read_bytes` holds the limit, and names it

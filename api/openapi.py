@@ -8,7 +8,6 @@ Litestar's own generator loses the events' discriminator and the users' form of 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
 from functools import cache
 from http import HTTPStatus
 from typing import Any, get_args, get_origin, get_type_hints
@@ -16,13 +15,12 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 from litestar import Litestar, Response
 from litestar.handlers import HTTPRouteHandler
-from litestar.params import ParameterKwarg
-from litestar.routes import HTTPRoute
 
 from twin.scenario.model import Scenario
 from twin.scenario.schema import schema_components
 from twin.service.views import AdvanceRequest, EventView, Json, Page, Problem
 from twin_api import samples
+from twin_api.parameters import Declared, declared_parameters, http_handlers
 from twin_api.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{name}"
@@ -67,11 +65,9 @@ _REQUEST_FIELDS = {
 def document(app: Litestar, version: str) -> Json:
     builder = _Builder()
     paths: dict[str, Json] = {}
-    for route in app.routes:
-        for handler in route.route_handlers if isinstance(route, HTTPRoute) else ():
-            if handler.resolve_include_in_schema() and handler.operation_id:
-                for method in handler.http_methods:
-                    paths.setdefault(route.path_format, {})[method.lower()] = builder.operation(handler, method)
+    for route, handler in http_handlers(app):
+        for method in handler.http_methods:
+            paths.setdefault(route.path_format, {})[method.lower()] = builder.operation(handler, method)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Cluster Twin", "version": version, "description": _DESCRIPTION},
@@ -89,16 +85,15 @@ class _Builder:
         self._schemas = schema_components(_REFERENCE)
 
     def operation(self, handler: HTTPRouteHandler, method: str) -> Json:
-        hints = get_type_hints(handler.fn, include_extras=True)
         errors = _ERRORS | (_WRITE_ERRORS if method != "GET" else {})
         problem = {MEDIA_TYPE: {"schema": self._schema(Problem)}}
         operation: Json = {
             "operationId": handler.operation_id,
             "summary": handler.summary,
             "tags": list(handler.tags or ()),
-            "parameters": list(_parameters(handler, hints)),
+            "parameters": [_parameter(declared) for declared in declared_parameters(handler)],
             "responses": {
-                str(handler.status_code): self._reply(handler, hints["return"]),
+                str(handler.status_code): self._reply(handler, get_type_hints(handler.fn)["return"]),
                 **{str(status): {"description": errors[status], "content": problem} for status in sorted(errors)},
             },
         }
@@ -149,17 +144,20 @@ class _Builder:
         return schema
 
 
-def _parameters(handler: HTTPRouteHandler, hints: Json) -> Iterator[Json]:
-    for name, declared in inspect.signature(handler.fn).parameters.items():
-        kind, *notes = get_args(hints[name]) or (None,)
-        for note in notes:
-            if isinstance(note, ParameterKwarg):
-                schema: Json = {"type": _SCALARS.get(kind, "string")}
-                bounds = {"minimum": note.ge, "maximum": note.le, "maxLength": note.max_length}
-                schema |= {word: bound for word, bound in bounds.items() if bound is not None}
-                required, public_name = declared.default is declared.empty, note.name or name
-                if not required and declared.default is not None:
-                    schema["default"] = declared.default
-                parameter = {"name": public_name, "in": note.param_type.value, "required": required, "schema": schema}
-                optional = {"description": note.description, "example": samples.PARAMETERS.get(public_name)}
-                yield parameter | {key: value for key, value in optional.items() if value}
+def _parameter(declared: Declared) -> Json:
+    name, kind, default, note = declared
+    bounds = {"minimum": note.ge, "maximum": note.le, "maxLength": note.max_length}
+    schema = {"type": _SCALARS.get(kind, "string"), "default": None if default is ... else default, **bounds}
+    parameter = {
+        "name": name,
+        "in": note.param_type.value,
+        "required": default is ...,
+        "schema": _without_nulls(schema),
+        "description": note.description,
+        "example": samples.PARAMETERS.get(name),
+    }
+    return _without_nulls(parameter)
+
+
+def _without_nulls(mapping: Json) -> Json:
+    return {key: value for key, value in mapping.items() if value is not None}

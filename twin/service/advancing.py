@@ -31,6 +31,8 @@ def read_advance(body: object, limits: ServiceLimits) -> AdvanceRequest:
     request = read_request(body, AdvanceRequest, limits)
     if sum(value is not None for value in msgspec.structs.astuple(request)) != 1:
         raise refusal("", 'give exactly one of to, by, events and until, such as {"by": "5m"} or {"until": "settled"}')
+    if request.until not in (None, "settled"):
+        raise refusal("until", 'must be "settled"; for a time, use `to`')
     return request
 
 

@@ -173,12 +173,12 @@ class Request(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True, 
 
 
 class AdvanceRequest(Request, kw_only=True):
-    """Give exactly one field. `events` runs the next so many events of the timeline."""
+    """Give exactly one field. `events` runs the next so many events of the timeline; `until` is `settled`."""
 
     to: Time | None = None
     by: Time | None = None
     events: Annotated[int, Meta(ge=0, le=2**31)] | None = None
-    until: Literal["settled"] | None = None
+    until: str | None = None
 
 
 class EventsRequest(Request, kw_only=True):
