@@ -41,7 +41,7 @@ class NodeLifecycle(Controller):
         cluster = self.cluster
         node = cluster.nodes.get(subject)
         noticed_ms = None
-        if node is not None and node.failed_ms is not None and node.condition != "Unknown":
+        if node is not None and node.failed_ms is not None and node.ready:
             noticed_ms = node.failed_ms + cluster.settings.node_monitor_grace_period_ms
             if noticed_ms <= cluster.now_ms:
                 node, noticed_ms = replace(node, condition="Unknown"), None

@@ -56,6 +56,10 @@ def drain(cluster: Cluster, event: Drain) -> bool:
     return True
 
 
+def report_blocked(cluster: Cluster, event_id: str, lines: tuple[str, ...]) -> None:
+    cluster.put(replace(cluster.table(EventState)[event_id], blocked_by=lines))
+
+
 class DrainEvents(Controller):
     name = "drain-events"
 
@@ -77,7 +81,7 @@ class DrainEvents(Controller):
         progress = cluster.table(DrainProgress).get(subject, DrainProgress(event=subject))
         current = cluster.table(NodeDrain).get(drain_key(subject, plan.nodes[progress.position]))
         if current is not None:
-            cluster.put(EventState(id=subject, blocked_by=current.blocked_by))
+            report_blocked(cluster, subject, current.blocked_by)
             if current.status == "running":
                 return
             cluster.remove(current)

@@ -14,7 +14,6 @@ from twin.engine.outcome import EventFailed
 from twin.kube.selectors import OLD_ZONE, ZONE, parse_selector
 from twin.kube.taints import Taint, parse_taint
 from twin.scenario import events
-from twin.scenario.limits import Limits
 
 
 def label(cluster: Cluster, event: events.Label) -> None:
@@ -92,8 +91,6 @@ def _whole_zones(event: events.NodeTarget) -> tuple[str, ...]:
 
 
 def add_nodes(cluster: Cluster, event: events.AddNodes) -> None:
-    if len(cluster.nodes) + event.count > (limit := Limits().nodes):
-        raise EventFailed(f"{event.count} more nodes would take the cluster past the limit of {limit}")
     if event.like is not None:
         shape = copy_of(named_node(cluster, event.like), event.zone)
         for _ in range(event.count):

@@ -16,6 +16,7 @@ from twin.cluster.record import Record
 from twin.cluster.state import EventState
 from twin.controllers.drain import NodeDrain, drain_key, start_drain
 from twin.controllers.machines import add_node, copy_of
+from twin.engine.actions.drain import report_blocked
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import EventFailed, finish_event
 from twin.scenario.events import Replace
@@ -116,7 +117,7 @@ class Upgrades(Controller):
             cluster.remove(upgrade)
         if running and swaps:
             drains = (self._drains[swap.key] for swap in swaps if swap.step == "draining")
-            cluster.put(EventState(id=subject, blocked_by=tuple(line for each in drains for line in each.blocked_by)))
+            report_blocked(cluster, subject, tuple(line for drain in drains for line in drain.blocked_by))
         elif running:
             finish_event(cluster, subject)
 
