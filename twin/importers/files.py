@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import glob
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from twin.importers.reader import Content, read_inputs
+from twin.importers.reader import Content, Upload, read_inputs
 from twin.importers.snapshot import partial_dump_warnings
 from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
 from twin.kube.collection import Found
@@ -26,14 +27,14 @@ def read_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     try:
         raw = load_document(_read_bytes(path, limits), limits, warnings)
     except InvalidInput as refused:
-        raise InvalidInput(_in_file(fault, path, set()) for fault in refused.faults) from None
+        raise InvalidInput(in_file(fault, path, set()) for fault in refused.faults) from None
     if isinstance(raw, dict) and raw.get("name") is None and str(path) != "-":
         raw["name"] = path.name.partition(".")[0] or None
-    files = _Files(path.parent, limits)
+    files = Files(path.parent, limits)
     try:
         return files.parse(raw, [f"{path.name}: {warning}" for warning in warnings])
     except InvalidInput as refused:
-        raise InvalidInput(_in_file(fault, path, files.sources) for fault in refused.faults) from None
+        raise InvalidInput(in_file(fault, path, files.sources) for fault in refused.faults) from None
 
 
 def resolve_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Json:
@@ -44,7 +45,7 @@ def resolve_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Json:
 
 def parse_with_files(raw: Any, folder: Path, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     """For a scenario built in Python, whose `files` are relative to `folder`."""
-    return _Files(folder, limits).parse(raw, [])
+    return Files(folder, limits).parse(raw, [])
 
 
 def _read_bytes(path: Path, limits: Limits) -> bytes:
@@ -56,13 +57,15 @@ def _read_bytes(path: Path, limits: Limits) -> bytes:
         raise refusal("", f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _in_file(fault: Fault, path: Path, other_files: set[str]) -> Fault:
+def in_file(fault: Fault, path: Path, other_files: set[str]) -> Fault:
     if fault.path.partition(": ")[0] in (*other_files, name_of(path)):
         return fault
     return Fault(f"{name_of(path)}: {fault.path}" if fault.path else name_of(path), fault.message)
 
 
-class _Files:
+class Files:
+    """Parses a scenario with its `files` read in; `matches` says where each is found."""
+
     def __init__(self, folder: Path, limits: Limits) -> None:
         self.folder, self.limits = folder, limits
         self.faults: list[Fault] = []
@@ -112,7 +115,7 @@ class _Files:
             self.faults.append(Fault(f"{path}.files", "must be a list of paths"))
             return []
         try:
-            content = read_inputs([match for name in names for match in self._matches(name)], self.limits)
+            content = read_inputs([match for name in names for match in self.matches(name)], self.limits)
         except InvalidInput as refused:
             self.sources.update(fault.path.partition(": ")[0] for fault in refused.faults)
             self.faults += refused.faults
@@ -125,7 +128,7 @@ class _Files:
         self.sources.update(found.source for found in content.objects)
         return content.objects
 
-    def _matches(self, name: str | Path) -> list[Path]:
+    def matches(self, name: str | Path) -> Sequence[Path | Upload]:
         """A name that matches nothing stays, to be reported as missing."""
         path = self.folder / name
         return (
