@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from twin.importers.files import _Files, _in_file
+from twin.importers.files import Files, in_file
 from twin.importers.sources import HEAD_BYTES, Upload
 from twin.kube.faults import Fault, InvalidInput, refusal, shown
 from twin.kube.yaml import decode_text, load_document
@@ -37,7 +37,7 @@ def read_uploaded_scenario(uploads: Sequence[Upload], limits: Limits = DEFAULT_L
             raw["name"] = path.name.partition(".")[0] or None
         parsed = files.parse(raw, warnings)
     except InvalidInput as refused:
-        raise InvalidInput(_in_file(fault, path, files.sources) for fault in refused.faults) from None
+        raise InvalidInput(in_file(fault, path, files.sources) for fault in refused.faults) from None
     unused = [upload.name for upload in files.uploads if upload.name not in files.used]
     if unused:
         parsed.warnings.append(f"The scenario's `files` do not name {', '.join(unused[:5])}, which went unused.")
@@ -49,12 +49,12 @@ def _is_scenario(upload: Upload) -> bool:
     return bool(_SCENARIO_KEY.search(head)) and not _OBJECT_KEY.search(head)
 
 
-class _UploadedFiles(_Files):
+class _UploadedFiles(Files):
     def __init__(self, scenario: Upload, uploads: list[Upload], limits: Limits) -> None:
         super().__init__(Path(posixpath.dirname(scenario.name)), limits)
         self.uploads, self.used = uploads, set[str]()
 
-    def _matches(self, name: str | Path) -> Sequence[Upload]:
+    def matches(self, name: str | Path) -> Sequence[Upload]:
         """A file, a folder or a pattern. A file that was picked alone has lost its folder, so its bare name will do."""
         wanted = posixpath.normpath(posixpath.join(self.folder.as_posix(), name))
         found = [
