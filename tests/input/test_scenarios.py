@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 from pathlib import Path
+from typing import Literal
 
 import jsonschema
 import msgspec
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from twin.kube.decoding import Decoder
 from twin.kube.faults import InvalidInput
 from twin.kube.manifest import check_manifest
 from twin.kube.scheduler_config import resolve_profiles
@@ -188,6 +190,16 @@ def test_each_limit_names_itself(faults_of, web):
     assert "limit of 5 pods" in refusal({"timeline": [patch]})
     assert "limit of 1 events" in refusal({"timeline": [patch, patch]})
     assert "limit on nesting" in refusal({"timeline": [patch | {"patch": {"a": [[[[[]]]]]}}]})
+
+
+def test_an_optional_choice_is_decoded_with_a_near_match():
+    class Request(msgspec.Struct):
+        until: Literal["settled"] | None = None
+
+    decoder = Decoder([])
+    assert decoder.struct({"until": "settled"}, Request, "") == Request("settled")
+    decoder.struct({"until": "setled"}, Request, "")
+    assert list(map(str, decoder.faults)) == ['until: "setled" is not one of settled; did you mean "settled"?']
 
 
 def test_a_refusal_crosses_process_boundaries():

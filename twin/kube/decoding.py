@@ -121,6 +121,8 @@ class Decoder:
         if raw is None and any(isinstance(option, types.NoneType) for option in options):
             return None
         options = [option for option in options if not isinstance(option, types.NoneType)]
+        if len(options) == 1 and isinstance(options[0], types.LiteralType | types.AnyType):
+            return self.value(raw, options[0], path)
         raw = int(raw) if isinstance(raw, float) and raw.is_integer() and abs(raw) < 2**53 else raw
         for option in options:
             accepted = _WANTED[type(option)][1]

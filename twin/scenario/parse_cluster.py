@@ -132,7 +132,7 @@ def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[
         owner: Json = owners[0] if owners else {}
         key = (
             metadata.get("namespace", ""),
-            f"{owner.get('kind', kind).lower()}/{owner.get('name', metadata['name'])}",
+            f"{str(owner.get('kind', kind)).lower()}/{owner.get('name', metadata['name'])}",
         )
         if kind == "DaemonSet":
             yield key, nodes if pod_spec_of(manifest).keys().isdisjoint(("nodeSelector", "affinity")) else 0
