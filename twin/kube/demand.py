@@ -24,16 +24,38 @@ class HostPort(NamedTuple):
         return self[:2] == other[:2] and (self.address == other.address or ANY_ADDRESS in (self.address, other.address))
 
 
-def pod_requests(spec: PodSpec, defaults: Mapping[str, Quantity]) -> dict[str, int]:
-    """Non-zero requests in the scheduler's units; `defaults` stand in for those that a container leaves out."""
-    total = _peak_of_containers(spec, defaults)
-    if spec.resources is not None:
-        asked = _peak_of_containers(spec, {})
-        for name, limit in spec.resources.limits.items():
-            total[name] = asked[name] if name in asked and not name.startswith("hugepages-") else thousandths(limit)
-        for name, request in spec.resources.requests.items():
-            total[name] = thousandths(request)
-    total.update({name: thousandths(value) for name, value in spec.overhead.items()})
+def pod_requests(spec: PodSpec) -> dict[str, int]:
+    """Non-zero requests, in the scheduler's units."""
+    return _with_overhead(spec, {**_peak_of_containers(spec, {}), **_pod_level_requests(spec)})
+
+
+def requests_as_newcomer(spec: PodSpec) -> dict[str, int]:
+    """What NodeResourcesFit scores the pod being placed by. In 1.34 it overlooks pod-level resources."""
+    return _with_overhead(spec, _peak_of_containers(spec, SCORING_DEFAULTS))
+
+
+def requests_as_resident(spec: PodSpec) -> dict[str, int]:
+    """What NodeResourcesFit scores a node's pods by."""
+    own = _pod_level_requests(spec)
+    named = {*own, *_peak_of_containers(spec, {})} if own else ()
+    defaults = {name: amount for name, amount in SCORING_DEFAULTS.items() if name not in named}
+    return _with_overhead(spec, {**_peak_of_containers(spec, defaults), **own})
+
+
+def _pod_level_requests(spec: PodSpec) -> dict[str, int]:
+    """With limits alone, the API server fills in what the containers ask for, or else the limit."""
+    if spec.resources is None:
+        return {}
+    requests = {name: thousandths(limit) for name, limit in spec.resources.limits.items()}
+    if requests:
+        requests |= {name: value for name, value in _peak_of_containers(spec, {}).items() if name in (CPU, MEMORY)}
+    return requests | {name: thousandths(request) for name, request in spec.resources.requests.items()}
+
+
+def _with_overhead(spec: PodSpec, requests: Mapping[str, int]) -> dict[str, int]:
+    total = dict(requests)
+    for name, value in spec.overhead.items():
+        total[name] = total.get(name, 0) + thousandths(value)
     return {name: from_thousandths(name, value) for name, value in sorted(total.items()) if value > 0}
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from twin.kube.demand import SCORING_DEFAULTS, HostPort, host_ports, pod_requests
+from twin.kube.demand import HostPort, host_ports, pod_requests, requests_as_newcomer, requests_as_resident
 from twin.kube.podspec import PodAffinityTerm, PodSpec
 from twin.kube.selectors import Labels, LabelSelector, Requirement, Selector, compile_selector
 from twin.kube.shared import Api, Json, Shared, canonical_json
@@ -73,11 +73,15 @@ class PodTemplate(Shared):
 
     @cached_property
     def requests(self) -> dict[str, int]:
-        return pod_requests(self.spec, {})
+        return pod_requests(self.spec)
 
     @cached_property
-    def scoring_requests(self) -> dict[str, int]:
-        return pod_requests(self.spec, SCORING_DEFAULTS)
+    def requests_as_newcomer(self) -> dict[str, int]:
+        return self.requests_as_resident if self.spec.resources is None else requests_as_newcomer(self.spec)
+
+    @cached_property
+    def requests_as_resident(self) -> dict[str, int]:
+        return requests_as_resident(self.spec)
 
     @cached_property
     def host_ports(self) -> tuple[HostPort, ...]:

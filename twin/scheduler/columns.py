@@ -83,6 +83,11 @@ class Columns:
     @property
     def order(self) -> Slots:
         """The live slots as kube-scheduler walks them: a node from each zone in turn."""
+        return self.order_twice[: len(self.slots)]
+
+    @property
+    def order_twice(self) -> Slots:
+        """So that a round from any node is a slice."""
         if self._order is None:
             by_age = np.flatnonzero(self.live)
             by_age = by_age[np.argsort(self._ordinals[by_age])]
@@ -92,7 +97,7 @@ class Columns:
             for zone in np.flatnonzero(np.bincount(zones)):
                 members = np.flatnonzero(zones == zone)
                 turn[members], first[members] = np.arange(len(members)), members[0]
-            self._order = by_age[np.lexsort((first, turn))]
+            self._order = np.tile(by_age[np.lexsort((first, turn))], 2)
         return self._order
 
     def node(self, slot: int) -> Node:
@@ -163,7 +168,7 @@ class Columns:
                 self.track(resource)
             self.free[resource][slot] -= sign * amount
         for resource, column in self.free_for_scoring.items():
-            column[slot] -= sign * template.scoring_requests.get(resource, 0)
+            column[slot] -= sign * template.requests_as_resident.get(resource, 0)
 
     def add(self, node: Node) -> int:
         if not self._spare:

@@ -12,7 +12,7 @@ from twin.kube.scheduler_config import DEFAULT_SCHEDULER, Profile, resolve_profi
 from twin.scheduler import messages
 from twin.scheduler.columns import Ints, Slots
 from twin.scheduler.plan import Plan
-from twin.scheduler.plugin import ALL, Request
+from twin.scheduler.plugin import Request
 from twin.scheduler.preemption import Candidate, preempt
 from twin.scheduler.snapshot import Snapshot
 
@@ -24,8 +24,7 @@ class Placement(NamedTuple):
     slot: int
     examined: Slots  # in the order in which they were looked at
     feasible: Slots
-    scores: dict[str, Ints | int]  # empty when there was nothing to choose between
-    best_totals: tuple[int, ...]
+    best_totals: tuple[int, ...]  # empty when there was nothing to choose between
     next_start: int
 
 
@@ -52,18 +51,6 @@ def sample_size(profile: Profile, nodes: int) -> int:
     return max(nodes * percentage // 100, _ALWAYS_SCORED)
 
 
-def total_of(scores: dict[str, Ints | int], nodes: int) -> Ints:
-    totals = np.zeros(nodes, dtype=np.int64)
-    shared = 0
-    for points in scores.values():
-        if isinstance(points, int):
-            shared += points
-        else:
-            totals += points
-    totals += shared
-    return totals
-
-
 class Cycle:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
@@ -73,6 +60,7 @@ class Cycle:
         self._plans: dict[str, Plan] = {}
         self._refusals: dict[str, Refusal] = {}
         self._refusals_version = -1
+        self._reach = _ALWAYS_SCORED  # a guess at how far the next search must go; a wrong one costs only time
 
     @staticmethod
     def of(cluster: Cluster) -> Cycle:
@@ -127,27 +115,40 @@ class Cycle:
         if plan.rejected is not None:
             return Refusal(messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile), nodes[:0])
         nominees = plan.nominees(pod)
-        passing = plan.passing(ALL, nominees)
-        if sampled and (promised := columns.slots.get(pod.nominated_node or "")) is not None and passing[promised]:
-            only = np.array([promised], dtype=np.intp)
-            return Placement(promised, only, only, {}, (), start)
-        if plan.only_nodes is not None:
+        if sampled and pod.nominated_node in columns.slots:
+            promised = np.array([columns.slots[pod.nominated_node]], dtype=np.intp)
+            if plan.passing(promised, nominees)[0]:
+                return Placement(int(promised[0]), promised, promised, (), start)
+        if plan.only_nodes is None:
+            ring = columns.order_twice
+        else:
             nodes = nodes[columns.named(plan.only_nodes)[nodes]]
+            ring = np.tile(nodes, 2)
         turn = start % max(len(nodes), 1)
-        examined = np.concatenate((nodes[turn:], nodes[:turn]))
-        (places,) = passing[examined].nonzero()
-        if not len(places):
+        wanted = sample_size(plan.profile, len(nodes)) if sampled else len(nodes)
+        examined, feasible = self._search(plan, ring[turn : turn + len(nodes)], wanted, nominees)
+        if not len(feasible):
             return self._refuse(plan, pod, nodes, nominees)
-        if sampled and len(places) > (wanted := sample_size(plan.profile, len(nodes))):
-            # The search stops at the first feasible node that it has no need of.
-            examined, places = examined[: places[wanted]], places[:wanted]
-        return self._choose(plan, pod, examined, examined[places], (start + len(examined)) % len(columns.slots))
+        if plan.scoring_error is not None and len(feasible) > 1:
+            return Refusal(plan.scoring_error, nodes, frozenset(name for name, _ in plan.filters))
+        return self._choose(plan, pod, examined, feasible, (start + len(examined)) % len(columns.slots))
+
+    def _search(self, plan: Plan, nodes: Slots, wanted: int, nominees: Ints | None) -> tuple[Slots, Slots]:
+        """The nodes examined and those feasible. The search stops at the first feasible node that it has no need of."""
+        (places,) = plan.passing(nodes[: self._reach], nominees).nonzero()
+        if len(places) <= wanted and self._reach < len(nodes):
+            (places,) = plan.passing(nodes, nominees).nonzero()
+        if len(places) > wanted:
+            nodes, places = nodes[: places[wanted]], places[:wanted]
+            self._reach = max(len(nodes) * 9 // 8 + 1, self._reach * 31 // 32)
+        elif len(places):
+            self._reach = len(nodes)
+        return nodes, nodes[places]
 
     def _choose(self, plan: Plan, pod: Pod, examined: Slots, feasible: Slots, next_start: int) -> Placement:
         if len(feasible) == 1:
-            return Placement(int(feasible[0]), examined, feasible, {}, (), next_start)
-        scores = plan.scores(feasible)
-        totals = total_of(scores, len(feasible))
+            return Placement(int(feasible[0]), examined, feasible, (), next_start)
+        totals = plan.totals(feasible)
         winner = totals.argmax()
         best = int(totals[winner])
         (ties,) = (totals == best).nonzero()
@@ -156,7 +157,7 @@ class Cycle:
         else:
             totals[winner] = -1
             second = int(totals[totals.argmax()])
-        return Placement(int(feasible[winner]), examined, feasible, scores, (best, second), next_start)
+        return Placement(int(feasible[winner]), examined, feasible, (best, second), next_start)
 
     def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Refusal:
         nodes, rejections = len(self.snapshot.columns.slots), plan.rejections(examined, nominees)

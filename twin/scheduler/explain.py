@@ -10,8 +10,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.cluster.state import Decision
 from twin.scheduler import messages
-from twin.scheduler.cycle import Cycle, Placement, Refusal, total_of
-from twin.scheduler.plugin import ALL
+from twin.scheduler.cycle import Cycle, Placement, Refusal
 from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.scheduler import new_decision
 
@@ -58,7 +57,7 @@ def feasible_nodes(cluster: Cluster, pod: Pod) -> list[str]:
     plan, columns = cycle.plan(pod), cycle.snapshot.columns
     if plan.rejected is not None:
         return []
-    nodes = map(columns.node, np.flatnonzero(plan.passing(ALL, plan.nominees(pod))).tolist())
+    nodes = map(columns.node, columns.order[plan.passing(columns.order, plan.nominees(pod))].tolist())
     return [node.name for node in sorted(nodes, key=lambda node: node.ordinal)]
 
 
@@ -90,7 +89,7 @@ def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
         decision.message = result.message
         return decision
     decision.feasible, decision.best_totals = len(result.feasible), result.best_totals
-    totals = total_of(result.scores, len(result.feasible))
+    totals = cycle.plan(pod).totals(result.feasible)
     acceptable = result.feasible if node == pod.nominated_node else result.feasible[totals == totals.max()]
     decision.agrees = cycle.snapshot.columns.slots.get(node, -1) in acceptable
     return decision
@@ -117,9 +116,8 @@ def _rows(cycle: Cycle, pod: Pod, result: Placement | Refusal) -> list[NodeRow]:
     """Feasible nodes first, best first."""
     plan, columns, rows = cycle.plan(pod), cycle.snapshot.columns, []
     if isinstance(result, Placement):
-        scores = {
-            name: np.broadcast_to(points, len(result.feasible)).tolist() for name, points in result.scores.items()
-        }
+        scored = plan.scores(result.feasible) if result.best_totals else {}
+        scores = {name: np.broadcast_to(points, len(result.feasible)).tolist() for name, points in scored.items()}
         for place, slot in enumerate(result.feasible.tolist()):
             own = {name: points[place] for name, points in scores.items()}
             rows.append(NodeRow(columns.node(slot).name, True, own, sum(own.values())))

@@ -11,9 +11,11 @@ import numpy as np
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
 from twin.scheduler.columns import Ints, Mask, Slots
-from twin.scheduler.plugin import Filter, FixedFilter, Rejected, Request, Rule, Scorer, Where
-from twin.scheduler.plugins import FILTERS, SCORERS
-from twin.scheduler.plugins.node_affinity import named_nodes
+from twin.scheduler.plugin import ALL, Filter, FixedFilter, LocalFilter, Rejected, Request, Rule, Scorer, Where
+from twin.scheduler.plugins import FILTERS, LOCAL_SCORERS, SCORERS
+from twin.scheduler.plugins.node_affinity import named_nodes, unreadable_preference
+
+_STALE = -1
 
 
 class Rejection(NamedTuple):
@@ -37,13 +39,21 @@ class Plan:
             if prepared is not None:
                 self.filters.append((name, prepared))
         self.only_nodes = named_nodes(request.pod) if "NodeAffinity" in self.profile.filters else None
+        self.scoring_error = unreadable_preference(request.pod) if "NodeAffinity" in self.profile.scores else None
         self.width = sum(prepared.width for _, prepared in self.filters)
         self._effects: dict[Cohort, list[int]] = {}
-        self._varying = [prepared for _, prepared in self.filters if not isinstance(prepared, FixedFilter)]
+        self._local = [prepared for _, prepared in self.filters if isinstance(prepared, LocalFilter)]
+        self._global = [prepared for _, prepared in self.filters if not isinstance(prepared, FixedFilter | LocalFilter)]
         self._fixed = request.snapshot.columns.live.copy()
         for _, prepared in self.filters:
             for passes, _ in prepared.fixed if isinstance(prepared, FixedFilter) else ():
                 self._fixed &= passes
+        self._pods = request.snapshot.tallies.all_pods
+        self._local_totals: Ints = np.empty(len(self._fixed), dtype=np.int64)
+        self._admitted: Mask  # by the fixed and the local filters, as of change `_seen` of the pods
+        self._seen: int
+        self._times_scored = 0
+        self._forget_nodes()
 
     @cached_property
     def scorers(self) -> list[tuple[str, int, Scorer]]:
@@ -76,13 +86,15 @@ class Plan:
         np.add.at(extra, [slots[other.nominated_node or ""] for other in ahead], effects)
         return extra.T
 
-    def passing(self, where: Where, nominees: Ints | None, extra: Ints | None = None) -> Mask:
-        mask = self._fixed[where].copy()
+    def passing(self, where: Slots, nominees: Ints | None, extra: Ints | None = None) -> Mask:
         if nominees is None and extra is None:
-            for prepared in self._varying:
-                for passes in prepared.passes(where):
-                    mask &= passes
+            self._catch_up()
+            mask = self._admitted[where]
+            for prepared in self._global:
+                for rule in prepared.rules(where, None):
+                    mask &= rule.passes
             return mask
+        mask = self._fixed[where]
         for _, _, rules in self._rules(where, nominees, extra):
             for rule in rules:
                 mask &= rule.passes
@@ -107,6 +119,46 @@ class Plan:
             for name, weight, scorer in self.scorers
             if (points := scorer(slots)) is not None
         }
+
+    def totals(self, slots: Slots) -> Ints:
+        """The sums of `scores`."""
+        self._catch_up()
+        self._times_scored += 1
+        totals = self._local_totals[slots]
+        if totals[totals.argmin()] == _STALE:
+            # A plan that is in use will soon need every node, and one call costs little more for many nodes than few.
+            self._score_locally(np.flatnonzero(self._local_totals == _STALE) if self._times_scored > 2 else slots)
+            totals = self._local_totals[slots]
+        for name, weight, scorer in self.scorers:
+            if name not in LOCAL_SCORERS and (points := scorer(slots)) is not None:
+                totals += points * weight
+        return totals
+
+    def _score_locally(self, slots: Slots) -> None:
+        total: Ints | int = 0
+        for name, weight, scorer in self.scorers:
+            if name in LOCAL_SCORERS and (points := scorer(slots)) is not None:
+                total = total + points * weight
+        self._local_totals[slots] = total
+
+    def _catch_up(self) -> None:
+        if self._seen == self._pods.changes:
+            return
+        if (recent := self._pods.since(self._seen)) is None:
+            self._forget_nodes()
+            return
+        for slot, _ in recent:
+            self._local_totals[slot] = _STALE
+            self._admitted[slot] = self._fixed[slot] and all(prepared.admits(slot) for prepared in self._local)
+        self._seen = self._pods.changes
+
+    def _forget_nodes(self) -> None:
+        self._seen = self._pods.changes
+        self._local_totals.fill(_STALE)
+        self._admitted = self._fixed.copy()
+        for prepared in self._local:
+            for rule in prepared.rules(ALL, None):
+                self._admitted &= rule.passes
 
     def _rules(
         self, where: Where, nominees: Ints | None, extra: Ints | None

@@ -68,16 +68,20 @@ class Filter(ABC):
     def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
         """For the nodes `where`. Column i of `extra` is the summed effect of pods imagined on node i alone."""
 
-    def passes(self, where: Where) -> list[Mask]:
-        """What `rules` says of the cluster as it is, for a filter that can skip work when no reason is wanted."""
-        return [rule.passes for rule in self.rules(where, None)]
-
     def effect(self, other: Pod) -> Sequence[int]:
         """What another pod on a node adds to each of the amounts that the rules read."""
         return ()
 
     def reserve(self, slot: int) -> None:  # noqa: B027 (most filters hold nothing)
         """Called when the pod is about to be bound to this node."""
+
+
+class LocalFilter(Filter):
+    """A filter whose answer for a node depends on that node's pods alone. It is asked again when they change."""
+
+    @abstractmethod
+    def admits(self, slot: int) -> bool:
+        """Whether the node passes all of `rules`."""
 
 
 class FixedFilter(Filter):
@@ -94,8 +98,13 @@ class FixedFilter(Filter):
 Scorer = Callable[[Slots], Ints | int | None]
 
 
+def extremes(values: Ints) -> tuple[int, int]:
+    """Several times quicker than `min` and `max` on arrays of this size."""
+    return int(values[values.argmin()]), int(values[values.argmax()])
+
+
 def normalised(raw: Ints) -> Ints:
-    highest = int(raw.max())
+    highest = int(raw[raw.argmax()])
     return raw * MAX_SCORE // highest if highest else raw
 
 

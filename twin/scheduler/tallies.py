@@ -15,26 +15,33 @@ from twin.kube.selectors import Selector
 from twin.kube.template import AffinityTerm
 from twin.scheduler.columns import Columns, Ints, Slots
 
-_RECENT = 64
+_RECENT = 16
 
 
 class Tally:
-    __slots__ = ("by_slot", "forgotten", "recent")
+    """Pods per node, and the last changes, from which whatever was worked out from it can catch up."""
+
+    __slots__ = ("_recent", "by_slot", "changes")
 
     def __init__(self) -> None:
         self.by_slot: dict[int, int] = {}
-        # The last changes, from which a DomainCounts catches up, and how many came before them.
-        self.recent: list[tuple[int, int]] = []
-        self.forgotten = 0
+        self.changes = 0
+        self._recent: list[tuple[int, int]] = []
 
     def add(self, slot: int, step: int) -> None:
         if count := self.by_slot.get(slot, 0) + step:
             self.by_slot[slot] = count
         else:
             del self.by_slot[slot]
-        if len(self.recent) == _RECENT:
-            self.recent, self.forgotten = [], self.forgotten + _RECENT
-        self.recent.append((slot, step))
+        if len(self._recent) == 2 * _RECENT:
+            del self._recent[:_RECENT]
+        self._recent.append((slot, step))
+        self.changes += 1
+
+    def since(self, seen: int) -> list[tuple[int, int]] | None:
+        """The (slot, step) of each change after the first `seen`; None if some are forgotten."""
+        first = len(self._recent) - (self.changes - seen)
+        return self._recent[first:] if first >= 0 else None
 
 
 class DomainCounts:
@@ -47,16 +54,15 @@ class DomainCounts:
 
     def current(self) -> Ints:
         tally, counts = self.tally, self._counts
-        total = tally.forgotten + len(tally.recent)
-        if self._seen != total:
-            if self._seen < tally.forgotten:
+        if self._seen != tally.changes:
+            if (recent := tally.since(self._seen)) is None:
                 counts.fill(0)
                 slots = np.fromiter(tally.by_slot, np.intp, len(tally.by_slot))
                 np.add.at(counts, self.ids[slots], np.fromiter(tally.by_slot.values(), np.int64, len(slots)))
             else:
-                for slot, step in tally.recent[self._seen - tally.forgotten :]:
+                for slot, step in recent:
                     counts[self.ids[slot]] += step
-            counts[0], self._seen = 0, total
+            counts[0], self._seen = 0, tally.changes
         return counts
 
 
@@ -103,6 +109,7 @@ class Tallies:
     def __init__(self, cluster: Cluster, columns: Columns) -> None:
         self._cluster, self._columns = cluster, columns
         self.version = 0  # rises when a tally that a plan should have, or has, is added or dropped
+        self.all_pods = Tally()
         self.priorities = Counter[int]()
         self.by_use: defaultdict[Hashable, Tally] = defaultdict(Tally)  # of host ports and claims
         self._by_term: dict[HeldTerm, Tally] = {}
@@ -161,7 +168,7 @@ class Tallies:
         self.priorities[template.priority] += sign
 
     def _find_memberships(self, pod: Pod) -> _Memberships:
-        found = _Memberships(self.held_terms(pod), [])
+        found = _Memberships([self.all_pods, *self.held_terms(pod)], [])
         for port in pod.template.host_ports:
             found.always.extend((self.by_use[port], self.by_use[port.protocol, port.port]))
         for query in self._queries.matching(pod.labels):

@@ -46,3 +46,6 @@ SCORERS: dict[str, Callable[[Request], Scorer | None]] = {
     "NodeResourcesBalancedAllocation": balanced_allocation.prepare_score,
     "ImageLocality": image_locality.prepare_score,
 }
+
+# These score a node by itself and its own pods alone, so a plan keeps their scores until those pods change.
+LOCAL_SCORERS = frozenset({"NodeResourcesFit", "NodeResourcesBalancedAllocation", "ImageLocality"})

@@ -7,17 +7,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from twin.cluster.objects import Pod
-from twin.kube.selectors import Selector
+from twin.kube.selectors import EVERYTHING, Selector
 from twin.kube.template import AffinityTerm
 from twin.scheduler.columns import Ints, Mask, Slots
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where
+from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
 from twin.scheduler.tallies import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
 
 
 def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
     """The pods that match all of these terms."""
     selector = Selector.of(requirements=(requirement for term in terms for requirement in term.selector.requirements))
-    return PodQuery(selector, tuple(dict.fromkeys(Namespaces.of(term, pod.namespace) for term in terms)))
+    return PodQuery(selector, tuple(dict.fromkeys(_namespaces(pod, term) for term in terms)))
+
+
+def _namespaces(pod: Pod, term: AffinityTerm) -> Namespaces:
+    """For the pod being placed, 1.34 also tries the selector on no labels, so `env notin (test)` takes in test."""
+    if term.namespace_selector is not None and term.namespace_selector.matches({}):
+        return Namespaces((), EVERYTHING)
+    return Namespaces.of(term, pod.namespace)
 
 
 def _by_domain(request: Request, tally: Tally, term: AffinityTerm) -> DomainCounts:
@@ -68,7 +75,7 @@ class _Required(Filter):
             if extra is not None:
                 rules.append(Rule(counts.current()[ids] + extra[row] * (ids != 0) <= 0, reason, False))
             elif counts.tally.by_slot:
-                rules.append(Rule((counts.current() == 0).take(ids), reason, False))
+                rules.append(Rule(counts.current()[ids] == 0, reason, False))
         return rules
 
     def _near_partners(self, where: Where, extra: Ints | int) -> Mask:
@@ -106,7 +113,9 @@ def prepare_score(request: Request) -> Scorer | None:
         if not parts:
             return None
         raw = sum(parts[1:], parts[0])
-        least, most = int(raw.min()), int(raw.max())
-        return 0 if least == most else np.asarray(MAX_SCORE * ((raw - least) / (most - least)), dtype=np.int64)
+        least, most = extremes(raw)
+        if least == most:
+            return 0 if any(counts.current().any() for _, counts in weighted) else None
+        return np.asarray(MAX_SCORE * ((raw - least) / (most - least)), dtype=np.int64)
 
     return score if weighted else None

@@ -40,6 +40,18 @@ def named_nodes(pod: Pod) -> set[str] | None:
     return names
 
 
+def unreadable_preference(pod: Pod) -> str | None:
+    """The API server accepts preferred terms that the scheduler cannot parse, and then fails on at every attempt."""
+    for place, term in enumerate(pod.template.spec.affinity.node_affinity.preferred):
+        for requirement in term.preference.match_expressions:
+            if not requirement.parses():
+                return (
+                    f'running PreScore plugin "NodeAffinity": preferred term {place} has values that are not valid'
+                    f" for {requirement.key} {requirement.operator}: {list(requirement.values)}"
+                )
+    return None
+
+
 def prepare_filter(request: Request) -> Filter | Rejected | None:
     if named_nodes(request.pod) == set():
         return Rejected("pod affinity terms conflict")

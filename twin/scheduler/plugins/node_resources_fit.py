@@ -15,7 +15,7 @@ from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
 from twin.kube.scheduler_config import Profile
 from twin.kube.template import PodTemplate
 from twin.scheduler.columns import Columns, Ints, Mask, Slots
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where
+from twin.scheduler.plugin import MAX_SCORE, Change, Filter, LocalFilter, Request, Rule, Scorer, Where
 
 
 def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
@@ -29,7 +29,7 @@ def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
     return wanted
 
 
-class _Fit(Filter):
+class _Fit(LocalFilter):
     lists_every_reason = True
     retry_on = (Change.ROOM, Change.ALLOCATABLE)
 
@@ -44,9 +44,9 @@ class _Fit(Filter):
         requests = other.template.requests
         return [1 if name == PODS else requests.get(name, 0) for name in self._needs]
 
-    def passes(self, where: Where) -> list[Mask]:
+    def admits(self, slot: int) -> bool:
         free = self._columns.free
-        return [free[name][where] >= amount for name, amount in self._needs.items()]
+        return all(free[name][slot] >= amount for name, amount in self._needs.items())
 
     def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
         rules = []
@@ -104,7 +104,7 @@ def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
 
 def prepare_score(request: Request) -> Scorer:
     fit = request.profile.fit
-    parts = usages(request.snapshot.columns, fit.resources, request.pod.template.scoring_requests, defaulted=True)
+    parts = usages(request.snapshot.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
     curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
 
     def score(slots: Slots) -> Ints | int:

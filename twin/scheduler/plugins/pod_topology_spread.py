@@ -12,7 +12,7 @@ from twin.cluster.objects import Pod
 from twin.kube.podspec import TopologySpreadConstraint
 from twin.kube.selectors import EVERYTHING, HOSTNAME, ZONE, Selector
 from twin.scheduler.columns import Ints, Mask, Slots
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where
+from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
 from twin.scheduler.plugins.node_affinity import acceptable_nodes
 from twin.scheduler.plugins.taint_toleration import tolerable_nodes
 from twin.scheduler.tallies import DomainCounts, Namespaces, PodQuery, Tally
@@ -98,13 +98,14 @@ class HardSpread(NamedTuple):
         return len(self.domains) >= (self.spread.constraint.min_domains or 1)
 
     def minimum(self, counts: Ints) -> int:
-        return int(counts[self.domains].min()) if self.has_enough_domains else 0
+        counted = counts[self.domains]
+        return int(counted[counted.argmin()]) if self.has_enough_domains else 0
 
     def allows(self, where: Where, extra: Ints | None) -> Mask:
         counts, ids = self.spread.counts.current(), self.spread.ids[where]
         slack = self.spread.constraint.max_skew - self.own
         if extra is None:
-            return (counts <= self.minimum(counts) + slack).take(ids)
+            return (counts <= self.minimum(counts) + slack)[ids]
         here: Ints = counts[ids] + extra * (self.spread.counts.ids[where] != 0)
         if not self.has_enough_domains:
             return here <= slack
@@ -171,15 +172,18 @@ def prepare_score(request: Request) -> Scorer | None:
 
 
 def _score(spreads: list[Spread], slots: Slots, *, all_labelled: bool) -> Ints | int:
-    crowding: np.ndarray | float = 0.0
+    """A constraint weighs more the more domains it has among these nodes; a larger maxSkew flattens the differences."""
+    terms = []
     for constraint, _, ids, counts in spreads:
         if constraint.topology_key == HOSTNAME:
-            term = counts.current()[1:][slots] * math.log(len(slots) + 2) + (constraint.max_skew - 1)
+            term = counts.current()[1:][slots] * math.log(len(slots) + 2)
+            if constraint.max_skew > 1:
+                term += constraint.max_skew - 1
         else:
             domains = ids[slots]
             weight = math.log(np.count_nonzero(np.bincount(domains)) + 2)
             term = (counts.current() * weight + (constraint.max_skew - 1))[domains]
-        crowding = crowding + (term if all_labelled else term * (ids[slots] != 0))
-    raw = np.asarray(crowding + 0.5, dtype=np.int64)
-    least, most = int(raw.min()), int(raw.max())
+        terms.append(term if all_labelled else term * (ids[slots] != 0))
+    raw = (sum(terms[1:], terms[0]) + 0.5).astype(np.int64)
+    least, most = extremes(raw)
     return MAX_SCORE if least == most else MAX_SCORE * (most + least - raw) // most
