@@ -41,7 +41,7 @@ class PendingWorkload(NamedTuple):
 
 
 def pending_workloads(
-    history: History, events: Sequence[Event], versions: Sequence[Version[Pod]]
+    history: History, events: Sequence[Event], versions: Sequence[Version[Pod]], decisions: Sequence[Decision]
 ) -> tuple[list[PendingWorkload], int]:
     """The worst of them, and how many more there are."""
     now_ms = history.now_ms
@@ -53,7 +53,7 @@ def pending_workloads(
     for wait in _waits(versions):
         by_scope[wait.pod.scope].append(wait)
     ranked = sorted(by_scope.values(), key=lambda waits: (max(map(badness, waits)), len(waits)), reverse=True)
-    refusals = _refusals(history) if ranked else {}
+    refusals = _refusals(decisions)
     chains = max(1, _CHAIN_BUDGET // max(1, len(versions)))
     found = []
     for rank, waits in enumerate(ranked[:_MAX_WORKLOADS]):
@@ -89,9 +89,9 @@ def _waits(versions: Sequence[Version[Pod]]) -> list[_Wait]:
     ]
 
 
-def _refusals(history: History) -> dict[str, dict[str, Decision]]:
+def _refusals(decisions: Sequence[Decision]) -> dict[str, dict[str, Decision]]:
     found: defaultdict[str, dict[str, Decision]] = defaultdict(dict)
-    for decision in history.decisions():
+    for decision in decisions:
         if decision.outcome != "scheduled" and decision.message:
             found[f"{decision.namespace}/{decision.workload}"].setdefault(decision.message, decision)
     return found

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
-from twin.cluster.state import Config
+from twin.cluster.state import Config, EventState
 from twin.drills.results import SummaryRow, Verdict
 from twin.drills.summary import summarize
 from twin.drills.tally import Subject
 from twin.kube.selectors import HOSTNAME
 from twin.report import charts
+from twin.report.effects import Effect, effects_of
 from twin.report.layout import Focus, lay_out
-from twin.report.outline import outline_of
+from twin.report.outline import EventLine, outline_of
 from twin.report.pending import pending_workloads
 from twin.report.rendering import render
-from twin.report.story import story_of
 from twin.scenario.events import Event
 
 _MAX_CHARTED = 6
@@ -35,7 +35,10 @@ def run_report(name: str, history: History, events: Sequence[Event], verdict: Ve
         charts.charts_of(history, Subject(row.namespace, row.workload), key, min(events_ms, default=history.now_ms))
         for row in rows[:_MAX_CHARTED]
     ]
-    pending, more_pending = pending_workloads(history, events, pods)
+    decisions = history.decisions()
+    pending, more_pending = pending_workloads(history, events, pods, decisions)
+    begun = {version.record.id: version.since for version in reversed(history.versions(EventState))}
+    effects = effects_of(nodes, pods, decisions, sorted(begun[e.id] for e in outline.events if e.id in begun))
     return render(
         "run.html",
         name=name,
@@ -49,10 +52,16 @@ def run_report(name: str, history: History, events: Sequence[Event], verdict: Ve
         charts=drawn,
         size=(charts.WIDTH, charts.HEIGHT),
         axis=charts.time_axis(history.now_ms, events_ms),
-        story=story_of(outline.events, nodes, pods),
+        story=_story(outline.events, begun, effects),
         pending=pending,
         more_pending=more_pending,
     )
+
+
+def _story(events: list[EventLine], begun: dict[str, int], effects: list[Effect]) -> list[EventLine | Effect]:
+    """In the order in which it all happened, and then the events that have not begun."""
+    lines: list[EventLine | Effect] = [*events, *effects]
+    return sorted(lines, key=lambda line: line.change if isinstance(line, Effect) else begun.get(line.id, math.inf))
 
 
 def _badness(row: SummaryRow, verdict: Verdict) -> tuple[bool, float, float, int]:

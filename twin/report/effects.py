@@ -1,0 +1,141 @@
+"""What the cluster did between one event and the next, in a few lines however large it is."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from twin.cluster.objects import Node, Pod
+from twin.cluster.record import Version
+from twin.cluster.state import Decision
+from twin.drills.wording import counted, listed
+from twin.kube.taints import NO_EXECUTE
+from twin.scenario.times import format_duration
+
+Tone = Literal["caution", "bad"]
+
+
+class Effect(NamedTuple):
+    at_ms: int
+    change: int
+    text: str
+    tone: Tone | None
+
+
+@dataclass
+class _Gathering:
+    """All of one kind that happened between two events, such as the pods that were evicted."""
+
+    at_ms: int
+    change: int
+    last_ms: int = 0
+    count: int = 0
+    names: dict[str, None] = field(default_factory=dict)
+    details: dict[str, None] = field(default_factory=dict)
+
+
+class _Kind(NamedTuple):
+    noun: str
+    happened: str
+    tone: Tone | None = None
+
+
+_JOINED = _Kind("node", "joined")
+_REMOVED = _Kind("node", "removed")
+_READINESS = {True: _Kind("node", "Ready again"), False: _Kind("node", "marked NotReady", "caution")}
+_EVICTING = _Kind("node", "tainted NoExecute", "caution")
+_STARTED = _Kind("pod", "became Ready")
+_OUTCOMES = {
+    "scheduled": _Kind("pod", "scheduled"),
+    "unschedulable": _Kind("pod", "went Pending", "bad"),
+    "preempting": _Kind("pod", "preempted others", "caution"),
+}
+
+
+def effects_of(
+    nodes: list[Version[Node]], pods: list[Version[Pod]], decisions: list[Decision], event_changes: list[int]
+) -> list[Effect]:
+    """`event_changes` are the sorted numbers of the changes at which the events began."""
+    effects = _Effects(event_changes)
+    effects.read_nodes(nodes)
+    effects.read_pods(pods)
+    effects.read_decisions(decisions)
+    return list(effects.lines())
+
+
+class _Effects:
+    def __init__(self, event_changes: list[int]) -> None:
+        self._event_changes = event_changes
+        self._found: dict[tuple[_Kind, int], _Gathering] = {}
+
+    def add(self, kind: _Kind, at_ms: int, change: int, name: str, detail: str = "") -> None:
+        key = kind, bisect_right(self._event_changes, change)
+        if (effect := self._found.get(key)) is None:
+            effect = self._found[key] = _Gathering(at_ms, change)
+        effect.last_ms = max(effect.last_ms, at_ms)
+        effect.count += 1
+        effect.names[name] = effect.details[detail] = None
+
+    def read_nodes(self, versions: list[Version[Node]]) -> None:
+        latest: dict[str, Version[Node]] = {}
+        for version in versions:
+            node, before = version.record, latest.get(version.record.name)
+            latest[node.name] = version
+            if before is None or before.until != version.since:
+                if version.since_ms or version.cause:
+                    self._add_version(_JOINED, version, node.name)
+                continue
+            if before.record.ready != node.ready:
+                self._add_version(_READINESS[node.ready], version, node.name)
+            if _evicts(node) and not _evicts(before.record):
+                self._add_version(_EVICTING, version, node.name)
+        gone = [version for version in latest.values() if version.until is not None]
+        for version in sorted(gone, key=lambda version: version.until or 0):
+            self.add(_REMOVED, version.until_ms or 0, version.until or 0, version.record.name)
+
+    def read_pods(self, versions: list[Version[Pod]]) -> None:
+        latest: dict[int, Pod] = {}
+        for version in versions:
+            pod, before = version.record, latest.get(version.record.ordinal)
+            latest[pod.ordinal] = pod
+            if before is None:
+                continue
+            if pod.terminating and not before.terminating:
+                kind = _Kind("pod", pod.deletion_reason.partition(" ")[0] or "deleted", "caution")
+                self._add_version(kind, version, pod.workload, _in_general(pod))
+            elif pod.ready and not before.ready and not pod.terminating:
+                self._add_version(_STARTED, version, pod.workload)
+
+    def read_decisions(self, decisions: list[Decision]) -> None:
+        refused: set[tuple[str, str]] = set()
+        for made in decisions:
+            pod = made.namespace, made.pod
+            # A Pending pod is logged again whenever its refusal reads differently.
+            if made.outcome != "unschedulable" or pod not in refused:
+                self.add(_OUTCOMES[made.outcome], made.at_ms, made.change, made.workload)
+            (refused.discard if made.outcome == "scheduled" else refused.add)(pod)
+
+    def lines(self) -> Iterator[Effect]:
+        for ((noun, happened, tone), _), effect in self._found.items():
+            if len(effect.details) == 1:
+                happened = next(iter(effect.details)) or happened
+            if effect.count > 1:
+                happened = happened.replace("its node", "their node")
+            until = f", the last at {format_duration(effect.last_ms)}" if effect.last_ms > effect.at_ms else ""
+            text = f"{counted(effect.count, noun)} {happened}{until}: {listed(effect.names, 2)}"
+            yield Effect(effect.at_ms, effect.change, text, tone)
+
+    def _add_version(self, kind: _Kind, version: Version[Any], name: str, detail: str = "") -> None:
+        self.add(kind, version.since_ms, version.since, name, detail)
+
+
+def _in_general(pod: Pod) -> str:
+    """Why it was deleted, in words that also fit the pods on other nodes."""
+    words = pod.deletion_reason.replace(f"node {pod.node}", str(pod.node)).replace(f"its {pod.node}", str(pod.node))
+    return " ".join("its node" if word == pod.node else word for word in words.split(" "))
+
+
+def _evicts(node: Node) -> bool:
+    return any(taint.effect == NO_EXECUTE for taint in node.taints)
