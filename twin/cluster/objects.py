@@ -97,6 +97,9 @@ class Workload(Record, frozen=True, kw_only=True):
     manifest: Document  # without `replicas` and `status`, so that scaling does not store it again
     owner: str = ""  # `deployment/web` for one of its ReplicaSets
     created_ms: int = 0
+    sized_for: tuple[int, int] | None = None  # a ReplicaSet's: its Deployment's replicas, without and with the surge
+    real_hashes: dict[str, str] = {}  # revision -> its `controller-revision-hash` on the cluster it was imported from
+    members: tuple[PodTemplate, ...] = ()  # a custom owner's pods, if they differ from each other
 
     @property
     def reference(self) -> str:

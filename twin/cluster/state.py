@@ -37,6 +37,7 @@ class EventState(Record, frozen=True, kw_only=True):
     reason: str | None = None
     blocked_by: tuple[str, ...] = ()
     finished_ms: int | None = None
+    began_ms: int = 0
 
     @property
     def key(self) -> str:

@@ -7,17 +7,27 @@ from typing import Any
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.controllers.adoption import Adoption
 from twin.controllers.autoscaler.controller import Autoscaler
 from twin.controllers.cloud import Provisioner, Reaper
+from twin.controllers.daemonset import DaemonSetController
+from twin.controllers.deployment import DeploymentController
 from twin.controllers.descheduler.periodic import Descheduler
 from twin.controllers.drain import Drainer
+from twin.controllers.job import JobController
+from twin.controllers.kubelet import Kubelet
 from twin.controllers.node_lifecycle import NodeLifecycle
 from twin.controllers.pod_gc import PodGarbageCollector
+from twin.controllers.replicaset import ReplicaSetController
+from twin.controllers.statefulset import StatefulSetController
 from twin.controllers.taint_eviction import TaintEviction
+from twin.controllers.volumes import VolumeController
 from twin.controllers.zone_limiter import ZoneLimiter
-from twin.engine.actions import nodes
+from twin.engine.actions import nodes, objects, workloads
+from twin.engine.actions.delete import Evictions, delete
 from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import DrainEvents, drain
+from twin.engine.actions.recorded_facts import observe
 from twin.engine.actions.replace import Upgrades, replace_nodes
 from twin.scenario import events
 from twin.scenario.events import BaseEvent
@@ -28,6 +38,7 @@ Action = Callable[[Cluster, Any], bool | None]
 
 CONTROLLERS: tuple[type[Controller], ...] = (
     # Nodes first, so that evictions and taints are in place before pods are made.
+    Kubelet,
     Provisioner,
     Reaper,
     NodeLifecycle,
@@ -37,7 +48,15 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     Drainer,
     DrainEvents,
     Upgrades,
+    Evictions,
     # Then the workload controllers, owners before what they own.
+    DeploymentController,
+    Adoption,
+    DaemonSetController,
+    StatefulSetController,
+    ReplicaSetController,
+    JobController,
+    VolumeController,
     # Then the scheduler, and what acts on its results.
     Scheduler,
     Descheduler,
@@ -45,6 +64,11 @@ CONTROLLERS: tuple[type[Controller], ...] = (
 )
 
 ACTIONS: dict[type[BaseEvent], Action] = {
+    events.Scale: workloads.scale,
+    events.Restart: workloads.restart,
+    events.Apply: objects.apply,
+    events.Patch: objects.patch,
+    events.Delete: delete,
     events.Label: nodes.label,
     events.Taint: nodes.taint,
     events.Cordon: nodes.cordon,
@@ -55,4 +79,5 @@ ACTIONS: dict[type[BaseEvent], Action] = {
     events.Drain: drain,
     events.Deschedule: deschedule,
     events.Replace: replace_nodes,
+    events.Observe: observe,
 }

@@ -1,0 +1,45 @@
+"""What a manifest says about its own past: times, conditions and its controller."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from twin.cluster.cluster import Cluster
+from twin.kube.shared import Json
+from twin.scenario.times import parse_timestamp
+
+
+@lru_cache(maxsize=4096)
+def unix_ms(stamp: str) -> int | None:
+    try:
+        return parse_timestamp(stamp)
+    except ValueError:
+        return None
+
+
+def time_of(cluster: Cluster, stamp: object, epoch_ms: int | None = None) -> int:
+    """A timestamp in the cluster's time: negative before t=0, and now if it is missing or later than now.
+
+    `epoch_ms` is t=0 as Unix time; the default is the scenario's `start`.
+    """
+    if not isinstance(stamp, str):
+        return cluster.now_ms
+    if epoch_ms is None and cluster.config.start is not None:
+        epoch_ms = unix_ms(cluster.config.start)
+    moment_ms = unix_ms(stamp)
+    return cluster.now_ms if epoch_ms is None or moment_ms is None else min(cluster.now_ms, moment_ms - epoch_ms)
+
+
+def condition_of(manifest: Json, kind: str) -> Json:
+    """Empty if there is none."""
+    return next((found for found in manifest.get("status", {}).get("conditions", ()) if found.get("type") == kind), {})
+
+
+def controller_of(manifest: Json) -> Json:
+    """The owner reference that controls the object; empty if there is none."""
+    return next((found for found in manifest["metadata"].get("ownerReferences", ()) if found.get("controller")), {})
+
+
+def reference_to(owner: Json) -> str:
+    """`replicaset/web-5d4f`"""
+    return f"{owner.get('kind', '').lower()}/{owner.get('name', '')}"

@@ -1,0 +1,92 @@
+"""Whether two pod templates are the same, though only one of them has been through an API server."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from twin.kube.quantity import thousandths
+from twin.kube.shared import Json, canonical_json, digest_of
+
+TEMPLATE_HASH = "pod-template-hash"
+REVISION_HASH = "controller-revision-hash"
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
+
+_DEFAULTS: dict[str, object] = {
+    "apiVersion": "v1",
+    "defaultMode": 420,
+    "divisor": "0",
+    "dnsPolicy": "ClusterFirst",
+    "expirationSeconds": 3600,
+    "failureThreshold": 3,
+    "hostPort": 0,
+    "initialDelaySeconds": 0,
+    "path": "/",
+    "periodSeconds": 10,
+    "protocol": "TCP",
+    "schedulerName": "default-scheduler",
+    "scheme": "HTTP",
+    "successThreshold": 1,
+    "terminationMessagePath": "/dev/termination-log",
+    "terminationMessagePolicy": "File",
+    "timeoutSeconds": 1,
+    "volumeMode": "Filesystem",
+    **dict.fromkeys(("hostIPC", "hostNetwork", "hostPID", "readOnly", "stdin", "stdinOnce", "tty"), False),
+}
+_POD_DEFAULTS = {"restartPolicy": "Always", "terminationGracePeriodSeconds": 30}
+_FREE_FORM = frozenset({"annotations", "labels", "matchLabels", "nodeSelector", "volumeAttributes"})
+_AMOUNTS = frozenset({"limits", "overhead", "requests"})
+_MEANT_WHEN_EMPTY = frozenset({"labelSelector", "namespaceSelector"})
+_HASH_ALPHABET = str.maketrans("0123456789", "456789bcdf")
+
+
+def revision_of(template: Json) -> str:
+    """Looks like a `pod-template-hash`, but is not the value that Kubernetes would work out."""
+    metadata, spec = template.get("metadata", {}), dict(template.get("spec", {}))
+    if account := spec.pop("serviceAccount", None):
+        spec["serviceAccountName"] = spec.get("serviceAccountName") or account
+    for field in ("containers", "initContainers"):
+        spec[field] = [_plain_container(container, spec) for container in spec.get(field, ())]
+    essence = {
+        "labels": {key: value for key, value in metadata.get("labels", {}).items() if key != TEMPLATE_HASH},
+        "annotations": metadata.get("annotations"),
+        "spec": {key: value for key, value in spec.items() if _POD_DEFAULTS.get(key) != value},
+    }
+    number = int(digest_of(canonical_json(without_defaults(essence))), 16)
+    return f"{number % 10**10:010}".translate(_HASH_ALPHABET)
+
+
+def without_defaults(fields: Json) -> Json:
+    kept: Json = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            if key in _AMOUNTS:
+                value = {name: str(thousandths(amount)) for name, amount in value.items()}
+            elif key not in _FREE_FORM:
+                value = without_defaults(value)
+            if value or key in _MEANT_WHEN_EMPTY:
+                kept[key] = value
+        elif isinstance(value, list):
+            if value:
+                kept[key] = [without_defaults(item) if isinstance(item, dict) else item for item in value]
+        elif value is not None and value != "" and value != _DEFAULTS.get(key):
+            kept[key] = _plain_scalar(key, value)
+    return kept
+
+
+def _plain_scalar(key: str, value: Any) -> Any:
+    try:
+        return str(thousandths(value)) if key in ("divisor", "sizeLimit") else value
+    except ValueError:
+        return value
+
+
+def _plain_container(container: Json, spec: Json) -> Json:
+    plain = dict(container)
+    name, _, digest = container.get("image", "").partition("@")
+    tag = name.rpartition("/")[2].partition(":")[2]
+    floating = tag == "latest" or not (tag or digest)
+    if plain.get("imagePullPolicy") == ("Always" if floating else "IfNotPresent"):
+        del plain["imagePullPolicy"]
+    if spec.get("hostNetwork"):
+        plain["ports"] = [{**port, "hostPort": 0} for port in container.get("ports", ())]
+    return plain

@@ -1,0 +1,129 @@
+"""Typed views of what workload controllers and admission read, for `Document.view`."""
+
+from __future__ import annotations
+
+from twin.kube.objects import Object
+from twin.kube.quantity import Quantity
+from twin.kube.shared import Api, Json
+from twin.kube.taints import Toleration
+
+STARTUP = "cluster-twin/startup"
+RUN_TIME = "cluster-twin/run-time"
+CONFIG_SOURCE = "kubernetes.io/config.source"
+JOB_NAME = "batch.kubernetes.io/job-name"
+TEMPLATE_GENERATION = "pod-template-generation"
+
+REPLICA_KINDS = ("ReplicaSet", "ReplicationController")
+CONTROLLER_KINDS = ("Deployment", *REPLICA_KINDS, "StatefulSet", "DaemonSet", "Job")
+
+
+class RollingUpdate(Api, frozen=True):
+    max_surge: int | str | None = None
+    max_unavailable: int | str | None = None
+    partition: int = 0
+
+
+class Strategy(Api, frozen=True):
+    type: str = ""
+    rolling_update: RollingUpdate | None = None
+
+
+class ClaimRetention(Api, frozen=True):
+    when_deleted: str = "Retain"
+    when_scaled: str = "Retain"
+
+
+class Ordinals(Api, frozen=True):
+    start: int = 0
+
+
+class FailureCondition(Api, frozen=True):
+    type: str = ""
+
+
+class FailureRule(Api, frozen=True):
+    action: str = ""
+    on_pod_conditions: tuple[FailureCondition, ...] = ()
+
+
+class FailurePolicy(Api, frozen=True):
+    rules: tuple[FailureRule, ...] = ()
+
+
+class WorkloadSpec(Api, frozen=True):
+    """The fields of all the kinds together; none means different things in two of them."""
+
+    min_ready_seconds: int = 0
+    # Deployment
+    strategy: Strategy = Strategy()
+    paused: bool = False
+    revision_history_limit: int = 10
+    # StatefulSet and DaemonSet
+    update_strategy: Strategy = Strategy()
+    pod_management_policy: str = "OrderedReady"
+    ordinals: Ordinals = Ordinals()
+    volume_claim_templates: tuple[Json, ...] = ()
+    persistent_volume_claim_retention_policy: ClaimRetention = ClaimRetention()
+    # Job
+    parallelism: int | None = None
+    completions: int | None = None
+    suspend: bool = False
+    backoff_limit: int | None = None
+    backoff_limit_per_index: int | None = None
+    active_deadline_seconds: int | None = None
+    pod_failure_policy: FailurePolicy | None = None
+    pod_replacement_policy: str = ""
+
+
+class WorkloadView(Object, frozen=True):
+    spec: WorkloadSpec = WorkloadSpec()
+
+
+class PriorityClass(Object, frozen=True):
+    value: int = 0
+    global_default: bool = False
+    preemption_policy: str = "PreemptLowerPriority"
+
+
+class Overhead(Api, frozen=True):
+    pod_fixed: dict[str, Quantity] = {}
+
+
+class Scheduling(Api, frozen=True):
+    node_selector: dict[str, str] = {}
+    tolerations: tuple[Toleration, ...] = ()
+
+
+class RuntimeClass(Object, frozen=True):
+    overhead: Overhead = Overhead()
+    scheduling: Scheduling = Scheduling()
+
+
+class Limit(Api, frozen=True):
+    type: str = ""
+    min: dict[str, Quantity] = {}
+    max: dict[str, Quantity] = {}
+    default: dict[str, Quantity] = {}
+    default_request: dict[str, Quantity] = {}
+
+
+class LimitRangeSpec(Api, frozen=True):
+    limits: tuple[Limit, ...] = ()
+
+
+class LimitRange(Object, frozen=True):
+    spec: LimitRangeSpec = LimitRangeSpec()
+
+
+class ScaleTarget(Api, frozen=True):
+    kind: str = ""
+    name: str = ""
+
+
+class AutoscalerSpec(Api, frozen=True):
+    scale_target_ref: ScaleTarget = ScaleTarget()
+    min_replicas: int = 1
+
+
+class HorizontalPodAutoscaler(Object, frozen=True):
+    spec: AutoscalerSpec = AutoscalerSpec()
