@@ -12,6 +12,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.state import Config, EventState, Timer
 from twin.engine.actions.recorded import carry_out
+from twin.engine.actions.recorded_handover import take_over
 from twin.engine.clock import Clock
 from twin.engine.load import load_cluster
 from twin.engine.outcome import EventFailed, finish_event
@@ -103,6 +104,7 @@ class Engine:
     def _start(self) -> None:
         cluster = self.cluster
         if not self._controllers and not cluster.config.recording:
+            take_over(cluster)
             self._controllers = {kind.name: kind(cluster) for kind in CONTROLLERS}
         if not cluster.config.synced:
             cluster.cause = None

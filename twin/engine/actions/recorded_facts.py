@@ -7,10 +7,13 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.node_manifests import node_from_manifest
 from twin.cluster.objects import Pod
+from twin.cluster.stamps import reference_to
 from twin.controllers.admission import Refused
+from twin.engine.actions.recorded_handover import Observed, has_own_controller
 from twin.engine.manifests import find_object, loading_order, put_manifest
 from twin.engine.outcome import EventFailed
-from twin.engine.pod_manifests import is_finished, pod_from_manifest
+from twin.engine.pod_manifests import is_finished, owner_of, pod_from_manifest
+from twin.engine.stand_ins import add_missing_owners
 from twin.kube.revisions import REVISION_HASH
 from twin.kube.shared import Json
 from twin.scenario.events import Observe
@@ -24,6 +27,7 @@ def observe(cluster: Cluster, event: Observe) -> None:
             return
         raise EventFailed("observe events belong in a scenario with `recording: true`; this one is simulated")
     cluster.cause = event.cause
+    cluster.put(Observed())
     try:
         for reference in event.gone:
             if found := find_object(cluster, reference.kind, reference.namespace or "default", reference.name):
@@ -45,9 +49,18 @@ def _see(cluster: Cluster, manifest: Json, note: str | None) -> None:
         # A node that has fallen silent passes for Ready until its grace period is over.
         cluster.put(replace(node, failed_ms=old.failed_ms) if old and old.ready and node.ready else node)
     elif manifest["kind"] == "Pod" and not is_finished(manifest):
+        _add_missing_owner(cluster, manifest)
         _see_pod(cluster, pod_from_manifest(cluster, manifest), note)
     else:
         put_manifest(cluster, manifest)
+
+
+def _add_missing_owner(cluster: Cluster, pod: Json) -> None:
+    """One that the capture did not show being created. Custom ones, which may be legion, wait for a fork."""
+    metadata, owner = pod["metadata"], reference_to(owner_of(pod))
+    is_new = f"{metadata['namespace']}/{metadata['name']}" not in cluster.pods
+    if is_new and has_own_controller(owner) and f"{metadata['namespace']}/{owner}" not in cluster.workloads:
+        add_missing_owners(cluster, [pod])
 
 
 def _see_pod(cluster: Cluster, seen: Pod, note: str | None) -> None:
