@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from twin.cluster.cluster import Cluster
@@ -35,8 +36,8 @@ class Countdowns(Record, frozen=True, kw_only=True):
 
 
 class _Patience(NamedTuple):
-    taint: Taint
-    lasts_ms: int | None  # None if the taint is not tolerated at all
+    lasts_ms: int | None  # None if a taint is not tolerated at all
+    why: str  # follows "evicted from NODE"
 
 
 class TaintEviction(Controller):
@@ -84,14 +85,12 @@ class TaintEviction(Controller):
         if patience is None:
             return None
         if patience.lasts_ms is None:
-            reason = f"evicted from {name}, whose taint {patience.taint} it does not tolerate"
-            return Deadline(cluster.now_ms, reason, cluster.cause)
+            return Deadline(cluster.now_ms, f"evicted from {name}{patience.why}", cluster.cause)
         if running is not None:
             return running
         # This is now, unless the taint came during a recording that has just been left.
         began_ms = max(cluster.version(node).since_ms, cluster.version(pod).since_ms)
-        reason = f"evicted from {name} after tolerating {patience.taint} for {format_duration(patience.lasts_ms)}"
-        return Deadline(began_ms + patience.lasts_ms, reason, cluster.cause)
+        return Deadline(began_ms + patience.lasts_ms, f"evicted from {name}{patience.why}", cluster.cause)
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         node = new or old
@@ -116,13 +115,16 @@ def _no_execute(node: Node) -> tuple[Taint, ...]:
     return tuple(taint for taint in node.taints if taint.effect == NO_EXECUTE)
 
 
+@lru_cache(maxsize=1024)
 def _patience(taints: tuple[Taint, ...], tolerations: tuple[Toleration, ...]) -> _Patience | None:
-    """The taint that a pod bears for the shortest time. Only the first toleration that matches a taint counts."""
+    """How long a pod may stay; None for ever. Only the first toleration that matches a taint counts."""
     shortest, shortest_ms = None, MAX_TIME_MS
     for taint in taints:
         toleration = next((toleration for toleration in tolerations if toleration.tolerates(taint)), None)
         if toleration is None:
-            return _Patience(taint, None)
+            return _Patience(None, f", whose taint {taint} it does not tolerate")
         if toleration.toleration_seconds is not None and toleration.toleration_seconds * 1000 < shortest_ms:
             shortest, shortest_ms = taint, max(0, toleration.toleration_seconds * 1000)
-    return None if shortest is None else _Patience(shortest, shortest_ms)
+    if shortest is None:
+        return None
+    return _Patience(shortest_ms, f" after tolerating {shortest} for {format_duration(shortest_ms)}")
