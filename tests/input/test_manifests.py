@@ -154,6 +154,12 @@ def test_a_json_patch_cannot_double_an_object_without_end(web, faults_of):
     assert "larger or deeper" in min(faults_of(apply_patch, web(), copies, "json").values())
 
 
+def test_an_update_is_refused_only_for_its_own_faults(web, faults_of):
+    live = web(containers=[{"name": "main", "image": "a", "readinessProbe": {"initialDelaySeconds": 5}}])
+    assert check_manifest(apply_patch(live, {"spec": {"replicas": 3}}), live)["spec"]["replicas"] == 3
+    assert list(faults_of(check_manifest, apply_patch(live, {"spec": {"replicas": -1}}), live)) == ["spec.replicas"]
+
+
 def test_a_chart_can_be_applied_over_the_servers_defaults_but_not_change_what_is_fixed(web, faults_of):
     def stateful_set(size, **more):
         claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}

@@ -35,13 +35,17 @@ _SPEC_IS_OPTIONAL = ("Node", "Namespace", "PriorityClass", "RuntimeClass", "Stor
 _METADATA = ((), "metadata")
 
 
-def check_manifest(raw: Any) -> Json:
-    """The clean form of an object of a modelled kind. Raises InvalidInput, with paths inside the object."""
+def check_manifest(raw: Any, previous: Json | None = None) -> Json:
+    """The clean form of an object of a modelled kind. Raises InvalidInput, with paths inside the object.
+
+    As on a server, an update is not refused for what was already so in the `previous` version.
+    """
     if not is_modelled(raw):
         raise refusal("kind", f"{shown(raw['kind'])} is not a kind that the twin models")
     manifest, report = inspect_manifest(raw)
-    if report.faults:
-        raise InvalidInput(Fault(path, f"{why} (in {describe(raw)})") for path, why in report.faults.items())
+    known = inspect_manifest(previous)[1].faults if previous and report.faults else {}
+    if new := {path: why for path, why in report.faults.items() if known.get(path) != why}:
+        raise InvalidInput(Fault(path, f"{why} (in {describe(raw)})") for path, why in new.items())
     return manifest
 
 
