@@ -11,12 +11,15 @@ from twin.cluster.objects import Pod, Workload
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
 from twin.drills.links import Link, NodePasts, link_at
+from twin.drills.outlook import outlook
 from twin.drills.wording import counted, listed
 from twin.kube.faults import suggestion
-from twin.kube.taints import NO_EXECUTE
 from twin.scenario.times import format_duration
 
 Life = list[Version[Pod]]  # the versions of one pod; a StatefulSet's later pod of the same name has its own
+
+# In a recording, a real controller takes a moment to replace a pod.
+_RECORDED_LAG_MS = 1500
 
 
 class UnknownPod(LookupError):
@@ -46,8 +49,8 @@ class PodStory:
             if new.record.ready != old.record.ready and not new.record.terminating:
                 state = "became Ready" if new.record.ready else "was marked not Ready"
                 yield link_at(new, f"Pod {self.pod.name} {state}.")
-        if self._life[-1].holds_at(self._at_ms) and (present := self._present()):
-            yield Link(self._at_ms, math.inf, present)
+        if self._life[-1].holds_at(self._at_ms) and self.pod.node is not None:
+            yield from outlook(self._history, self.nodes, self.pod, self._at_ms)
 
     def _origin(self) -> Iterator[Link]:
         birth = self._life[0]
@@ -80,7 +83,7 @@ class PodStory:
         return ""
 
     def _predecessor(self) -> Life | None:
-        """Controllers only count pods, so the nth pod that one makes in an instant stands for the nth that it lost."""
+        """Controllers only count pods, so the nth pod that one makes at a go stands for the nth that it lost."""
         birth = self._life[0]
         pod = birth.record
         kin = [life for life in self._lives.values() if life[-1].record.owner == pod.owner]
@@ -88,8 +91,8 @@ class PodStory:
         if pod.pinned_node or pod.owner.startswith("statefulset/"):
             alike = (life for life in reversed(lost) if _slot(life[-1].record) == _slot(pod))
             return next(alike, None)
-        lost = [life for life in lost if life[-1].record.deleted_ms == birth.since_ms]
-        made = [life for life in kin if life[0].since_ms == birth.since_ms and life[0].since < birth.since]
+        lost = [life for life in lost if _ended_just_before(life, birth)]
+        made = [life for life in kin if life[0].since < birth.since]
         turn = sum(life[0].since > _end(lost[0]) for life in made) if lost else 0
         return lost[turn] if turn < len(lost) else None
 
@@ -110,49 +113,18 @@ class PodStory:
         if bound := next((version for version in life if version.record.node), None):
             links = list(self.nodes.links(pod.node or "", bound.since, last.until or 0 if gone else math.inf))
             # Of the pod before, only what led to its end matters.
-            yield from (link for link in links if life is self._life or not deletion or link.cause == deletion.cause)
+            own = life is self._life or not deletion
+            yield from (link for link in links if own or link.cause in (None, deletion and deletion.cause))
+        namesake = life is not self._life and pod.name == self.pod.name
+        name = f"The earlier pod {pod.name}" if namesake else f"Pod {pod.name}"
         if deletion:
-            yield link_at(deletion, f"Pod {pod.name} was {pod.deletion_reason or 'deleted'}.")
-        if gone and last.until_ms is not None and (life is self._life or pod.name == self.pod.name):
-            what = f"Pod {pod.name} was gone." if deletion else f"Pod {pod.name} finished."
-            yield Link(last.until_ms, last.until or 0, what)
-
-    def _present(self) -> str | None:
-        pod = self.pod
-        if pod.node is None:
-            return None
-        failed = self.nodes.onset(pod.node, lambda node: node.failed_ms is not None)
-        if pod.terminating:
-            if not failed:
-                return "It is Terminating."
-            held = " Its StatefulSet makes no new pod until then." if pod.owner.startswith("statefulset/") else ""
-            return (
-                f"It stays Terminating, since {pod.node} cannot confirm that it has stopped. That ends when the node"
-                f" comes back, is deleted or gets the out-of-service taint, or the pod is force-deleted.{held}"
-            )
-        if failed:
-            return f"It is not serving: {pod.node} is down. {self._outlook()}".strip()
-        if pod.broken:
-            return "It was crash-looping when it was imported, so it never becomes Ready."
-        return None if pod.ready else "It is not Ready yet."
-
-    def _outlook(self) -> str:
-        name = self.pod.node or ""
-        if self.nodes.onset(name, lambda node: node.ready):
-            return "Kubernetes has not noticed yet."
-        tainted = self.nodes.onset(name, lambda node: any(taint.effect == NO_EXECUTE for taint in node.taints))
-        if tainted is None:
-            return (
-                "Its eviction has not begun: a zone's nodes get their NoExecute taint one at a time, and slowly or not"
-                " at all while most of that zone, or all of the cluster, is down."
-            )
-        taint = next(taint for taint in tainted.record.taints if taint.effect == NO_EXECUTE)
-        toleration = next((each for each in self.pod.template.spec.tolerations if each.tolerates(taint)), None)
-        if toleration is None:
-            return ""
-        if toleration.toleration_seconds is None:
-            return f"It tolerates {taint} for ever, so it is not evicted."
-        return f"It tolerates {taint} for {format_duration(toleration.toleration_seconds * 1000)}, and is then evicted."
+            yield link_at(deletion, f"{name} was {pod.deletion_reason or 'deleted'}.")
+        if (
+            gone
+            and last.until_ms is not None
+            and (life is self._life or (namesake and last.until_ms != pod.deleted_ms))
+        ):
+            yield Link(last.until_ms, last.until or 0, f"{name} was gone." if deletion else f"{name} finished.")
 
 
 def _versions_around(
@@ -181,6 +153,14 @@ def _slot(pod: Pod) -> str | None:
 def _end(life: Life) -> float:
     """The change after which its controller no longer counted the pod."""
     return next((version.since for version in life if version.record.terminating), life[-1].until or math.inf)
+
+
+def _ended_just_before(life: Life, birth: Version[Pod]) -> bool:
+    deletion = next((version for version in life if version.record.terminating), None)
+    if deletion is None:
+        return False
+    lag_ms = birth.since_ms - deletion.since_ms
+    return lag_ms == 0 or (birth.cause is not None and birth.cause == deletion.cause and lag_ms <= _RECORDED_LAG_MS)
 
 
 def _describe(decision: Decision, quote: bool) -> str:

@@ -127,6 +127,7 @@ class Target:
             allowed = max(0, self.workload.replicas - sum(pod.ready for pod in pods)) + 1
             event = self.patch({"spec": {"strategy": {"rollingUpdate": {"maxUnavailable": allowed}}}})
             what = f"Set the rollout's maxUnavailable to {allowed}, so that an old pod goes before a new one is Ready"
+            what += " (for a moment, none may be serving)" if allowed >= self.workload.replicas else ""
             return [Change(what, events=[event])]
         if self.workload and 0 < len(pending) <= 50:
             what = "Delete the Pending pods" if pending[1:] else f"Delete pod {pending[0].name}"

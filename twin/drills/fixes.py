@@ -12,12 +12,14 @@ from twin.drills.changes import Change, Idea, Target
 from twin.drills.obstacles import Obstacles
 from twin.drills.outage_ideas import cures, precautions
 from twin.drills.pod_fixes import BUDGET_NOTE, RECORDING_NOTE, pending_ideas, side_effects
+from twin.drills.points import point_history
 from twin.drills.results import Fix, Judgement, Remedies
 from twin.drills.tally import Subject
 from twin.drills.trials import Budget, Trials, broken_by
 from twin.drills.verdict import judge
 from twin.drills.wording import subject_of
 from twin.kube.faults import InvalidInput
+from twin.kube.selectors import ZONE
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import format_duration, parse_duration, seconds
@@ -29,7 +31,7 @@ _REACTION_MS = 60_000
 def fix_expectation(
     history: History, timeline: Sequence[Event], expectations: Sequence[Expectation], index: int
 ) -> Remedies:
-    """Cures come between the last event and the violation; precautions at the start. Each event has its `at`."""
+    """Cures come between the last event and the violation; precautions before the event. Each event has its `at`."""
     expectation = expectations[index]
     (judgement,) = judge(history, timeline, [expectation], ended=True).items
     if judgement.status != "failed" or judgement.first_violation_at is None or judgement.since is None:
@@ -41,14 +43,14 @@ def fix_expectation(
     if scene is None:
         return Remedies(at=seconds(seen_ms), fixes=[], notes=["Its pods are not those of one workload."])
     search = _Search(history, timeline, expectations, index, scene)
-    for_pending = _ideas_for_pending(scene)
+    for_pending = _ideas_for_pending(history, scene)
     if since_ms < seen_ms:
         last_ms = max(since_ms, *(event.at_ms for event in timeline if event.at_ms < seen_ms), 0)
         cure_ms = last_ms + min(_REACTION_MS, (seen_ms - last_ms) // 4000 * 1000)
         search.try_at(cure_ms, [*for_pending, *cures(scene, expectation)])
-    if _began_after_start(judgement, timeline):
+    if (calm_ms := _calm_before(history, scene, judgement, timeline)) is not None:
         edits = [idea for idea in for_pending if not search.found and all(dose.edits for dose in idea.doses)]
-        search.try_at(0, [*edits, *precautions(scene, expectation)])
+        search.try_at(calm_ms, [*edits, *precautions(scene, expectation)])
     notes = [BUDGET_NOTE] if search.budget.is_spent else []
     notes += [RECORDING_NOTE] if scene.cluster.config.recording else []
     notes += [f"Tried, and no help: {what}." for what in search.in_vain]
@@ -66,17 +68,20 @@ def _target(cluster: Cluster, subject: Subject, workload: str | None) -> Target 
     return None if workload is None else Target(cluster, subject.namespace, workload)
 
 
-def _began_after_start(judgement: Judgement, timeline: Sequence[Event]) -> bool:
-    return any(event.id == judgement.event and event.at_ms > 0 for event in timeline)
+def _calm_before(history: History, scene: Target, judgement: Judgement, timeline: Sequence[Event]) -> int | None:
+    """When the workload first had all its pods serving, if that was before the event that led to the failure."""
+    event_ms = next((event.at_ms for event in timeline if event.id == judgement.event), 0)
+    points = point_history(history, Subject(scene.namespace, scene.name), ZONE, to_ms=event_ms - 1).points
+    return next((parse_duration(point.at) for point in points if point.serving >= point.desired > 0), None)
 
 
-def _ideas_for_pending(scene: Target) -> list[Idea]:
+def _ideas_for_pending(history: History, scene: Target) -> list[Idea]:
     pods = scene.cluster.workload_pods(scene.namespace, scene.name)
     pod = next((pod for pod in reversed(pods) if pod.node is None and not pod.terminating), None)
     if pod is None:
         return []
     obstacles = Obstacles(scene.cluster, pod)
-    return [idea for idea in pending_ideas(scene, obstacles) if idea.plugin in ("", *obstacles.refused)]
+    return [idea for idea in pending_ideas(history, scene, obstacles) if idea.plugin in ("", *obstacles.refused)]
 
 
 class _Search:
@@ -98,7 +103,7 @@ class _Search:
         if not (ideas := [idea for idea in ideas if idea.doses]):
             return
         trials = Trials(ForkPoint(self._history, at_ms), self._timeline, self._scene, self.budget)
-        when = f"at {format_duration(at_ms)}" if at_ms else "from the start"
+        when = f"at {format_duration(at_ms)}"
         # Leaving a recording can be enough to change the outcome, and then no change deserves the credit.
         if trials.run([], future=True, expectations=self._expectations).judgements[self._index].status == "passed":
             return

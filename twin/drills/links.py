@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -32,6 +33,12 @@ class NodePasts:
         for version in history.versions(Node, to_ms=at_ms):
             self._versions[version.record.name].append(version)
 
+    def latest(self, name: str) -> Node:
+        return self._versions[name][-1].record
+
+    def is_gone(self, name: str) -> bool:
+        return not any(version.holds_at(self._at_ms) for version in self._versions[name][-1:])
+
     def onset(self, name: str, holds: Callable[[Node], bool]) -> Version[Node] | None:
         """The version since which this has been true of the node, if it is."""
         found = None
@@ -45,12 +52,9 @@ class NodePasts:
         """What befell the node while a pod was on it."""
         versions = self._versions[name]
         for old, new in pairwise(versions):
-            was_silent = (
-                new.record.failed_ms is not None
-                and new.since < first_change
-                and (new.until or last_change) > first_change
-            )
-            if first_change <= new.since <= last_change or (was_silent and old.record.failed_ms is None):
+            # The scheduler may have bound the pod to a node that had failed unnoticed.
+            failed_first = old.record.failed_ms is None and new.record.failed_ms is not None
+            if new.since <= last_change and first_change <= ((new.until or math.inf) if failed_first else new.since):
                 yield from (
                     link_at(new, f"Node {name} {what}.") for what in _news(old.record, new.record, new.since_ms)
                 )

@@ -13,8 +13,9 @@ from twin.drills.results import Spread
 from twin.drills.wording import counted, listed
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
 from twin.kube.quantity import PODS, format_amount
-from twin.kube.selectors import NodeSelector
+from twin.kube.selectors import HOSTNAME, ZONE, NodeSelector
 from twin.kube.taints import Taint, repels
+from twin.kube.template import AffinityTerm
 from twin.scenario.times import format_duration
 from twin.scheduler.explain import SpreadCount, node_table, pending_message, spread_arithmetic
 
@@ -60,7 +61,8 @@ class Obstacles:
         sentences = [f"It is Pending. The scheduler says: {message}" if message else "It is Pending."]
         if nominated := self.pod.nominated_node:
             sentences.append(f"It waits for the pods that were preempted on {nominated} to go.")
-        for plugin, nodes in self.refused.items():
+        # Spread comes last, since it refers to the nodes that the others rule out.
+        for plugin, nodes in sorted(self.refused.items(), key=lambda entry: entry[0] == "PodTopologySpread"):
             sentences += self._explain(plugin, nodes)
         yield from self._causes
         yield from (Link(self.cluster.now_ms, math.inf, sentence) for sentence in sentences)
@@ -125,9 +127,9 @@ class Obstacles:
             asked, left = format_amount(resource, wanted), format_amount(resource, max(free, 0))
             if all(node.allocatable.get(resource, 0) < wanted for node in short):
                 most = format_amount(resource, max(node.allocatable.get(resource, 0) for node in short))
-                yield f"{_ruled_out(short)}: it requests {asked} of {resource}; even empty, the most is {most}."
+                yield f"{_ruled_out(short)}: its {resource} request is {asked}, and even empty none has over {most}."
             else:
-                yield f"{_ruled_out(short)}: it requests {asked} of {resource}; the most left is {left}, on {name}."
+                yield f"{_ruled_out(short)}: its {resource} request is {asked}, and at most {left} is free (on {name})."
 
     def _free(self, node: Node, resource: str) -> int:
         taken = sum(pod.template.requests.get(resource, 0) for pod in self.cluster.pods_on(node.name))
@@ -149,7 +151,7 @@ class Obstacles:
     def _held_down(self, count: SpreadCount) -> str:
         if len(count.counts) < (count.min_domains or 1):
             domains = counted(len(count.counts), "domain")
-            return f"The minimum is taken as 0, since minDomains is {count.min_domains} and the cluster has {domains}."
+            return f"The minimum is taken as 0, since minDomains is {count.min_domains} and it counts only {domains}."
         holders = [self.cluster.nodes[name] for name in count.holding_down]
         domains = listed(sorted({node.labels[count.topology_key] for node in holders}))
         names = listed(node.name for node in holders)
@@ -159,7 +161,7 @@ class Obstacles:
                 "down" if holders[0].failed_ms is not None else "cordoned" if holders[0].unschedulable else "tainted"
             )
             return f"{text}: a node that is {state} still counts, unless the constraint has nodeTaintsPolicy: Honor."
-        return f"{text}, which cannot take the pod for another reason."
+        return f"{text}, which the pod cannot use for another reason."
 
     def _neighbours(self, nodes: list[Node]) -> Iterator[str]:
         by_reason: dict[str, list[Node]] = defaultdict(list)
@@ -172,8 +174,8 @@ class Obstacles:
                 yield f"{_ruled_out(group)}: the required anti-affinity of a pod nearby{example} keeps this one away."
                 continue
             anti = "anti-affinity" in reason
-            rules = (f"the {term.topology_key} of a pod with {term.selector}" for term in required if term.anti == anti)
-            rule = "anti-affinity keeps it out of" if anti else "affinity needs"
+            rules = (_sharing(term) for term in required if term.anti == anti)
+            rule = "anti-affinity forbids" if anti else "affinity needs"
             yield f"{_ruled_out(group)}: its required {rule} {listed(rules)}{self._rival(group[0]) if anti else ''}."
 
     def _near(self, node: Node, key: str, other: Pod) -> bool:
@@ -214,6 +216,11 @@ def _ruled_out(nodes: list[Node]) -> str:
     if len(nodes) == 1:
         return f"Node {nodes[0].name} is ruled out"
     return f"Nodes {listed(sorted(node.name for node in nodes))} are ruled out"
+
+
+def _sharing(term: AffinityTerm) -> str:
+    domain = {HOSTNAME: "a node", ZONE: "a zone"}.get(term.topology_key, f"a value of {term.topology_key}")
+    return f"{domain} shared with {f'a pod that has {term.selector}' if term.selector.requirements else 'any pod'}"
 
 
 def _describe_selector(selector: NodeSelector) -> str:

@@ -7,8 +7,10 @@ from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple
 
+from twin.cluster.history import History
+from twin.cluster.objects import Workload
 from twin.drills.branch import ForkPoint
-from twin.drills.changes import Change, Idea, Reach, Target
+from twin.drills.changes import Change, Idea, Reach, Target, put
 from twin.drills.node_ideas import node_ideas
 from twin.drills.obstacles import Obstacles
 from twin.drills.results import Fix
@@ -28,13 +30,31 @@ class _Success(NamedTuple):
     outcome: Outcome
 
 
-def pending_ideas(target: Target, obstacles: Obstacles) -> list[Idea]:
+def pending_ideas(history: History, target: Target, obstacles: Obstacles) -> list[Idea]:
     """Least invasive first."""
     pods = [pod for pod in target.cluster.workload_pods(target.namespace, target.name) if not pod.terminating]
     ideas = [*rule_ideas(target, obstacles), *node_ideas(obstacles, max(1, sum(pod.node is None for pod in pods)))]
     if target.workload and any(pod.revision != target.workload.revision for pod in pods):
         ideas.append(Idea(Reach.NUDGE, "", target.unblockers()))
+        ideas.append(Idea(Reach.DROPS_RULE, "", _rollback(history, target)))
     return sorted(ideas, key=attrgetter("reach"))
+
+
+def _rollback(history: History, target: Target) -> list[Change]:
+    versions = history.versions(Workload, scope=f"{target.namespace}/{target.name}", to_ms=target.cluster.now_ms)
+    earlier = [v.record for v in versions if target.workload and v.record.revision != target.workload.revision]
+    # In a dump, an old ReplicaSet is all that is left of the earlier template.
+    model = next((each for each in reversed(earlier) if not each.owner), None) or max(
+        earlier, key=attrgetter("replicas"), default=None
+    )
+    if model is None or not target.spec:
+        return []
+    template = model.manifest.json()["spec"]["template"]
+    template.get("metadata", {}).get("labels", {}).pop("pod-template-hash", None)
+    undo = Change(
+        f"Roll {target.name} back to its earlier template", (), [target.patch([put("/spec/template", template)])]
+    )
+    return [undo, *map(undo.then, target.unblockers())]
 
 
 def fix_pending(
@@ -51,7 +71,7 @@ def fix_pending(
     search = _Search(trials)
     if search.baseline.pending == 0:
         return [], ["No fix is needed: left alone, the workload has no Pending pod once the cluster has settled."]
-    successes = list(search.run(pending_ideas(target, obstacles), set(obstacles.refused)))
+    successes = list(search.run(pending_ideas(origin.history, target, obstacles), set(obstacles.refused)))
     notes = [BUDGET_NOTE] if trials.budget.is_spent else []
     pending_now = sum(each.node is None for each in origin.cluster.workload_pods(pod.namespace, pod.workload))
     baseline = trials.run([], future=True, expectations=expectations)
@@ -59,13 +79,14 @@ def fix_pending(
     for change, _ in successes:
         events = target.events_of(change)
         outcome = trials.run(events, future=True, expectations=expectations)
-        if outcome.applied and outcome.pending < pending_now and outcome.pending <= baseline.pending:
+        if outcome.applied and outcome.pending < pending_now:
             what = target.title_of(change) + side_effects(outcome, baseline)
             fixes.append(Fix(what=what, events=events, pending=outcome.pending, breaks=broken_by(outcome, baseline)))
         else:
-            notes.append(f"Helps, but not past what is still to come: {change.what}.")
+            notes.append(f"Helps now, but not with the timeline's later events: {change.what}.")
     if trials.has_future and baseline.pending == 0:
-        notes.append("The timeline's later events leave no pod Pending anyway. Each fix also worked without them.")
+        without = " Each fix also worked without them." if fixes else ""
+        notes.append(f"The timeline's later events leave none of its pods Pending anyway.{without}")
     if origin.cluster.config.recording:
         notes.append(RECORDING_NOTE)
     notes += [f"Tried, and no help: {what}." for what in search.in_vain]
@@ -75,6 +96,8 @@ def fix_pending(
 
 
 def side_effects(outcome: Outcome, baseline: Outcome) -> str:
+    if outcome.pending > baseline.pending:
+        return " (with the timeline's later events, this ends with more pods Pending than doing nothing)"
     displaced = outcome.others_pending - baseline.others_pending
     return f" (leaves {counted(displaced, 'more pod')} of other workloads Pending)" if displaced > 0 else ""
 
@@ -131,7 +154,9 @@ class _Search:
         except InvalidInput:
             return None
         before = self.baseline
-        helps = outcome.pending < before.pending and outcome.serving >= before.serving
+        # Fewer Pending pods may only mean that a rollout has dropped some.
+        gains = outcome.serving > before.serving or (outcome.serving == before.serving and outcome.pending == 0)
+        helps = outcome.pending < before.pending and gains
         return outcome if helps and outcome.applied and outcome.settled >= before.settled else None
 
     def _control(self, unblocker: Change | None) -> int:

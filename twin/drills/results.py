@@ -77,6 +77,10 @@ class Verdict(Result, frozen=True, kw_only=True):
     assumptions: list[str]
     warnings: list[str]
 
+    def __bool__(self) -> bool:
+        """So that a bare `assert` on it can fail."""
+        return self.passed
+
 
 class SummaryRow(Result, frozen=True, kw_only=True):
     """How a workload fared from the first event on. `desired`, `serving` and `pending` are as they are now.
@@ -190,3 +194,6 @@ class Sweep(Result, frozen=True, kw_only=True):
     failures: list[SweepFailure]
     assumptions: list[str]
     warnings: list[str]
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -15,7 +15,7 @@ from twin.drills.results import EventProblem, Judgement, Verdict
 from twin.drills.tally import Subject, Tally
 from twin.drills.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
 from twin.drills.wording import counted, listed, name_event, subject_of, title_of
-from twin.scenario.events import Event
+from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import format_duration, seconds
 from twin.scenario.wire import to_wire
@@ -84,7 +84,7 @@ class _Run:
     def event_problems(self) -> Iterator[EventProblem]:
         for event in self._events.values():
             state = self._states.get(event.id)
-            if event.optional or (state and state.status == "applied"):
+            if event.optional or (state.status == "applied" if state else isinstance(event, Observe)):
                 continue
             name = f"Event {name_event(event)} at {format_duration(event.at_ms)}"
             if state is None:
