@@ -39,6 +39,11 @@ class Body(NamedTuple):
         data = _unpack(self.data, limits.body_bytes) if self.is_packed else self.data
         if not data or data.isspace():
             return {}
+        if (
+            len(data) > limits.body_values
+            and sum(map(data.count, b",[{\n" if self.is_yaml else b",[{")) > limits.body_values
+        ):
+            raise TooLarge(f"The body has more than {limits.body_values:,} values ({variable('body_values')}).")
         if self.is_yaml:
             return load_document(data, limits.input)
         try:

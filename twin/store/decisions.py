@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from twin.cluster.state import Decision
 from twin.store.bulk import insert_rows
@@ -66,6 +66,6 @@ def find(
     return [(row.seq, _from_row(row)) for row in connection.execute(query.order_by(decisions.c.seq).limit(limit))]
 
 
-def _from_row(row: Row[Any]) -> Decision:
+def _from_row(row: Sequence[Any]) -> Decision:
     values = (*row[2:-1], *msgspec.json.decode(row[-1]))
     return msgspec.convert(dict(zip(_FIELDS, values, strict=False)), Decision)

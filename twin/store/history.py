@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, case, insert, literal, null, or_, select
+from sqlalchemy import ColumnElement, Connection, Table, case, insert, literal, null, or_, select
 
 import twin.engine.registry  # noqa: F401  (the controllers define kinds of record)
 from twin.cluster.cluster import Cluster
@@ -80,7 +80,7 @@ class StoredHistory:
         self._connection = connection
         self._scenario = scenario
         self._fetched: dict[str, bytes] = {}
-        self._rows_in_hand: Sequence[Row[Any]] = ()
+        self._rows_in_hand: Sequence[Sequence[Any]] = ()
         self._codec = Codec(self._fetch_shared)
 
     def versions(

@@ -1,0 +1,199 @@
+import time
+
+import pytest
+from sqlalchemy import func, select
+
+from tests.support.scenarios import WEB, endless, in_flight, outage
+from twin.service import queries
+from twin.service.core import Service
+from twin.service.errors import Conflict, InvalidInput, NotFound
+from twin.store import tables
+
+CORDON = {"action": "cordon", "node": "node-1"}
+
+
+def history(service, scenario_id):
+    pods = [queries.pods(service, scenario_id, at=at).items for at in (0, 75, 100, 500, 900)]
+    return queries.decisions(service, scenario_id).items, pods, service.events(scenario_id).items
+
+
+def advanced(service, scenario, to):
+    scenario_id = service.create(scenario).id
+    service.advance(scenario_id, {"to": to})
+    return scenario_id
+
+
+def row_counts(service):
+    with service.database.reading() as connection:
+        return {
+            name: connection.scalar(select(func.count()).select_from(t)) for name, t in tables.metadata.tables.items()
+        }
+
+
+def test_one_step_many_steps_on_two_servers_and_forks_give_one_history(on_each_database):
+    service, other = on_each_database, Service(on_each_database.database)
+    whole = advanced(service, in_flight(), 900)
+    stepped = service.create(in_flight()).id
+    for turn, to in enumerate((0, 61, 62, 75, 75, 110, 420, 900)):
+        (service, other)[turn % 2].advance(stepped, {"to": to})
+    forks = [service.fork(whole, {"at": at}).id for at in (0, 62, 75, 410)]
+    for fork in forks:
+        other.advance(fork, {"to": 900})
+    for scenario_id in (stepped, *forks):
+        assert history(service, scenario_id) == history(service, whole)
+
+
+def test_nothing_runs_before_the_first_advance(service):
+    created = service.create(outage())
+    assert (created.now, created.decisions, queries.pods(service, created.id).items) == (0, 0, [])
+    assert service.advance(created.id, {"to": 0}).stopped == "target"
+    assert len(queries.pods(service, created.id).items) == 6
+
+
+def test_each_kind_of_advance_stops_where_it_should(service):
+    scenario_id = service.create(in_flight()).id
+    steps = [{"by": "30s"}, {"events": 2}, {"to": "1m10s"}, {"events": 0}]
+    assert [service.advance(scenario_id, step).now for step in steps] == [30, 62, 70, 70]
+    statuses = [event["status"] for event in service.events(scenario_id).items]
+    assert statuses == ["applied", "running", "applied", "waiting", "waiting"]
+    assert service.events(scenario_id).items[1]["blockedBy"]
+    settled = service.advance(scenario_id, {"until": "settled"})
+    assert (settled.stopped, settled.now >= 600) == ("settled", True)
+
+
+def test_a_loop_stops_at_the_horizon_and_is_named(service):
+    reply = service.advance(service.create({**endless(), "settings": {"horizon": "5m"}}).id, {"until": "settled"})
+    assert reply.stopped == "horizon"
+    assert "web" in reply.loop
+
+
+@pytest.mark.parametrize(
+    "body", [{}, {"to": 5, "by": 5}, {"by": -1}, {"to": "soon"}, {"untill": "settled"}, [], {"events": 1e99}]
+)
+def test_a_malformed_advance_is_refused(service, body):
+    with pytest.raises(InvalidInput):
+        service.advance(service.create(outage()).id, body)
+
+
+def test_the_past_cannot_be_changed(service):
+    scenario_id = advanced(service, outage(), 100)
+    with pytest.raises(Conflict, match="at 100 s already"):
+        service.advance(scenario_id, {"to": 99})
+    with pytest.raises(Conflict, match=r"events\[1\] is at 99 s"):
+        service.append_events(scenario_id, {"events": [CORDON, {**CORDON, "at": 99}]})
+    assert service.scenario(scenario_id).events == 1
+
+
+def test_event_ids_stay_unique(service):
+    scenario_id = service.create(outage(timeline=[{**CORDON, "at": 0, "id": "e2"}])).id
+    assert [event["id"] for event in service.append_events(scenario_id, {"events": [CORDON] * 2}).items] == ["e3", "e4"]
+    with pytest.raises(InvalidInput, match=r'events\[0\].id: .*"e2" already'):
+        service.append_events(scenario_id, {"events": [{**CORDON, "id": "e2"}]})
+
+
+def test_a_keyed_call_takes_effect_once(on_each_database):
+    service = on_each_database
+    created = service.create(outage(), key="k")
+    calls = [
+        lambda: service.create(outage(), key="k"),
+        lambda: service.append_events(created.id, {"events": [CORDON]}, key="k"),
+        lambda: service.add_expectations(created.id, {"expect": [{"workload": WEB, "pending": {"max": 0}}]}, key="k"),
+        lambda: service.advance(created.id, {"by": 30}, key="k"),
+        lambda: service.fork(created.id, {}, key="k"),
+    ]
+    replies, rows = [call() for call in calls], row_counts(service)
+    assert [call() for call in calls] == replies
+    assert (row_counts(service), rows["scenarios"], service.scenario(created.id).now) == (rows, 2, 30)
+    with pytest.raises(InvalidInput, match="another body"):
+        service.advance(created.id, {"by": 31}, key="k")
+
+
+def test_a_keyed_advance_that_was_cut_short_ends_at_its_first_target(service):
+    scenario_id = advanced(service, outage(), 10)
+    service.stopping.set()
+    with pytest.raises(Exception, match="stopping"):
+        service.advance(scenario_id, {"by": 100}, key="k")
+    service.stopping.clear()
+    service.advance(scenario_id, {"by": 20})
+    assert service.advance(scenario_id, {"by": 100}, key="k").now == 110
+
+
+def test_a_fork_drops_adds_and_reconfigures_only_its_own_future(service):
+    parent = advanced(service, outage(settings={"podShutdown": 7}), 900)
+    changes = {
+        "at": 30,
+        "name": "spared",
+        "seed": 5,
+        "settings": {"podStartup": 9},
+        "drop": ["cloud"],
+        "events": [CORDON],
+    }
+    fork = service.fork(parent, changes)
+    assert (fork.name, fork.now, fork.seed, fork.parent, fork.forked_at, fork.decisions) == (
+        "spared",
+        30,
+        5,
+        parent,
+        30,
+        6,
+    )
+    assert fork.settings == {"podStartup": 9, "podShutdown": 7}
+    service.advance(fork.id, {"to": 900})
+    assert [(event["action"], event["at"]) for event in service.events(fork.id).items] == [("cordon", 30)]
+    assert [queries.distribution(service, each, workload=WEB).serving for each in (parent, fork.id)] == [4, 6]
+
+
+def test_a_drop_that_does_nothing_is_not_silent(service):
+    parent = advanced(service, outage(), 100)
+    with pytest.raises(InvalidInput, match='did you mean "outage"'):
+        service.fork(parent, {"drop": ["outgae"]})
+    assert "changed nothing" in service.fork(parent, {"drop": ["outage"]}).warnings[-1]
+
+
+def test_a_refused_fork_stores_nothing(on_each_database):
+    service = on_each_database
+    parent = advanced(service, outage(), 100)
+    before = row_counts(service)
+    for body in (
+        {"at": 101},
+        {"events": [{"action": "explode"}]},
+        {"settings": {"podStartUp": 1}},
+        {"events": [{**CORDON, "at": 5}]},
+    ):
+        with pytest.raises((InvalidInput, Conflict)):
+            service.fork(parent, body)
+    assert row_counts(service) == before
+
+
+def test_deleting_frees_every_row_and_leaves_forks_whole(on_each_database):
+    service = on_each_database
+    parent = service.create(in_flight(), key="k").id
+    service.advance(parent, {"to": 900})
+    wanted, fork = history(service, parent), service.fork(parent, {"at": 75}).id
+    service.delete(parent)
+    service.advance(fork, {"to": 900})
+    assert history(service, fork) == wanted
+    service.delete(fork)
+    assert set(row_counts(service).values()) == {0}
+    with pytest.raises(NotFound):
+        service.scenario(fork)
+
+
+def test_pruning_spares_what_was_changed_lately(on_each_database):
+    service = on_each_database
+    old, revived = service.create(outage()).id, service.create(outage()).id
+    with service.database.writing() as connection:
+        connection.execute(tables.scenarios.update().values(updated_ms=int(time.time() - 7200) * 1000))
+    service.advance(revived, {"by": 1})
+    assert service.prune(3_600_000) == 1
+    assert [scenario.id for scenario in service.scenarios().items] == [revived] != [old]
+
+
+def test_a_small_event_writes_only_what_it_changed(service):
+    scenario = outage()
+    scenario["cluster"]["objects"][0]["spec"]["replicas"] = 200
+    scenario_id = advanced(service, scenario, 30)
+    before = row_counts(service)["versions"]
+    service.append_events(scenario_id, {"events": [{"action": "scale", "workload": WEB, "replicas": 201}]})
+    service.advance(scenario_id, {"by": 10})
+    assert 0 < row_counts(service)["versions"] - before < 20

@@ -1,0 +1,55 @@
+import pytest
+from msgspec.structs import replace
+
+from tests.support.scenarios import WEB, in_flight
+from tests.support.sim import Sim
+from twin.cluster.objects import Node, Pod, Workload
+from twin.cluster.state import EventState
+from twin.service.core import Service
+from twin.store import scenarios
+from twin.store.errors import Conflict
+
+STOPS = (0, 30, 75, 500, 900)
+
+
+@pytest.fixture
+def service(database_url):
+    with Service.open(database_url) as opened:
+        yield opened
+
+
+def test_what_is_stored_reads_as_what_the_engine_held(service):
+    sim, stored_id = Sim(in_flight()), service.create(in_flight()).id
+    for stop in STOPS:
+        sim.to(stop)
+        service.advance(stored_id, {"to": stop})
+    filters = [{}, {"scope": f"default/{WEB}"}, {"namespace": "default"}, {"namespace": "defaul"}]
+    windows = [{}, {"from_ms": 70_000, "to_ms": 70_000}, {"from_ms": 400_000}]
+    with service.reading(stored_id) as stored:
+        assert stored.history.decisions() == sim.history.decisions() != []
+        for kind in (Pod, Workload, Node, EventState):
+            for query in ({**where, **when} for where in filters for when in windows):
+                assert stored.history.versions(kind, **query) == sim.history.versions(kind, **query)
+        for stop in STOPS:
+            restored, held = (history.cluster_at(stop * 1000).versions() for history in (stored.history, sim.history))
+            assert sorted(restored, key=lambda v: v.since) == sorted(held, key=lambda v: v.since)
+
+
+def test_a_reader_keeps_its_snapshot_while_the_scenario_is_advanced_and_deleted(service):
+    stored_id = service.create(in_flight()).id
+    service.advance(stored_id, {"to": 30})
+    with service.reading(stored_id) as stored:
+        before = stored.history.versions(Pod)
+        service.advance(stored_id, {"to": 900})
+        service.delete(stored_id)
+        assert stored.history.versions(Pod) == before != []
+
+
+def test_a_write_that_saw_an_older_version_changes_nothing(service):
+    stored_id = service.create(in_flight()).id
+    with service.reading(stored_id) as stored:
+        stale = stored.row
+    service.advance(stored_id, {"to": 30})
+    with pytest.raises(Conflict), service.database.writing() as connection:
+        scenarios.change(connection, stale, details=replace(stale.details, name="late"))
+    assert service.scenario(stored_id).name == "in-flight"

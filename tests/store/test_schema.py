@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from tests.support.server import clean_environment
+from twin.service.core import Service
+from twin.service.errors import InvalidInput, Unavailable
+from twin.store import tables
+from twin.store.database import Database
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_migrations_make_exactly_the_tables_that_queries_use(database_url):
+    with Service.open(database_url) as service, service.database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+def test_the_known_revision_is_the_newest_migration():
+    assert ScriptDirectory(str(ROOT / "migrations")).get_heads() == [tables.REVISION]
+
+
+def test_alembic_itself_migrates_up_and_down(tmp_path):
+    url = f"sqlite:///{tmp_path}/twin.db"
+    steps = "upgrade head", "downgrade base", "upgrade head"
+    script = f"from alembic.config import main\nfor step in {steps}: main(step.split())"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=clean_environment(TWIN_DATABASE_URL=url), check=True)
+    assert Service(Database(url)).scenarios().items == []
+
+
+def test_a_database_from_a_newer_version_is_refused_untouched(database_url):
+    with Service.open(database_url) as service, service.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    path = service.database.path
+    before = path and path.read_bytes()
+    with pytest.raises(Unavailable, match=r"newer version.*9999"):
+        Service.open(database_url)
+    assert before == (path and path.read_bytes())
+    with service, service.database.reading() as connection:
+        assert connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == "9999"
+
+
+def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("not a database " * 100)
+    with pytest.raises(Unavailable, match="not a database"):
+        Service.open(f"sqlite:///{notes}")
+    assert notes.read_text() == "not a database " * 100
+
+
+@pytest.mark.parametrize("url", ["twin.db", "mysql://me:hunter2@localhost/twin", "sqlite://twin.db"])
+def test_other_urls_are_refused_with_the_forms_that_work(url):
+    with pytest.raises(InvalidInput, match="sqlite:///path/to/file") as refused:
+        Service.open(url)
+    assert "hunter2" not in str(refused.value)
+
+
+def test_a_temporary_database_is_its_own_and_goes_when_closed():
+    with Service.open() as first, Service.open() as second:
+        first.create({})
+        assert second.scenarios().items == []
+    assert not first.database.path.parent.exists()
