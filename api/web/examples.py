@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+_FIRST = "zone-outage"
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the examples inside the package; a checkout has them beside it.
 FOLDER = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
@@ -21,7 +22,8 @@ class Example(msgspec.Struct, frozen=True):
 
 @cache
 def bundled_examples() -> list[Example]:
-    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.yaml"))}
+    paths = sorted(FOLDER.glob("*.yaml"), key=lambda path: (path.stem != _FIRST, path.stem))
+    sources = {path.stem: path.read_text(encoding="utf-8") for path in paths}
     return [Example(name, _opening_comment(source), source) for name, source in sources.items()]
 
 

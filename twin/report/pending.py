@@ -58,7 +58,7 @@ def pending_workloads(
     found = []
     for rank, waits in enumerate(ranked[:_MAX_WORKLOADS]):
         worst = max(waits, key=badness)
-        pod, at_ms = worst.pod, now_ms if worst.until_ms is None else worst.until_ms - 1
+        pod, at_ms = worst.pod, now_ms if worst.until_ms is None else worst.from_ms
         found.append(
             PendingWorkload(
                 namespace=pod.namespace,

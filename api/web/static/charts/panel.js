@@ -16,7 +16,7 @@ const HEALTH = [
 ];
 const SKEW = [{ name: "between the fullest and the emptiest", filled: true, value: (point) => point.skew }];
 
-/** `onPoints` gets the points of each run, whenever they have been loaded. */
+/** `onPoints` gets the charted workload and its points in each run, whenever they have been loaded. */
 export function chartsPanel(runs, onPoints) {
   const [tools, body] = [h("div"), h("div.padded.stack")];
   const load = loadInto(body);
@@ -31,7 +31,7 @@ export function chartsPanel(runs, onPoints) {
     const sets = runs.map((run, index) => (data[index] ? plotsOf(run, data[index], axes) : []));
     plots = sets.flat();
     for (const each of plots) each.moveTo(at);
-    queueMicrotask(() => onPoints(data.map((each) => each?.points ?? [])));
+    queueMicrotask(() => onPoints(scope, data.map((each) => each?.points ?? [])));
     return sets.map((set, index) => [
       h("div.chart-row", runs.length > 1 && h("span.side", "AB"[index]), set.length ? h("div.charts", set.map((each) => each.element)) : h("p.placeholder", "There is no such workload to chart.")),
       data[index]?.sampled && h("p.muted", "There are too many changes to draw. These are samples, which may miss a short dip."),

@@ -15,8 +15,8 @@ const MARGIN = { top: 8, right: 12, bottom: 20 };
 export function plot({ title, remark, run, points, series, end, top, rows = false }) {
   const canvas = h("div.canvas");
   const cursor = svg("path.cursor", { d: `M0 -6V${HEIGHT}` });
-  const readings = series.map(() => (rows ? svg("tspan") : h("b")));
-  const left = rows ? 8 : 14 + 6.5 * number(top).length;
+  const readings = series.map(() => (rows ? svg("tspan", { x: -6, "text-anchor": "end" }) : h("b")));
+  const left = 12 + 6.5 * (number(top).length + (rows ? Math.max(0, ...series.map(({ name }) => shorten(name).length + 1)) : 0));
   let [width, at] = [0, 0];
   const x = (time) => (time / end) * width;
 
@@ -28,7 +28,7 @@ export function plot({ title, remark, run, points, series, end, top, rows = fals
   function row(each, index) {
     const height = (HEIGHT + MARGIN.top) / series.length;
     const base = (index + 1) * height - MARGIN.top;
-    const label = svg("text.row-name", { x: 5, y: base - Math.min(4, height / 5) }, `${each.name}: `, readings[index]);
+    const label = svg("text.row-name", { x: -left, y: base - height * 0.4 + 4 }, svg("title", each.name), shorten(each.name), readings[index]);
     return [svg("path.grid", { d: `M0 ${base}H${width}` }), shape(each, base, height * 0.8), label];
   }
 
@@ -71,4 +71,9 @@ export function plot({ title, remark, run, points, series, end, top, rows = fals
   const swatch = (style) => svg("svg", { viewBox: "0 0 16 8", "aria-hidden": true }, svg("path.line", { class: style, d: "M0 4H16" }));
   const key = rows ? [] : series.map((each, index) => h("span", { title: each.meaning }, swatch(each.style), readings[index], ` ${each.name}`));
   return { element: h("figure", h("figcaption", title), canvas, h("div.chart-key", key, remark)), moveTo };
+}
+
+/** Names of zones and nodes differ at their ends. */
+function shorten(name) {
+  return name.length > 11 ? `…${name.slice(-10)}` : name;
 }

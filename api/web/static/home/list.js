@@ -10,7 +10,7 @@ import { link } from "../lib/route.js";
 const COLUMNS = ["Name", ">Simulated", ">Events", ">Decisions", "Created", ""];
 
 export function scenarioList({ items, next }) {
-  const body = h("div");
+  const body = h("div.capped");
   const errors = h("div");
 
   async function loadMore() {

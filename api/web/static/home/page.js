@@ -1,5 +1,5 @@
 import { get, post } from "../lib/api.js";
-import { button, h, panel } from "../lib/dom.js";
+import { button, h, panel, prose } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { workButton } from "../lib/loading.js";
 import { scenarioList } from "./list.js";
@@ -30,7 +30,7 @@ function exampleCard({ name, description, source }, bench) {
   return h(
     "li",
     h("h3", name),
-    h("p.muted", description),
+    h("p.muted", prose(description)),
     errors,
     h(
       "div.row",

@@ -1,7 +1,7 @@
 // Why a pod is as it is, what would help it, and how the scheduler judged the nodes for it.
 
-import { button, fill, h, table } from "../lib/dom.js";
-import { duration, keyName, listed, number } from "../lib/format.js";
+import { button, fill, h, prose, table } from "../lib/dom.js";
+import { duration, keyName, number } from "../lib/format.js";
 import { later } from "../lib/loading.js";
 import { changeView } from "../lib/route.js";
 import { fixList } from "./fixes.js";
@@ -50,18 +50,17 @@ function onRequest(label, make) {
   return element;
 }
 
-function cause({ at, what, event }, index) {
+function cause({ at, what, event }, index, causes) {
   const when = button(".link.when", duration(at), () => changeView({ at }), { "data-key": `cause:${index}` });
-  return h("li", { class: event && "event" }, when, h("p", what));
+  return h("li", { class: event && "event" }, causes[index - 1]?.at === at ? h("span.when") : when, h("p", prose(what)));
 }
 
-function spread({ topologyKey, maxSkew, counts, minimum, holdingDown }) {
+function spread({ topologyKey, maxSkew, counts, minimum }) {
   const domains = Object.entries(counts).sort(([, a], [, b]) => a - b).slice(0, MAX_DOMAINS);
   const row = ([name, count]) => h("tr", h("td", name), h("td.number", number(count)), h("td.number", `+${number(count - minimum)}`));
   return h(
     "div.stack.tight",
     h("h3", `Spread by ${keyName(topologyKey)}`, h("span.muted", ` with maxSkew ${maxSkew}`)),
     table([keyName(topologyKey), ">Matching pods", ">Above the minimum"], domains.map(row)),
-    holdingDown.length > 0 && h("p.muted", `The minimum is ${minimum}, where ${listed(holdingDown)} ${holdingDown.length > 1 ? "are" : "is"}.`),
   );
 }

@@ -36,6 +36,11 @@ export function table(columns, rows) {
   return h("div.scroll", h("table", h("thead", h("tr", columns.map(heading))), h("tbody", rows)));
 }
 
+/** Text in which `backticks` mark code. */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+}
+
 export function panel(title, tools, ...content) {
   return h("section.panel", { "aria-label": title }, h("header", h("h2", title), tools), content);
 }

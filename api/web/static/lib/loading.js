@@ -1,7 +1,7 @@
 // Fills part of the page from the server, with its loading and error states.
 
 import { Problem } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, prose } from "./dom.js";
 import { icon } from "./icons.js";
 
 export function problemNotice(error, retry) {
@@ -11,7 +11,7 @@ export function problemNotice(error, retry) {
     "div.notice.bad",
     { role: "alert" },
     icon("failed"),
-    h("div", texts.map((text) => h("p", text))),
+    h("div", texts.map((text) => h("p", prose(text)))),
     retry && button("", "Try again", retry),
   );
 }

@@ -2,7 +2,7 @@
 
 import { ticks } from "../charts/scale.js";
 import { button, fill, h } from "../lib/dom.js";
-import { duration, percent, wallClock } from "../lib/format.js";
+import { duration, percent, wallClock, workloadName } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { changeView } from "../lib/route.js";
 import { eventLane } from "./lane.js";
@@ -11,14 +11,14 @@ import { worstMoment } from "./view.js";
 const PLAY_STEP_MS = 700;
 
 export function timeline(runs, signal, extra) {
-  const state = { at: 0, now: 0, end: 1, drawn: null, points: [], worst: null, wantsWorst: false, player: null };
+  const state = { at: 0, now: 0, end: 1, drawn: null, points: [], shortfalls: [], worst: null, wantsWorst: false, player: null };
   const [lanes, track, axis] = [h("div"), h("div.track"), h("div.axis", { "aria-hidden": true })];
   const [time, clock] = [h("output.time"), h("span.muted")];
   const oninput = () => seek(roundForScale(slider.valueAsNumber, state.end));
   const slider = h("input", { type: "range", min: 0, step: "any", "aria-label": "Time", oninput, onkeydown });
   const tool = (name, label, onclick) => button(".square", icon(name), onclick, { "aria-label": label, title: label });
   const play = tool("play", "Play the changes", () => (state.player ? stop() : start()));
-  const worst = button(".quiet", "Worst moment", () => seek(state.worst), { hidden: true });
+  const worst = button(".quiet", null, () => seek(state.worst), { hidden: true, title: "Go to its worst moment" });
   const scale = h("div.scale", lanes, h("div.rail", track, slider), axis);
 
   const eventTimes = () => runs.flatMap((run) => run.outline.events.map((event) => event.at));
@@ -70,7 +70,7 @@ export function timeline(runs, signal, extra) {
     const left = (at) => percent(at / state.end);
     fill(lanes, runs.map((run, index) => eventLane(run, state.end, width, runs.length > 1 && "AB"[index], seek)));
     fill(axis, ticks(state.end, width / 90).map((at) => h("span", { style: { left: left(at) } }, duration(at))));
-    fill(track, h("div.simulated", { style: { width: left(state.now) } }), state.shortfalls?.map(([from, to]) => h("div.shortfall", { style: { left: left(from), width: left(to - from) } })));
+    fill(track, h("div.simulated", { style: { width: left(state.now) } }), state.shortfalls.map(([from, to]) => h("div.shortfall", { style: { left: left(from), width: left(to - from) } })));
   }
 
   function update(view) {
@@ -89,13 +89,14 @@ export function timeline(runs, signal, extra) {
   }
 
   /** The charted workload's points, of each run: they give the times worth stopping at. */
-  function showPoints(series) {
+  function showPoints(scope, series) {
     if (signal.aborted) return;
     const [own = []] = series;
     state.points = series.flat().map((point) => point.at);
     state.worst = worstMoment(runs[0], own);
-    state.shortfalls = runs.length === 1 ? shortfalls(own, state.now) : [];
+    state.shortfalls = shortfalls(own, runs[0].now).filter(([, to]) => to >= (eventTimes()[0] ?? runs[0].now));
     worst.hidden = state.worst === null;
+    fill(worst, h("span.shortfall"), scope && `${workloadName(scope)} is short of pods${runs.length > 1 ? " in A" : ""}`);
     draw();
     if (state.wantsWorst) changeView({ at: state.worst });
   }

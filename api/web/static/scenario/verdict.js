@@ -1,5 +1,5 @@
 import { fixList } from "../inspect/fixes.js";
-import { button, fill, h, panel } from "../lib/dom.js";
+import { button, fill, h, panel, prose } from "../lib/dom.js";
 import { counted, duration, scopeOf } from "../lib/format.js";
 import { icon, statusIcon, statusPill } from "../lib/icons.js";
 import { later, loadInto } from "../lib/loading.js";
@@ -44,7 +44,7 @@ function render(run, { message, items, events, warnings, assumptions }) {
 }
 
 function notes(title, texts, open) {
-  return h("details", { open }, h("summary", title), h("ul.bullets", texts.map((text) => h("li", text))));
+  return h("details", { open }, h("summary", title), h("ul.bullets", texts.map((text) => h("li", prose(text)))));
 }
 
 function judgement(run, { title, message, status, firstViolationAt: at, workload, expectation }, index) {
@@ -59,6 +59,6 @@ function judgement(run, { title, message, status, firstViolationAt: at, workload
     button(".small", `Go to ${duration(at)}`, () => changeView({ at, workload: scope })),
     button(".small", "Find fixes", () => fill(fixes, later(findFixes, "Trying fixes on forks…"))),
   );
-  const detail = status !== "passed" && h("p.muted", message);
+  const detail = status !== "passed" && h("p.muted", prose(message));
   return h("li", statusIcon(status), h("div.stack.tight", h("p", title), detail, at !== null && [tools, fixes]));
 }
