@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
 
 from twin.importers.reader import Upload, read_inputs
-from twin.importers.recordings import Cut, import_content
+from twin.importers.recordings import WHOLE, Cut, import_content
+from twin.importers.uploads import read_uploaded_scenario
 from twin.kube.faults import refusal, shown, suggestion
 from twin.scenario.parse import parse_scenario
 from twin.service.core import Service
@@ -38,9 +39,11 @@ def import_uploads(
     # What is unpacked is held in memory, as a body is.
     most_bytes = min(service.limits.input.unpacked_bytes, service.limits.body_bytes)
     limits = replace(service.limits.input, unpacked_bytes=most_bytes)
-    scenario = import_content(read_inputs(uploads, limits), cut, name=name, limits=limits)
+    parsed = read_uploaded_scenario(uploads, limits) if cut == WHOLE else None
+    if parsed is None:
+        parsed = parse_scenario(import_content(read_inputs(uploads, limits), cut, name=name, limits=limits), limits)
     fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads]))
-    return service.create_parsed(parse_scenario(scenario, limits), key, fingerprint)
+    return service.create_parsed(parsed, key, fingerprint)
 
 
 def _read_form(data: bytes, content_type: str) -> tuple[list[Upload], dict[str, str]]:

@@ -79,7 +79,7 @@ def _counterpart(cluster: Cluster, event: Delete) -> Pod:
     alike = [pod for pod in kin if pod.node == event.node and (event.force or not pod.terminating)]
     if alike:
         return min(alike, key=lambda pod: (pod is not named, not pod.terminating))
-    if named is not None and not event.evict and not event.force:
+    if named is not None and not event.evict and not (event.force and named.owner):
         return named
     where = f"on {event.node}" if event.node else "without a node"
     raise EventFailed(f"here {event.workload or event.name} in {event.namespace} has no pod {where}")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from twin.importers.content import Content
 from twin.importers.recordings.audit import audit_writes
-from twin.importers.recordings.replica_sets import deployment_key, implied_changes
+from twin.importers.recordings.implied import deployment_key, implied_changes
 from twin.importers.recordings.rewind import rewind
 from twin.importers.recordings.timeline import Timeline
 from twin.importers.recordings.tracker import Change, Tracker
@@ -37,7 +37,7 @@ from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.reading import Reading
 from twin.scenario.times import format_timestamp, parse_duration, parse_timestamp
 
-__all__ = ["Cut", "import_content"]
+__all__ = ["WHOLE", "Cut", "import_content"]
 
 _YEAR_MS = 365 * 86_400_000
 
@@ -80,8 +80,6 @@ def import_content(
         raise refusal(
             "", f"{len(events):,} events are more than the limit of {limits.events:,}; narrow with from and to"
         )
-    if not any(manifest["kind"] == "Node" for manifest in objects):
-        raise refusal("", f"a recording needs a snapshot, from before or after, as well: kubectl {' '.join(FULL_DUMP)}")
     at_start = Content([Found(manifest, "the start") for manifest in objects], warnings=content.warnings)
     kinds = content.listed_kinds | {key.kind for key in capture.start} | (set() if content.audit else capture.kinds)
     scenario = import_scenario(replace(at_start, listed_kinds=kinds), name=name, limits=limits)
@@ -97,13 +95,17 @@ def _capture(content: Content, cut: Cut, limits: Limits, remarks: Remarks) -> _C
     writes = audit_writes(content.audit, remarks) if content.audit else []
     logged = {write.key.kind for write in writes}
     watched = watch_writes(content.watch, snapshot, _timestamp_ms(cut.from_, "from"), remarks)
+    if not any(key.kind == "Node" for key in snapshot):
+        raise refusal("", f"a recording needs a snapshot, from before or after, as well: kubectl {' '.join(FULL_DUMP)}")
+    # `twin record` follows every kind that it lists, even if there is none yet.
+    followed = watched.kinds | (content.listed_kinds if any(raw.get("listed") for raw in content.watch) else set())
     writes += (write for write in watched.writes if write.key.kind not in logged)
     writes.sort(key=lambda write: write.at_ms)
     if not content.audit:
-        _warn_of_unwatched(writes, watched.kinds, remarks)
+        _warn_of_unwatched(writes, followed, remarks)
     start, writes = rewind(snapshot, writes, remarks)
     began_ms = min(filter(None, (watched.began_ms, writes[0].at_ms if writes else None)), default=None)
-    return _Capture(start, writes, logged | watched.kinds, began_ms)
+    return _Capture(start, writes, logged | followed, began_ms)
 
 
 def _snapshot(found: list[Found], limits: Limits) -> Snapshot:
@@ -168,15 +170,15 @@ def _play(capture: _Capture, from_ms: int | None, remarks: Remarks) -> tuple[lis
     for write in capture.writes:
         if objects is None and (from_ms is None or write.at_ms >= from_ms):
             objects = list(tracker.objects.values())
-        for change in _changes(tracker, write, "ReplicaSet" not in capture.kinds):
+        for change in _changes(tracker, write, capture.kinds):
             if objects is not None:
                 timeline.add(change)
     return list(tracker.objects.values()) if objects is None else objects, timeline
 
 
-def _changes(tracker: Tracker, write: Write, imply_replica_sets: bool) -> Iterator[Change]:
+def _changes(tracker: Tracker, write: Write, kinds: set[str]) -> Iterator[Change]:
     for change in tracker.play(write):
-        implied = list(implied_changes(tracker, change)) if imply_replica_sets else []
+        implied = list(implied_changes(tracker, change, kinds))
         yield from (*implied, change) if change.after is not None else (change, *implied)
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from twin.engine.pod_manifests import is_finished
 from twin.importers.recordings.difference import patch_between
-from twin.importers.recordings.replica_sets import deployment_key
+from twin.importers.recordings.implied import deployment_key
 from twin.importers.recordings.tracker import Change, Tracker, is_active
 from twin.importers.recordings.undo_nodes import own_taints, taints_of
 from twin.importers.recordings.writes import Key, dig, disruption, is_deleting, node_of, owner_key, readiness

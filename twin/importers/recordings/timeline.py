@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import count
 
+from twin.importers.recordings.binding_order import BindingOrder
 from twin.importers.recordings.causes import causes_of, workload_key
 from twin.importers.recordings.effects import ending_by, ending_of, observation
 from twin.importers.recordings.tracker import Change, Tracker, is_active
@@ -28,6 +29,7 @@ class Timeline:
         self._failures: dict[str, Json] = {}
         self._heard_ms: dict[str, int] = {}
         self._drains: dict[str, Json] = {}
+        self._order = BindingOrder()
 
     @property
     def first_ms(self) -> int | None:
@@ -48,6 +50,8 @@ class Timeline:
             cause, note = self._explain_pod(change, own) if key.kind == "Pod" else (own or self._origin(change), None)
             extras = {"actor": None if causes else write.actor, "cause": cause and cause["id"], "note": note}
             self._append("o", write, seen | {field: value for field, value in extras.items() if value})
+            if key.kind == "Pod":
+                self._order.note(change, self._events)
         if causes and causes[-1]["action"] == "delete" and key.kind == "Pod" and change.before is not None:
             self._complete_drain(write, causes[-1], node_of(change.before) or "")
         node = key.name if key.kind == "Node" else node_of(change.after or change.before or {})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from twin.cluster.stamps import condition_of
+from twin.engine.pod_manifests import is_finished
 from twin.importers.recordings.writes import (
     Remarks,
     Write,
@@ -22,12 +23,14 @@ def undo_pod(pod: Json, writes: list[Write], since_ms: int, remarks: Remarks) ->
         pod = _undeleted(pod, writes, since_ms)
     if any(write.verb == "bind" for write in writes) or (writes and _changed(pod, "PodScheduled", since_ms)):
         return with_fields(pod, "spec", nodeName=None) | {"status": {"phase": "Pending"}}
+    if is_finished(pod) and (_changed(pod, "DisruptionTarget", since_ms) or _changed(pod, "Ready", since_ms)):
+        pod = with_fields(pod, "status", phase="Running")
     conditions = [found for found in dig(pod, "status", "conditions") or () if found.get("type") != "DisruptionTarget"]
     if writes and conditions and not is_deleting(pod):
         pod = with_fields(pod, "status", conditions=conditions)
     if not _changed(pod, "Ready", since_ms) or dig(pod, "status", "phase") == "Pending":
         return pod
-    if all(write.verb in ("delete", "evict") for write in writes[-1:]) and len(writes) == 1:
+    if [write.verb for write in writes] in (["delete"], ["evict"]):
         return pod
     was_ready = readiness(pod) != "True"
     remarks.guess(f"{'Ready' if was_ready else 'not Ready'} at the start, as that changed later", key_of(pod))

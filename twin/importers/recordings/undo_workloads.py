@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from twin.importers.recordings.replica_sets import SIZE_NOTES, deployment_key, replica_set_of
+from twin.importers.recordings.implied import SIZE_NOTES, deployment_key, replica_set_of
 from twin.importers.recordings.writes import Key, Remarks, Write, copied, dig, key_of, owner_key, with_fields
 from twin.kube.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.shared import Json

@@ -81,7 +81,7 @@ def watch_writes(raws: list[Json], snapshot: Snapshot, from_ms: int | None, rema
     for write, at_ms in zip(writes, times, strict=True):
         write.at_ms = at_ms
     _tell_deletions_apart(writes)
-    kinds = {line.key.kind for line in lines} | {str(raw["object"].get("kind")) for raw in raws if raw.get("listed")}
+    kinds = {line.key.kind for line in lines}
     return Watched(writes, kinds, min((line.time_ms for line in lines if line.listed and line.time_ms), default=None))
 
 

@@ -1,4 +1,4 @@
-"""ReplicaSets for a capture that has none, so that a fork finds each Deployment where its pods had got to."""
+"""Objects that a capture does not show, but its pods imply. Without them a fork would undo what the pods had got to."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from twin.importers.recordings.tracker import Change, Tracker
 from twin.importers.recordings.writes import Key, Write, copied, dig, owner_key, with_fields
 from twin.kube.revisions import TEMPLATE_HASH
 from twin.kube.shared import Json
+from twin.scenario.times import format_timestamp
 
 SIZE_NOTES = DESIRED, _MOST = tuple(f"deployment.kubernetes.io/{size}-replicas" for size in ("desired", "max"))
 
@@ -35,8 +36,28 @@ def replica_set_of(deployment: Json, template_hash: str) -> Json:
     }
 
 
-def implied_changes(tracker: Tracker, change: Change) -> Iterator[Change]:
-    """What must have happened to ReplicaSets along with this change."""
+def implied_changes(tracker: Tracker, change: Change, captured_kinds: set[str]) -> Iterator[Change]:
+    if "ReplicaSet" not in captured_kinds:
+        yield from _replica_sets(tracker, change)
+    if "PersistentVolumeClaim" not in captured_kinds and change.write.key.kind == "Pod" and change.before is None:
+        yield from _claims(tracker, change.write, change.after or {})
+
+
+def _claims(tracker: Tracker, write: Write, pod: Json) -> Iterator[Change]:
+    owner = tracker.objects.get(owner_key(pod) or write.key, {})
+    for template in dig(owner, "spec", "volumeClaimTemplates") or ():
+        key = Key("PersistentVolumeClaim", write.key.namespace, f"{dig(template, 'metadata', 'name')}-{write.key.name}")
+        if key not in tracker.objects:
+            metadata = {
+                "name": key.name,
+                "namespace": key.namespace,
+                "creationTimestamp": format_timestamp(write.at_ms),
+            }
+            claim = {"apiVersion": "v1", "kind": key.kind, "metadata": metadata, "spec": template.get("spec", {})}
+            yield tracker.put(Write(write.at_ms, key, "create", builtin=True), claim)
+
+
+def _replica_sets(tracker: Tracker, change: Change) -> Iterator[Change]:
     key, at_ms = change.write.key, change.write.at_ms
     if key.kind == "Deployment" and change.after is None:
         for own in [own for own, found in tracker.objects.items() if own.kind != "Pod" and owner_key(found) == key]:
