@@ -1,8 +1,8 @@
 import os
 import pty
+import select
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,6 +14,16 @@ from twin.cli import COMMANDS
 
 HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
 TWIN = [sys.executable, "-m", "twin.cli"]
+
+# A run that does not end until its standard input does.
+SLOW_RUN = """
+import sys
+from twin.cli import main, playing
+
+judge = playing.judge
+playing.judge = lambda *args, **kwargs: sys.stdin.read() and judge(*args, **kwargs)
+main(["run", "drill.json"])
+"""
 
 
 def test_it_tells_the_story_the_distribution_and_the_verdict(cli, write):
@@ -144,21 +154,17 @@ def test_users_text_cannot_act_on_the_terminal(cli, write, monkeypatch):
 
 def test_progress_is_drawn_on_a_terminal_and_leaves_stdout_alone(cli, write):
     write("drill.json", outage() | {"name": "[/slow]"})
-    at_once = "from twin.cli import main, terminal; terminal.PROGRESS_DELAY_S = 0; main(['run', 'drill.json'])"
     screen, terminal = pty.openpty()
-    environment = os.environ | {"TERM": "xterm"}
-    with subprocess.Popen(
-        [sys.executable, "-c", at_once], stdout=subprocess.PIPE, stderr=terminal, env=environment
-    ) as run:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
+    with subprocess.Popen([sys.executable, "-c", SLOW_RUN], env=os.environ | {"TERM": "xterm"}, **pipes) as run:
         os.close(terminal)
         drawn = b""
-        with suppress(OSError):
-            while chunk := os.read(screen, 4096):
-                drawn += chunk
-        assert run.stdout.read().decode() == cli("twin run drill.json").out
+        while b"8 decisions" not in drawn:
+            assert select.select([screen], [], [], 120)[0], drawn
+            drawn += os.read(screen, 4096)
+        assert run.communicate(b"go on")[0].decode() == cli("twin run drill.json").out
     os.close(screen)
     assert b"[/slow]" in drawn
-    assert b"decisions" in drawn
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -87,6 +87,15 @@ def test_the_command_under_a_fix_makes_a_fork_where_it_works(cli, drill):
     assert "4/6 -> 6/6" in cli(f"twin diff drill {fork}").out
 
 
+def test_the_command_under_a_fix_looks_in_the_same_database_and_hides_its_password(cli, write, database_url):
+    write("drill.json", outage("DoNotSchedule"))
+    url = database_url if database_url.startswith("sqlite") else f"{database_url}?password=sesame"
+    cli(f"twin run drill.json --db '{url}'")
+    printed = cli(f"twin why drill deploy/web --db '{url}'").out
+    assert url.replace("sesame", "PASSWORD") in printed
+    assert "sesame" not in printed
+
+
 def test_a_fork_can_drop_an_actors_events(cli, drill):
     assert cli("twin fork drill --at 30s --drop storm").out.startswith("Created drill-fork (")
     assert "only at 30s" in cli("twin diff drill drill-fork").err

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -35,8 +36,9 @@ def test_the_fixtures_come_with_the_package_and_a_failure_reads_well(tmp_path):
     example = (ROOT / "examples" / "test_zone_outage.py").read_text()
     (tmp_path / "test_good.py").write_text(example + ASYNC_TEST)
     (tmp_path / "test_bad.py").write_text(example.replace('"66%"', '"100%"'))
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tmp_path]
-    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "cluster_twin", tmp_path]
+    alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # it is still found by its entry point
+    printed = subprocess.run(command, cwd=ROOT, env=alone, capture_output=True, text=True).stdout
     assert "1 failed, 2 passed" in printed
     assert ">       drill.assert_passed()" in printed
     assert "At 1m, deployment/web had 4" in printed

@@ -17,6 +17,8 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.rel
 
 def environment():
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TWIN_", "PYTEST_", "FORCE_COLOR"))}
+    # The other plugins that are installed would take seconds to load.
+    inherited |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p cluster_twin"}
     return inherited | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "no_proxy": "*"}
 
 

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import itertools
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
 from twin.cli import options
 from twin.cli.connecting import find, named_scenario, only_scenario, with_client
-from twin.cli.terminal import note, print_json, progress, say, shows_progress, warn
+from twin.cli.terminal import ShowProgress, note, print_json, progress, say, warn
 from twin.cli.timelines import as_written, describe, print_events
-from twin.cli.words import Clock, duration
+from twin.cli.words import Clock, show_advance
 from twin.client import Client, Scenario, ServiceError
-
-PROGRESS_EVERY_S = 0.4
 
 _events_file = click.option("-f", "--file", type=options.INPUT, metavar="FILE", help="A YAML or JSON list of events.")
 
@@ -66,7 +63,7 @@ def advance(
     scenario = find(client, name)
     before = scenario.info()
     waiting = {event.id for event in scenario.events() if event.status in ("waiting", "running")}
-    with _watching(scenario):
+    with progress(scenario.name, partial(_ask_progress, scenario)):
         reached = scenario.advance(to=to, by=by, events=events)
     after, clock = scenario.info(), Clock(before.start)
     warn(*(text for text in after.warnings if text not in before.warnings))
@@ -220,21 +217,7 @@ def _free_name(client: Client, parent: str) -> str:
     return next(name for n in itertools.count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
-@contextmanager
-def _watching(scenario: Scenario) -> Iterator[None]:
-    """Asks for the progress of an advance, which works the same in this process and on a server."""
-    done = threading.Event()
-
-    def watch() -> None:
-        with progress(scenario.name) as show, suppress(ServiceError):
-            while shows_progress() and not done.wait(PROGRESS_EVERY_S):
-                if state := scenario.info().progress:
-                    show(state.at, state.to, f"at {duration(state.at)}, {state.decisions:,} decisions")
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join(timeout=2)
+def _ask_progress(scenario: Scenario, show: ShowProgress) -> None:
+    with suppress(ServiceError):
+        if state := scenario.info().progress:
+            show_advance(show, state.at, state.to, state.decisions)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import functools
 import os
+import re
+import shlex
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from twin.client import Client, NotFound, Scenario
+from twin.client import Client, NotFound, Scenario, ScenarioView
 
 Callback = Callable[..., None]
 
@@ -43,6 +45,20 @@ def find(client: Client, name: str | None) -> Scenario:
     if len(stored) > 1:
         raise click.UsageError(f"{len(stored)} scenarios are stored, so name one; `twin list` shows them.")
     return client.scenario(stored[0].id)
+
+
+def fork_command(view: ScenarioView, name: str | None, at: str | None) -> str:
+    """The start of a `twin fork` that looks where this command did."""
+    given = click.get_current_context().params
+    words = ["twin", "fork", name or view.id, *(("--at", at) if at else ()), *["--simulate"] * view.recording]
+    for flag in ("server", "db"):
+        if given[flag] is not None:
+            words += f"--{flag}", re.sub(r"(://[^:/@]*:).*@|(password=)[^&]*", _masked, given[flag])
+    return shlex.join(words)
+
+
+def _masked(match: re.Match[str]) -> str:
+    return f"{match[1]}PASSWORD@" if match[1] else f"{match[2]}PASSWORD"
 
 
 def _connect(server: str | None, db: str | None, creates: bool) -> Client:

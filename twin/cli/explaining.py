@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import defaultdict
 from typing import Any, get_args
 
@@ -10,9 +9,9 @@ import click
 import msgspec
 
 from twin.cli import options
-from twin.cli.connecting import find, named_scenario, only_scenario, with_client
+from twin.cli.connecting import find, fork_command, named_scenario, only_scenario, with_client
 from twin.cli.terminal import Styled, heading, note, paragraph, print_csv, print_json, say, table, warn
-from twin.cli.words import Clock, print_fixes, print_more, spread
+from twin.cli.words import Clock, print_fixes, print_more
 from twin.client import Client, DecisionDetail, DecisionView, NotFound, Scenario
 from twin.drills.wording import counted, listed
 from twin.service.views import Outcome
@@ -113,19 +112,14 @@ def why(client: Client, name: str, pod: str, namespace: str, at: str | None, no_
     if output == "json":
         print_json(answer)
         return
-    clock = Clock(scenario.info().start)
+    view = scenario.info()
+    clock = Clock(view.start)
     say(Styled(pod, "strong"))
     causes = ([*clock.cells(c.at), Styled(c.what, "strong" if c.event else None)] for c in answer.causes)
     table((), causes, indent="  ", wrap=True)
-    for each in answer.spread:
-        heading(f"Spread by {each.topology_key}")
-        say(f"  {spread(each.counts, 12)}; minimum {each.minimum}, maxSkew {each.max_skew}")
-        if each.holding_down:
-            say(f"  The minimum is held down by {listed(each.holding_down)}.")
     if answer.fixes or answer.notes:
         heading("Fixes that worked on a fork" if answer.fixes else "Fixes")
-        fork = ["twin", "fork", name, *(("--at", at) if at else ())]
-        print_fixes(answer.fixes, answer.notes, shlex.join(fork))
+        print_fixes(answer.fixes, answer.notes, fork_command(view, name, at))
 
 
 def _worst_off(scenario: Scenario, workload: str, namespace: str, at: str | None) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 
 import click
 
 from twin.cli import FAILED, options
-from twin.cli.connecting import find, named_scenario, only_scenario, with_client
+from twin.cli.connecting import find, fork_command, named_scenario, only_scenario, with_client
 from twin.cli.terminal import Styled, heading, note, print_json, say, table, warn
 from twin.cli.words import (
     Clock,
@@ -57,8 +56,7 @@ def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, o
         print_verdict(result)
         for item, remedies in tried:
             heading(f"Fixes tried for {item.title}")
-            fork = shlex.join(("twin", "fork", name or view.id, "--at", duration(remedies.at)))
-            print_fixes(remedies.fixes, remedies.notes, fork)
+            print_fixes(remedies.fixes, remedies.notes, fork_command(view, name, duration(remedies.at)))
         print_outcome(result.passed, result.message)
     if not result.passed:
         raise click.exceptions.Exit(FAILED)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from twin.cli.standing import domain_key, print_pending, print_standing, workloads_as_json
 from twin.cli.story import print_story
 from twin.cli.terminal import ShowProgress, Styled, heading, print_json, progress, say
-from twin.cli.words import Clock, duration, print_fixes, print_outcome, print_verdict
+from twin.cli.words import Clock, print_fixes, print_outcome, print_verdict, show_advance
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
 from twin.drills.results import Fix, Seconds, Verdict
@@ -46,48 +47,44 @@ def reseeded(parsed: Parsed, seed: int | None) -> Parsed:
     return parsed if seed is None else parsed._replace(scenario=replace(parsed.scenario, seed=seed))
 
 
+def play(parsed: Parsed, until_ms: int | None, db: str | None) -> AbstractContextManager[Played]:
+    return nullcontext(_in_memory(parsed, until_ms)) if db is None else _in_database(parsed, until_ms, db)
+
+
+def _in_memory(parsed: Parsed, until_ms: int | None) -> Played:
+    scenario, history, end = parsed.scenario, MemoryHistory(), _planned_end(parsed.scenario, until_ms)
+    engine: Engine | None = None
+
+    def look(show: ShowProgress) -> None:
+        if engine:
+            decisions = len(history.decisions()) + len(engine.cluster.journal.decisions)
+            show_advance(show, seconds(engine.now_ms), end, decisions)
+
+    with progress(scenario.name, look):
+        engine = Engine.create(scenario)
+        if until_ms is None:
+            stop = run_to_end(engine, history, scenario.expect)
+        else:
+            stop = advance(engine, history, Goal(to_ms=until_ms))
+        return _judged(parsed, history, engine.cluster, engine.events, stop)
+
+
 @contextmanager
-def play(parsed: Parsed, until_ms: int | None, db: str | None) -> Iterator[Played]:
-    scenario = parsed.scenario
-    if db is None:
-        with progress(scenario.name) as show:
-            played = _in_memory(parsed, until_ms, show)
-        yield played
-        return
-
+def _in_database(parsed: Parsed, until_ms: int | None, db: str) -> Iterator[Played]:
     from twin.service.core import Service
-    from twin.service.views import Advanced
 
+    scenario, end = parsed.scenario, _planned_end(parsed.scenario, until_ms)
     with Service.open(db, ServiceLimits.from_environment(os.environ)) as service:
         with progress(scenario.name) as show:
-            identifier, end_ms = service.create_parsed(parsed).id, _planned_end_ms(scenario, until_ms)
-
-            def go(**goal: object) -> Advanced:
-                return service.advance(identifier, goal, on_progress=lambda p: _show(show, p.at, end_ms, p.decisions))
-
-            reached = go(until="settled") if until_ms is None else go(to=seconds(until_ms))
-            if until_ms is None and (last := seconds(last_expected_ms(scenario.expect))) > reached.now:
-                go(to=last)
+            identifier = service.create_parsed(parsed).id
+            go = partial(service.advance, identifier, on_progress=lambda p: show_advance(show, p.at, end, p.decisions))
+            reached = go({"until": "settled"} if until_ms is None else {"to": end})
+            if end > reached.now:
+                go({"to": end})
         with service.reading(identifier) as stored:
             history, stop = stored.history, Stop(reached.stopped, reached.loop)
             played = _judged(parsed, history, history.cluster_at(history.now_ms), stored.events(), stop)
             yield played._replace(stored_as=identifier)
-
-
-def _in_memory(parsed: Parsed, until_ms: int | None, show: ShowProgress) -> Played:
-    scenario, history = parsed.scenario, MemoryHistory()
-    show(0, None, "loading")
-    engine, end_ms = Engine.create(scenario), _planned_end_ms(scenario, until_ms)
-
-    def look() -> bool:
-        _show(show, seconds(engine.now_ms), end_ms, len(engine.cluster.journal.decisions))
-        return False
-
-    if until_ms is None:
-        stop = run_to_end(engine, history, scenario.expect, look)
-    else:
-        stop = advance(engine, history, Goal(to_ms=until_ms), look)
-    return _judged(parsed, history, engine.cluster, engine.events, stop)
 
 
 def _judged(parsed: Parsed, history: History, cluster: Cluster, events: list[Event], stop: Stop) -> Played:
@@ -96,14 +93,9 @@ def _judged(parsed: Parsed, history: History, cluster: Cluster, events: list[Eve
     return Played(parsed.scenario, history, cluster, events, stop, verdict)
 
 
-def _planned_end_ms(scenario: Scenario, until_ms: int | None) -> int:
+def _planned_end(scenario: Scenario, until_ms: int | None) -> Seconds:
     last_event_ms = scenario.timeline[-1].at_ms if scenario.timeline else 0
-    return max(last_event_ms, last_expected_ms(scenario.expect)) if until_ms is None else until_ms
-
-
-def _show(show: ShowProgress, at: Seconds, end_ms: int, decisions: int) -> None:
-    # What follows the last event has no known length.
-    show(at, end_ms / 1000 if at < end_ms / 1000 else None, f"at {duration(at)}, {decisions:,} decisions")
+    return seconds(max(last_event_ms, last_expected_ms(scenario.expect)) if until_ms is None else until_ms)
 
 
 def write_files(played: Played, junit: Path | None, report: Path | None) -> None:

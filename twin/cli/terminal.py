@@ -8,13 +8,16 @@ import re
 import shutil
 import sys
 import textwrap
-import time
+import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Literal, NamedTuple, TextIO
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TextIO
 
 import msgspec
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Style = Literal["good", "bad", "caution", "strong", "faint"]
 ShowProgress = Callable[[float, float | None, str], None]  # done, total if known, and a note
@@ -25,6 +28,7 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _GAP = "   "
 PROGRESS_DELAY_S = 0.7
+REDRAW_EVERY_S = 0.25
 
 
 class Styled(NamedTuple):
@@ -100,39 +104,48 @@ def print_json(value: object, **more: object) -> None:
     sys.stdout.buffer.write(_UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
 
 
-def shows_progress() -> bool:
-    return sys.stderr.isatty()
-
-
 @contextmanager
-def progress(title: str) -> Iterator[ShowProgress]:
-    """A bar on stderr, if that is a terminal and the work turns out to be long."""
-    if not shows_progress():
-        yield lambda done, total, remark: None
-        return
-    with ExitStack() as stack:
-        due_s, bar = time.monotonic() + PROGRESS_DELAY_S, None
+def progress(title: str, poll: Callable[[ShowProgress], None] | None = None) -> Iterator[ShowProgress]:
+    """A bar on stderr, if that is a terminal and the work turns out to be long.
 
-        def show(done: float, total: float | None, remark: str) -> None:
-            nonlocal bar
-            if bar is None and time.monotonic() >= due_s:
-                bar = stack.enter_context(_bar(title))
-            if bar is not None:
-                bar(done, total, remark)
+    It is drawn by a thread of its own, which also calls `poll`: one instant of a large cluster can take a minute.
+    """
+    state: dict[str, Any] = {"total": None, "remark": ""}
+    finished = threading.Event()
 
+    def show(done: float, total: float | None, remark: str) -> None:
+        state.update(completed=done, total=total, remark=remark)
+
+    def draw() -> None:
+        if finished.wait(PROGRESS_DELAY_S):
+            return
+        with _bar() as bar:
+            bar.add_task(harmless(title), **state)
+            (task,) = bar.tasks
+            while not finished.wait(REDRAW_EVERY_S):
+                if poll:
+                    poll(show)
+                task.total = None  # Rich takes None for "as before"
+                bar.update(task.id, refresh=True, **state)
+
+    drawer = threading.Thread(target=draw, name="twin-bar", daemon=True)
+    if sys.stderr.isatty():
+        drawer.start()
+    try:
         yield show
+    finally:
+        finished.set()
+        if drawer.is_alive():
+            drawer.join(timeout=5)
 
 
-@contextmanager
-def _bar(title: str) -> Iterator[ShowProgress]:
+def _bar() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     name, note = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[remark]}"))
     columns = name, BarColumn(bar_width=30), TimeElapsedColumn(), note
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(harmless(title), total=None, remark="")
-        yield lambda done, total, remark: bar.update(task, completed=done, total=total, remark=remark)
+    return Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
 
 
 def _as_text(cell: str) -> str:

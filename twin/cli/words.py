@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from twin.cli.terminal import Style, Styled, heading, paragraph, say, table
+from twin.cli.terminal import ShowProgress, Style, Styled, heading, paragraph, say, table
 from twin.drills.results import Fix, Seconds, SummaryRow, Verdict
 from twin.scenario.times import format_duration, wall_clock
 
@@ -49,6 +49,11 @@ class Clock(NamedTuple):
 
 def duration(seconds: Seconds) -> str:
     return format_duration(round(seconds * 1000))
+
+
+def show_advance(show: ShowProgress, at: Seconds, end: Seconds | None, decisions: int) -> None:
+    # Neither the first placement nor what follows the last event has a known length.
+    show(at, end if 0 < at < (end or 0) else None, f"at {duration(at)}, {decisions:,} decisions")
 
 
 def out_of(count: int, wanted: int) -> Styled:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from twin.client import calls
 from twin.client.calls import Steps, fetch, fetch_all, send
-from twin.client.driving import Awaiting, Backend, Blocking, operation
+from twin.client.driving import Awaiting, Backend, Blocking, opening, operation
 from twin.client.scenarios import BaseScenario
 from twin.kube.faults import refusal, suggestion
 from twin.service.errors import Conflict, NotFound
@@ -53,7 +53,7 @@ class _BaseClient:
         else:
             raise refusal("", "give a server's URL or a database, not both")
 
-    @operation
+    @opening
     def create(self, scenario: Mapping[str, Any] | str | os.PathLike[str]) -> Steps[BaseScenario]:
         """From a scenario file's path, or from a dict, whose `files` are relative to the working directory."""
         from twin.client.inputs import load_scenario
@@ -65,7 +65,7 @@ class _BaseClient:
         """Newest first."""
         return fetch_all(calls.SCENARIOS)
 
-    @operation
+    @opening
     def scenario(self, id_or_name: str) -> Steps[BaseScenario]:
         """A name will do if only one scenario has it."""
         if re.fullmatch(r"[0-9A-Za-z_-]+", id_or_name):

@@ -12,7 +12,6 @@ from twin.service.errors import InvalidInput, ServiceError
 
 if TYPE_CHECKING:
     from twin.client.clients import AsyncScenario, Scenario
-    from twin.client.scenarios import BaseScenario
 
 Arguments = ParamSpec("Arguments")
 
@@ -35,7 +34,7 @@ class Awaiting:
     _backend: Backend
 
 
-class operation(Generic[Arguments, Result]):
+class _Operation(Generic[Arguments, Result]):
     def __init__(self, steps: Callable[Concatenate[Any, Arguments], Steps[Result]]) -> None:
         @wraps(steps)
         def blocking(owner: Blocking, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
@@ -61,16 +60,12 @@ class operation(Generic[Arguments, Result]):
 
         self._blocking, self._awaiting = blocking, awaiting
 
-    @overload
-    def __get__(
-        self: operation[Arguments, BaseScenario], instance: Blocking, owner: type
-    ) -> Callable[Arguments, Scenario]: ...
+    def _bind(self, instance: object, owner: type) -> Any:
+        function = self._awaiting if issubclass(owner, Awaiting) else self._blocking
+        return function if instance is None else MethodType(function, instance)
 
-    @overload
-    def __get__(
-        self: operation[Arguments, BaseScenario], instance: Awaiting, owner: type
-    ) -> Callable[Arguments, Coroutine[Any, Any, AsyncScenario]]: ...
 
+class operation(_Operation[Arguments, Result]):
     @overload
     def __get__(self, instance: Blocking, owner: type) -> Callable[Arguments, Result]: ...
 
@@ -78,8 +73,20 @@ class operation(Generic[Arguments, Result]):
     def __get__(self, instance: Awaiting, owner: type) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
 
     def __get__(self, instance: object, owner: type) -> Any:
-        function = self._awaiting if issubclass(owner, Awaiting) else self._blocking
-        return function if instance is None else MethodType(function, instance)
+        return self._bind(instance, owner)
+
+
+class opening(_Operation[Arguments, Any]):
+    """An operation that gives a scenario, which is of its caller's own kind."""
+
+    @overload
+    def __get__(self, instance: Blocking, owner: type) -> Callable[Arguments, Scenario]: ...
+
+    @overload
+    def __get__(self, instance: Awaiting, owner: type) -> Callable[Arguments, Coroutine[Any, Any, AsyncScenario]]: ...
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self._bind(instance, owner)
 
 
 def _resume(run: Steps[Any], reply: object) -> Call | StopIteration:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from twin.client import calls
 from twin.client.calls import Steps, TimelineEvent, fetch, fetch_all, given, send, timeline_event
-from twin.client.driving import Backend, operation
+from twin.client.driving import Backend, opening, operation
 from twin.client.errors import DrillFailed
 from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
 from twin.service.views import Advanced, DecisionDetail, DecisionView, NodeView, Outcome, PodView, ScenarioView, Time
@@ -63,7 +63,7 @@ class BaseScenario:
         expectation = given(workload=workload, **{name.removesuffix("_"): value for name, value in fields.items()})
         yield from send(calls.ADD_EXPECTATIONS, self.id, body={"expect": [expectation]})
 
-    @operation
+    @opening
     def fork(
         self,
         *,

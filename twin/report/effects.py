@@ -123,8 +123,10 @@ class _Effects:
                 happened = next(iter(effect.details)) or happened
             if effect.count > 1:
                 happened = happened.replace("its node", "their node")
-            until = f", the last at {format_duration(effect.last_ms)}" if effect.last_ms > effect.at_ms else ""
-            text = f"{counted(effect.count, noun)} {happened}{until}: {listed(effect.names, 2)}"
+            spread_out, names = effect.last_ms >= effect.at_ms + 1000, listed(effect.names, 2)
+            text = f"{counted(effect.count, noun)} {happened}"
+            text += f", the last at {format_duration(effect.last_ms)}" if spread_out else ""
+            text += "" if f" {names} " in f"{happened} " else f": {names}"
             yield Effect(effect.at_ms, effect.change, text, tone)
 
     def _add_version(self, kind: _Kind, version: Version[Any], name: str, detail: str = "") -> None:
