@@ -9,6 +9,7 @@ revision = "0001"
 down_revision = None
 
 WORD = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+SCENARIO = sa.text("(scenario + 0)")  # twin/store/tables.py says why
 
 
 def _required(kind: Any, *names: str) -> list[sa.Column[Any]]:
@@ -50,7 +51,7 @@ def upgrade() -> None:
         *_required(WORD, "kind", "scope"),
         sqlite_with_rowid=False,
     )
-    op.create_index("versions_by_scope", "versions", ["scenario", "kind", "scope"])
+    op.create_index("versions_by_scope", "versions", [SCENARIO, "kind", "scope"])
     _create_child("shared_values", *_required(WORD, "digest"))
 
     _create_child(
@@ -61,10 +62,10 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     for column in ("workload", "pod", "node"):
-        op.create_index(f"decisions_by_{column}", "decisions", ["scenario", column, "seq"])
+        op.create_index(f"decisions_by_{column}", "decisions", [SCENARIO, column, "seq"])
     refused = sa.text("outcome <> 'scheduled'")
     op.create_index(
-        "refusals", "decisions", ["scenario", "outcome", "seq"], sqlite_where=refused, postgresql_where=refused
+        "refusals", "decisions", [SCENARIO, "outcome", "seq"], sqlite_where=refused, postgresql_where=refused
     )
 
     _create_child(

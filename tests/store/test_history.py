@@ -1,10 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support.scenarios import WEB, in_flight
-from tests.support.sim import Sim
+from tests.support.scenarios import WEB, in_flight, outage
+from tests.support.sim import Sim, deployment
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.state import EventState
+from twin.service import queries
 from twin.service.core import Service
 from twin.store import scenarios
 from twin.store.errors import Conflict
@@ -53,3 +54,22 @@ def test_a_write_that_saw_an_older_version_changes_nothing(service):
     with pytest.raises(Conflict), service.database.writing() as connection:
         scenarios.change(connection, stale, details=replace(stale.details, name="late"))
     assert service.scenario(stored_id).name == "in-flight"
+
+
+def test_a_question_about_one_workload_does_not_walk_the_whole_scenario():
+    """Counted in SQLite's own steps, which no other load on the machine can change."""
+
+    def steps(bystanders):
+        scenario = outage()
+        scenario["cluster"]["objects"] += [deployment("bystander", bystanders, cpu="1m")]
+        with Service.open() as service:
+            stored_id, counted = service.create(scenario).id, []
+            service.advance(stored_id, {"to": 30})
+            with service.database.connection() as connection:
+                connection.connection.driver_connection.set_progress_handler(lambda: counted.append(1), 1)
+            queries.history(service, stored_id, workload=WEB)
+            for only in ({"workload": WEB, "to": 5}, {"pod": "none"}, {"node": "none"}, {"outcome": "preempting"}):
+                queries.decisions(service, stored_id, **only)
+        return len(counted)
+
+    assert 0 < steps(300) < 1.2 * steps(3)

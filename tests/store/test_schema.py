@@ -16,9 +16,14 @@ from twin.store.database import Database
 ROOT = Path(__file__).parents[2]
 
 
+# Alembic cannot read these back from SQLite, so there the test compares their names.
+@pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_exactly_the_tables_that_queries_use(database_url):
     with Service.open(database_url) as service, service.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        if service.database.is_sqlite:
+            made = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'index' AND sql NOT NULL")
+            assert set(made.scalars()) == {index.name for t in tables.metadata.tables.values() for index in t.indexes}
 
 
 def test_the_known_revision_is_the_newest_migration():

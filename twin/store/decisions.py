@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, select
 from twin.cluster.state import Decision
 from twin.store.bulk import insert_rows
 from twin.store.scenarios import ScenarioRow
-from twin.store.tables import NOT_A_BINDING, decisions
+from twin.store.tables import NOT_A_BINDING, by_index, decisions
 
 # A decision's first fields are columns, and `data` holds the others by position: new ones come last, with a default.
 _IN_COLUMNS = 7
@@ -53,16 +53,18 @@ def find(
     **equal: str | None,
 ) -> list[tuple[int, Decision]]:
     """With their numbers. `equal` names columns; None matches anything."""
-    query = select(decisions).where(decisions.c.scenario == scenario, decisions.c.seq > after_seq)
+    wanted = {column: value for column, value in equal.items() if value is not None}
+    if not all(value.isprintable() for value in wanted.values()):
+        return []
+    query = select(decisions).where(decisions.c.seq > after_seq).filter_by(**wanted)
     if last_seq is not None:
         query = query.where(decisions.c.seq <= last_seq)
-    for column, value in equal.items():
-        if value is not None:
-            if not value.isprintable():
-                return []
-            query = query.where(decisions.c[column] == value)
-    if equal.get("outcome") not in (None, "scheduled"):
-        query = query.where(NOT_A_BINDING)
+    if wanted.keys() & {"pod", "workload", "node"}:
+        query = query.where(by_index(scenario))
+    elif wanted.get("outcome", "scheduled") != "scheduled":
+        query = query.where(by_index(scenario), NOT_A_BINDING)
+    else:
+        query = query.where(decisions.c.scenario == scenario)
     return [(row.seq, _from_row(row)) for row in connection.execute(query.order_by(decisions.c.seq).limit(limit))]
 
 

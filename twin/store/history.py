@@ -15,7 +15,7 @@ from twin.cluster.record import Codec, R, Record, Version
 from twin.cluster.state import Decision
 from twin.store import bulk, decisions, tables
 from twin.store.scenarios import ScenarioRow
-from twin.store.tables import shared_values, versions
+from twin.store.tables import by_index, shared_values, versions
 
 _DIGEST = re.compile(rb'"([0-9a-f]{20})"')
 _BATCH = 5000
@@ -79,6 +79,7 @@ class StoredHistory:
         self.now_ms = scenario.now_ms
         self._connection = connection
         self._scenario = scenario
+        self._own = _v.scenario == scenario.number
         self._fetched: dict[str, bytes] = {}
         self._rows_in_hand: Sequence[Sequence[Any]] = ()
         self._codec = Codec(self._fetch_shared)
@@ -94,7 +95,7 @@ class StoredHistory:
     ) -> list[Version[R]]:
         if not f"{scope}{namespace}".isprintable():
             return []
-        conditions = [_v.kind == kind.stored_as]
+        conditions = [by_index(self._scenario.number), _v.kind == kind.stored_as]
         if scope is not None:
             conditions.append(_v.scope == scope)
         if namespace is not None:
@@ -103,7 +104,6 @@ class StoredHistory:
             conditions.append(_v.since_ms <= to_ms)
         if from_ms:
             conditions.append(or_(_v.until_ms.is_(None), _v.until_ms >= from_ms))
-        # Sorted here: ORDER BY would tempt SQLite to walk the whole scenario by its key.
         found = sorted(self._select(*conditions), key=lambda version: version.since)
         return cast(list[Version[R]], found)
 
@@ -112,17 +112,17 @@ class StoredHistory:
         return [decision for _, decision in found]
 
     def cluster_at(self, at_ms: int) -> Cluster:
-        held = self._select(_v.since_ms <= at_ms, or_(_v.until_ms.is_(None), _v.until_ms > at_ms))
+        held = self._select(self._own, _v.since_ms <= at_ms, or_(_v.until_ms.is_(None), _v.until_ms > at_ms))
         return Cluster(held, at_ms, self._scenario.head)
 
     def cluster_before(self, decision: Decision) -> Cluster:
         """As the scheduler saw it."""
-        held = self._select(_v.since <= decision.change, or_(_v.until.is_(None), _v.until > decision.change))
+        held = self._select(self._own, _v.since <= decision.change, or_(_v.until.is_(None), _v.until > decision.change))
         return Cluster(held, decision.at_ms, self._scenario.head)
 
     def _select(self, *conditions: ColumnElement[bool]) -> list[Version[Record]]:
         query = select(_v.kind, _v.data, _v.since, _v.since_ms, _v.cause, _v.until, _v.until_ms)
-        result = self._connection.execute(query.where(_v.scenario == self._scenario.number, *conditions))
+        result = self._connection.execute(query.where(*conditions))
         decode, found = self._codec.decode, []
         for rows in result.partitions(_BATCH):
             self._rows_in_hand = rows

@@ -6,7 +6,19 @@ begins by updating its row in `scenarios`, and a delete begins by removing it.
 
 from __future__ import annotations
 
-from sqlalchemy import BigInteger, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    literal_column,
+    text,
+)
 
 REVISION = "0001"  # the newest migration
 
@@ -14,6 +26,15 @@ REVISION = "0001"  # the newest migration
 Word = Text().with_variant(Text(collation="C"), "postgresql")
 
 metadata = MetaData()
+
+# A planner takes a new scenario for a small one, and would as soon walk all its rows as use an index. So the
+# large tables' indexes begin with an expression, and each query chooses: `scenario` for the key, `by_index` for those.
+_APART = "(scenario + 0)"
+
+
+def by_index(scenario: int) -> ColumnElement[bool]:
+    return literal_column(_APART) == scenario
+
 
 scenarios = Table(
     "scenarios",
@@ -45,7 +66,7 @@ versions = Table(
     Column("kind", Word, nullable=False),
     Column("scope", Word, nullable=False),
     Column("data", LargeBinary, nullable=False),
-    Index("versions_by_scope", "scenario", "kind", "scope"),
+    Index("versions_by_scope", text(_APART), "kind", "scope"),
     sqlite_with_rowid=False,
 )
 
@@ -72,10 +93,10 @@ decisions = Table(
     Column("outcome", Word, nullable=False),
     Column("node", Word),
     Column("data", LargeBinary, nullable=False),
-    Index("decisions_by_workload", "scenario", "workload", "seq"),
-    Index("decisions_by_pod", "scenario", "pod", "seq"),
-    Index("decisions_by_node", "scenario", "node", "seq"),
-    Index("refusals", "scenario", "outcome", "seq", sqlite_where=NOT_A_BINDING, postgresql_where=NOT_A_BINDING),
+    Index("decisions_by_workload", text(_APART), "workload", "seq"),
+    Index("decisions_by_pod", text(_APART), "pod", "seq"),
+    Index("decisions_by_node", text(_APART), "node", "seq"),
+    Index("refusals", text(_APART), "outcome", "seq", sqlite_where=NOT_A_BINDING, postgresql_where=NOT_A_BINDING),
     sqlite_with_rowid=False,
 )
 
