@@ -104,3 +104,8 @@ def test_a_copy_of_a_failed_and_cordoned_node_is_healthy():
 def test_a_zone_can_recover_after_its_nodes_were_deleted():
     sim = simulate(GROUPS, timeline=[at(1, "fail", zone="east", deleteAfter=0), at(9, "recover", zone="east")]).to(9)
     assert (len(sim.cluster.nodes), event(sim, 2).status) == (3, "applied")
+
+
+def test_nodes_added_to_a_failed_zone_join_with_a_warning():
+    sim = simulate(GROUPS, timeline=[at(1, "fail", zone="east"), at(2, "addNodes", like="worker-0")]).to(2)
+    assert "healthy machines in zone east, which has failed" in notices(sim)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from msgspec.structs import replace
@@ -35,6 +35,12 @@ class Sandbox:
         yield
         while len(self._undo) > mark:
             self._take_back()
+
+    def would_take(self, shape: Node, pods: Iterable[Pod]) -> list[Pod]:
+        """Those of the pods that a new node would take, each on its own."""
+        with self.trial():
+            name = self.add_node(shape)
+            return [pod for pod in pods if name in feasible_nodes(self._copy, pod)]
 
     def place(self, pod: Pod, only_on: str | None = None) -> bool:
         """Binds the pod to the first node on which the scheduler's filters pass."""

@@ -87,7 +87,12 @@ def _estimate(sandbox: Sandbox, group: Group, pods: list[Pod]) -> _Option:
     """Each new node goes to the smallest zone in which it would help."""
     option, sizes, shapes = _Option(group, [], []), group.sizes(), group.shapes()
     room = min(group.bounds.max - sizes.total(), _MAX_NODES_AT_ONCE)
-    hopeless: set[Cohort] = set()
+    # Adding a node costs more than trying a pod, so most pods that nothing helps are sorted out with one.
+    samples = {(pod.namespace, pod.template): pod for pod in pods}
+    for shape in shapes:
+        for pod in sandbox.would_take(shape, samples.values()) if samples else ():
+            del samples[pod.namespace, pod.template]
+    hopeless = set(samples)
     with sandbox.trial():
         for pod in pods:
             if (pod.namespace, pod.template) in hopeless:

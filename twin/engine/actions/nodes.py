@@ -91,17 +91,24 @@ def _whole_zones(event: events.NodeTarget) -> tuple[str, ...]:
 
 
 def add_nodes(cluster: Cluster, event: events.AddNodes) -> None:
+    shapes = _shapes(cluster, event)
+    warn_of_failed_zones(cluster, event.id, shapes)
+    for shape in shapes:
+        add_node(cluster, shape, event.labels)
+
+
+def warn_of_failed_zones(cluster: Cluster, event_id: str, shapes: list[Node]) -> None:
+    for zone in sorted({zone_name(shape) for shape in shapes} & cluster.table(ZoneOutage).keys()):
+        cluster.warn(f"Event {event_id} gets healthy machines in zone {zone}, which has failed and would give none.")
+
+
+def _shapes(cluster: Cluster, event: events.AddNodes) -> list[Node]:
     if event.like is not None:
-        shape = copy_of(named_node(cluster, event.like), event.zone)
-        for _ in range(event.count):
-            add_node(cluster, shape, event.labels)
-        return
+        return [copy_of(named_node(cluster, event.like), event.zone)] * event.count
     groups = {group.name: group for group in cluster.config.node_groups}
     if event.group not in groups:
         hint = known_names(event.group or "", set(groups), "node groups")
         raise EventFailed(f'there is no node group "{event.group}"{hint}')
-    shapes = group_shapes(cluster, groups[event.group], event.count, event.zone)
-    if not shapes:
-        raise EventFailed(f'node group "{event.group}" has no node to copy')
-    for shape in shapes:
-        add_node(cluster, shape, event.labels)
+    if shapes := group_shapes(cluster, groups[event.group], event.count, event.zone):
+        return shapes
+    raise EventFailed(f'node group "{event.group}" has no node to copy')

@@ -17,6 +17,7 @@ from twin.cluster.state import EventState
 from twin.controllers.drain import NodeDrain, drain_key, start_drain
 from twin.controllers.machines import add_node, copy_of
 from twin.engine.actions.drain import report_blocked
+from twin.engine.actions.nodes import warn_of_failed_zones
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import EventFailed, finish_event
 from twin.scenario.events import Replace
@@ -61,6 +62,7 @@ def replace_nodes(cluster: Cluster, event: Replace) -> bool:
     if not _share(event.surge, 1) and not _share(event.max_unavailable, 1):
         raise EventFailed("surge and maxUnavailable are both 0, so no node can be replaced")
     nodes = target_nodes(cluster, event)
+    warn_of_failed_zones(cluster, event.id, nodes)
     surge = math.ceil(_share(event.surge, len(nodes)))
     max_unavailable = math.floor(_share(event.max_unavailable, len(nodes)))
     cluster.put(

@@ -1,0 +1,58 @@
+"""For a longer search, set TWIN_EXAMPLES to a number of timelines, and TWIN_EXAMPLES_SEED for other ones."""
+
+import os
+from functools import partial
+from itertools import repeat
+
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+
+from tests.properties.checkers import violations
+from tests.properties.stories import stories
+from tests.properties.traces import trace_of
+from tests.support.sim import Sim
+from twin.cluster.cluster import Cluster
+from twin.cluster.record import Codec, Version
+from twin.engine.engine import Engine, Goal
+from twin.scenario.parse import parse_scenario
+
+
+def searched(examples):
+    examples = int(os.environ.get("TWIN_EXAMPLES", examples))
+    limits = settings(max_examples=examples, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    return lambda test: seed(int(os.environ.get("TWIN_EXAMPLES_SEED", "0")))(limits(test))
+
+
+@searched(60)
+@given(stories())
+def test_no_hard_rule_is_broken_and_no_pod_waits_in_vain(story):
+    sim = Sim(story.scenario)
+    settled = sim.settle().why == "settled"
+    assert list(violations(story.apps, trace_of(sim.history), settled)) == []
+
+
+def restored(engine):
+    """A new engine that has nothing but the encoded records to go by."""
+    old, writer = engine.cluster, Codec(bytes)
+    rows = [(version, writer.encode(version.record)) for version in reversed(old.versions())]
+    reader = Codec(lambda digest: writer.shared[digest].encoded)
+    versions = [Version(reader.decode(v.record.stored_as, data), v.since, v.since_ms, v.cause) for v, data in rows]
+    return Engine(Cluster(versions, old.now_ms, old.journal.head), engine.events)
+
+
+def play(story, instants_between_restores):
+    """All that was written and decided."""
+    engine, written, decided, stop = Engine.create(parse_scenario(story.scenario).scenario), [], [], None
+    while stop is None:
+        stop = engine.advance(Goal(), pause=partial(next, repeat(False, instants_between_restores), True))
+        changes = engine.cluster.journal.take()
+        written += [(v.since, v.since_ms, v.cause, v.record) for v in changes.opened if not v.record.bookkeeping]
+        decided += changes.decisions
+        engine = restored(engine)
+    return written, decided, stop
+
+
+@searched(20)
+@given(stories(), st.integers(1, 4))
+def test_an_engine_restored_at_any_cut_goes_on_as_the_original_would_have(story, every):
+    assert play(story, every) == play(story, 10**9)
