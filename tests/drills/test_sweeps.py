@@ -48,6 +48,13 @@ def test_a_run_is_the_scenario_with_its_events_added():
         assert summarize(play({**pinned(), "timeline": run.events}).history) == run.workloads
 
 
+def test_a_run_says_what_holds_a_workload_back():
+    database = {**deployment("db", 3), "kind": "StatefulSet"}
+    (run,) = swept({"cluster": zones(web("DoNotSchedule"), database, count=3)}, Plan(only=("zone=a",))).runs
+    assert "4 of 6 serving and 2 Pending (0/3 nodes are available" in run.reasons[0]
+    assert "stays Terminating" in run.reasons[1]
+
+
 def test_expectations_are_judged_on_the_past_too():
     expect = {"workload": WEB, "from": 0, "to": "1h", "serving": {"min": 1}}
     (run,) = swept(outage("ScheduleAnyway", expect, timeline=()), Plan(fail="each-pool")).runs

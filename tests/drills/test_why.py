@@ -57,6 +57,11 @@ def test_a_larger_max_skew_is_not_offered_for_nodes_with_no_zone():
     assert "maxSkew" not in titles(why)
 
 
+def test_max_skew_is_raised_no_further_than_needed():
+    scenario = {"cluster": zones(web("DoNotSchedule", replicas=30)), "timeline": [FAIL_A]}
+    assert "Raise maxSkew to 15 " in titles(why_pending(scenario, 900))
+
+
 def test_a_later_recovery_earns_no_fix_any_credit():
     healed = outage("DoNotSchedule", timeline=[FAIL_A, {"at": "20m", "action": "recover", "zone": "a"}])
     assert titles(why_pending(healed, 900)) == titles(why_pending(outage("DoNotSchedule"), 900))

@@ -56,7 +56,7 @@ def fix_expectation(
     notes += [f"Tried, and no help: {what}." for what in search.in_vain]
     if not search.found and not search.in_vain:
         notes.append("None of the small changes that the twin knows fits this failure.")
-    found = sorted(search.found, key=lambda entry: entry[:2])
+    found = sorted(search.found, key=lambda entry: (entry[0], -entry[1]))
     fork_ms = min((at_ms for _, at_ms, _ in found), default=seen_ms)
     return Remedies(at=seconds(fork_ms), fixes=[fix for _, _, fix in found], notes=notes)
 
@@ -119,7 +119,9 @@ class _Search:
     def _variants(self, idea: Idea) -> Iterator[Change]:
         yield from idea.doses
         for unblocker in self._scene.unblockers():
-            yield from (dose.then(unblocker) for dose in idea.doses if dose.edits)
+            # If that step is enough by itself, an edit on top of it deserves no credit.
+            if not any(fix.what.startswith(unblocker.what) for _, _, fix in self.found):
+                yield from (dose.then(unblocker) for dose in idea.doses if dose.edits)
 
     def _try(self, trials: Trials, change: Change, when: str) -> Fix | None:
         try:

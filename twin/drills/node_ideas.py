@@ -12,7 +12,7 @@ from twin.drills.obstacles import Obstacles, repelling_taint
 from twin.drills.topology import could_run
 from twin.drills.wording import counted, listed
 from twin.kube.quantity import CPU, MEMORY
-from twin.kube.selectors import HOSTNAME, Requirement
+from twin.kube.selectors import HOSTNAME, ZONE, Requirement
 
 _MAX_NODES = 50  # each takes an event of its own
 _MAX_ZONES = 4
@@ -29,8 +29,13 @@ def node_ideas(obstacles: Obstacles, pending: int) -> Iterator[Idea]:
     yield from _wanted_labels(pod, [node for node in working if not repelling_taint(pod, node)], pending)
     yield from _more_nodes(obstacles, working, pending)
     dead = [node for node in nodes if node.failed_ms is not None]
-    if dead and len(dead) <= _MAX_NODES:
-        events = [{"action": "delete", "kind": "Node", "name": node.name} for node in dead]
+    dead_zones = sorted({node.labels.get(ZONE, "") for node in dead} - {n.labels.get(ZONE) for n in working} - {""})
+    whole_zones = len(dead) > _MAX_NODES and all(node.labels.get(ZONE) in dead_zones for node in dead)
+    if whole_zones or 0 < len(dead) <= _MAX_NODES:
+        choices = (
+            [{"selector": f"{ZONE}={zone}"} for zone in dead_zones] if whole_zones else [{"name": n.name} for n in dead]
+        )
+        events = [{"action": "delete", "kind": "Node", **choice} for choice in choices]
         what = f"Delete the Node objects of the failed {listed(node.name for node in dead)}"
         yield Idea(Reach.REMOVES_NODES, "", [Change(what, events=events)])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from twin.drills.changes import Change, Idea, Reach, Target, append, drop, put
@@ -10,6 +11,7 @@ from twin.drills.topology import lasting_taints
 from twin.drills.wording import listed
 from twin.kube.shared import Json
 from twin.kube.taints import repels
+from twin.scheduler.explain import SpreadCount
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -30,6 +32,7 @@ def _spread(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
         for index, constraint in enumerate(target.spec.get("topologySpreadConstraints", ()))
         if constraint.get("whenUnsatisfiable") == "DoNotSchedule"
     }
+    pods = target.cluster.workload_pods(target.namespace, target.name)
     binding = {count.topology_key: count for count in obstacles.counts if is_binding(count)}
 
     def on_all(field: str, value: object, shown: str, default: object) -> Iterator[Idea]:
@@ -48,9 +51,7 @@ def _spread(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
             if len(count.counts) < rule.get("minDomains", 1):
                 what = f"Lower minDomains to {len(count.counts)} on the spread over {key}"
                 yield Idea(Reach.LOOSENS_RULE, _SPREAD, [Change(what, [put(f"{path}/minDomains", len(count.counts))])])
-            most = max(count.counts.values()) + len(obstacles.cluster.workload_pods(target.namespace, target.name))
-            needed = min(p for p in count.counts.values() if p + count.own - count.minimum > count.max_skew)
-            skews = _doubling(needed + count.own - count.minimum, most)
+            skews = _larger_skews(count, sum(pod.node is None for pod in pods))
             doses = [
                 Change(f"Raise maxSkew to {n} on the spread over {key}", [put(f"{path}/maxSkew", n)]) for n in skews
             ]
@@ -60,8 +61,12 @@ def _spread(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
         yield Idea(Reach.DROPS_RULE, _SPREAD, [_soften(hard)])
 
 
-def _doubling(first: int, most: int) -> list[int]:
-    return sorted({min(value, max(first, most)) for value in (first, first + 1, first * 2, first * 4)})
+def _larger_skews(count: SpreadCount, pending: int) -> list[int]:
+    """From the least that lets one pod in, through what lets all in, to what a rollout's extra pods may need."""
+    full = [pods for pods in count.counts.values() if pods + count.own - count.minimum > count.max_skew]
+    for_one = min(full) + count.own - count.minimum
+    for_all = max(for_one, math.ceil((sum(full) + pending) / len(full)) - count.minimum)
+    return sorted({for_one, for_all, for_all + 1, math.ceil(for_all * 1.5), for_all * 2})
 
 
 def _soften(rules: dict[str, Json]) -> Change:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from functools import lru_cache
 import msgspec
 from msgspec.structs import replace
 
+from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
 from twin.drills.branch import Branch, ForkPoint
 from twin.drills.failures import Failure
@@ -23,6 +25,7 @@ from twin.engine.engine import Engine, Goal
 from twin.kube.shared import Json
 from twin.scenario.model import Scenario
 from twin.scenario.times import seconds
+from twin.scheduler.explain import pending_message
 
 QUIET_MS = 60_000
 
@@ -84,7 +87,9 @@ class Base:
         reasons += [item.message for item in verdict.items if item.status != "passed"]
         if not self.expectations:
             reasons += [
-                self._shortfall(row) for row in rows if must_survive(row.workload) and row.serving < row.desired
+                self._shortfall(cluster, row)
+                for row in rows
+                if must_survive(row.workload) and row.serving < row.desired
             ]
         run = SweepRun(
             failure=failure.name, seed=self.seed, passed=not reasons, workloads=rows, events=added, reasons=reasons
@@ -99,10 +104,27 @@ class Base:
             # Optional, since nodes that were deleted in the meantime cannot come back.
             yield {"at": seconds(at_ms + plan.for_ms), "action": "recover", **nodes, "optional": True}
 
-    def _shortfall(self, row: SummaryRow) -> str:
+    def _shortfall(self, cluster: Cluster, row: SummaryRow) -> str:
         text = f"{label_of(row)} is left with {row.serving} of {row.desired} serving"
-        text += f" and {row.pending} Pending" if row.pending else ""
-        return f"{text}; it was short before the failure too." if label_of(row) in self._short else f"{text}."
+        before = " It was short before the failure too." if label_of(row) in self._short else ""
+        return f"{text}{_what_holds_back(cluster, row)}.{before}"
+
+
+def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
+    pods = cluster.workload_pods(row.namespace, row.workload)
+    for pod in pods:
+        if pod.node is None:
+            gist = re.split(r"\.? (?:no new claims|preemption:)", pending_message(cluster, pod) or "")[0]
+            return f" and {row.pending} Pending ({gist.removesuffix('.')})"
+    for pod in pods:
+        node = cluster.nodes.get(pod.node or "")
+        if node is None or node.failed_ms is None:
+            continue
+        if not pod.terminating:
+            return f": pod {pod.name} is never evicted from {node.name}"
+        if row.workload.startswith("statefulset/"):
+            return f": pod {pod.name} stays Terminating, and is not replaced until the Node {node.name} is deleted"
+    return ""
 
 
 _settling = threading.Lock()

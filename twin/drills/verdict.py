@@ -178,7 +178,7 @@ class _Run:
         return judgement(status="passed", message="It held.", observed=observed, workload=subjects.pop().workload)
 
     def _course(self, stretch: Stretch, seen_ms: int) -> str:
-        if stretch.since_ms == 0 and stretch.cause is None:
+        if from_start := stretch.since_ms == 0 and stretch.cause is None:
             text = "That was so from the start"
         else:
             text = "That began " + (
@@ -188,7 +188,8 @@ class _Run:
             when = "" if event.at_ms == stretch.since_ms else f" at {format_duration(event.at_ms)}"
             text += f", {'as a result of' if when else 'with'} event {name_event(event)}{when}"
         if stretch.until_ms is not None:
-            return f"{text}, and lasted until {format_duration(stretch.until_ms)}."
+            hint = " New pods take time to start: begin the window after that." if from_start and not seen_ms else ""
+            return f"{text}, and lasted until {format_duration(stretch.until_ms)}.{hint}"
         return f"{text}, and {'does not end by itself' if self._settled else 'has not ended'}."
 
     def _wait(self, first: Rest, last: Rest, reached: bool) -> str:
