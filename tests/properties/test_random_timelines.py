@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from tests.properties.checkers import violations
 from tests.properties.stories import stories
 from tests.properties.traces import trace_of
+from tests.support.restoring import restored
 from tests.support.sim import Sim
-from twin.cluster.cluster import Cluster
-from twin.cluster.record import Codec, Version
 from twin.engine.engine import Engine, Goal
 from twin.scenario.parse import parse_scenario
 
@@ -31,15 +30,6 @@ def test_no_hard_rule_is_broken_and_no_pod_waits_in_vain(story):
     assert list(violations(story.apps, trace_of(sim.history), settled)) == []
 
 
-def restored(engine):
-    """A new engine that has nothing but the encoded records to go by."""
-    old, writer = engine.cluster, Codec(bytes)
-    rows = [(version, writer.encode(version.record)) for version in reversed(old.versions())]
-    reader = Codec(lambda digest: writer.shared[digest].encoded)
-    versions = [Version(reader.decode(v.record.stored_as, data), v.since, v.since_ms, v.cause) for v, data in rows]
-    return Engine(Cluster(versions, old.now_ms, old.journal.head), engine.events)
-
-
 def play(story, instants_between_restores):
     """All that was written and decided."""
     engine, written, decided, stop = Engine.create(parse_scenario(story.scenario).scenario), [], [], None
@@ -48,7 +38,7 @@ def play(story, instants_between_restores):
         changes = engine.cluster.journal.take()
         written += [(v.since, v.since_ms, v.cause, v.record) for v in changes.opened if not v.record.bookkeeping]
         decided += changes.decisions
-        engine = restored(engine)
+        engine = Engine(restored(engine.cluster), engine.events)
     return written, decided, stop
 
 

@@ -18,6 +18,7 @@ from twin.scenario.times import format_duration
 
 RETRY_MS = 5000
 POLL_MS = 1000  # how often kubectl looks whether the evicted pods are gone
+_MAX_NAMED = 5
 
 
 class NodeDrain(Record, frozen=True, kw_only=True):
@@ -189,6 +190,8 @@ class Drainer(Controller):
 def _ended(drain: NodeDrain) -> NodeDrain:
     errors = drain.errors
     if drain.pods:
-        why = "; ".join(drain.blocked_by) or "its pods were still shutting down"
+        more = len(drain.blocked_by) - _MAX_NAMED
+        lines = [*drain.blocked_by[:_MAX_NAMED], *([f"and {more} more pods"] if more > 0 else [])]
+        why = "; ".join(lines) or "its pods were still shutting down"
         errors = (*errors, f"the drain of {drain.node} timed out after {format_duration(drain.timeout_ms or 0)}: {why}")
     return replace(drain, status="failed" if errors else "emptied", errors=errors, held=(), blocked_by=())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
+from twin.controllers.kubelet import is_static
 from twin.kube.objects import PodDisruptionBudget
 
 
@@ -48,10 +49,7 @@ def _shortfall(status: BudgetStatus) -> str:
 
 def belongs_to_node(pod: Pod) -> bool:
     """A daemon pod or a static pod's mirror, which drains leave alone since it would come straight back."""
-    return (
-        pod.owner.startswith(("daemonset/", "node/"))
-        or pod.template.annotations.get("kubernetes.io/config.source", "api") != "api"
-    )
+    return pod.owner.startswith(("daemonset/", "node/")) or is_static(pod)
 
 
 def identity(pod: Pod) -> str:

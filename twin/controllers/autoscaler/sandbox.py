@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
+from twin.controllers.admission import Refused, admit
+from twin.controllers.daemonset import runs_on
 from twin.controllers.machines import renamed
-from twin.kube.taints import repels
 from twin.scheduler.explain import feasible_nodes
 
 _KINDS = (Node, Workload, Resource, Pod)
@@ -68,24 +69,25 @@ class Sandbox:
         if self._daemon_sets is None:
             self._daemon_sets = [each for each in self._real.workloads.values() if each.kind == "DaemonSet"]
         for daemon_set in self._daemon_sets:
-            template, owner = daemon_set.template, daemon_set.reference
-            if template.accepts_node(name, node.labels) and not repels(node.taints, template.spec.tolerations):
-                self._put(
-                    Pod(
-                        namespace=daemon_set.namespace,
-                        name=f"{daemon_set.name}-{name}",
-                        ordinal=self._new_ordinal(),
-                        template=template,
-                        workload=owner,
-                        owner=owner,
-                        node=name,
-                    )
-                )
+            if runs_on(daemon_set.template, node):
+                with suppress(Refused):
+                    self._put(self._daemon_pod(daemon_set, name))
         return name
 
     def remove(self, record: Record) -> None:
         self._undo.append((record, record))
         self._copy.remove(record)
+
+    def _daemon_pod(self, daemon_set: Workload, node: str) -> Pod:
+        return Pod(
+            namespace=daemon_set.namespace,
+            name=f"{daemon_set.name}-{node}",
+            ordinal=self._new_ordinal(),
+            template=admit(self._real, daemon_set.namespace, daemon_set.template),
+            workload=daemon_set.reference,
+            owner=daemon_set.reference,
+            node=node,
+        )
 
     def _new_ordinal(self) -> int:
         return self._real.next_ordinal() + len(self._undo)

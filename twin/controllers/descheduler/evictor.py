@@ -7,15 +7,16 @@ from functools import cached_property
 
 from twin.cluster.budgets import budgets_of
 from twin.cluster.objects import Node, Pod
+from twin.controllers.admission import SYSTEM_PRIORITIES
 from twin.controllers.descheduler.survey import Survey, ready_nodes
 from twin.controllers.eviction import belongs_to_node, evict
 from twin.kube.selectors import EVERYTHING, LabelSelector, Selector, compile_selector
+from twin.kube.workloads import PriorityClass
 from twin.scenario.descheduler_policy import EvictorArgs, Scope, Strategy
 
 EVICT = "descheduler.alpha.kubernetes.io/evict"
 PREFER_NO_EVICTION = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
-_SYSTEM_CRITICAL = 2_000_000_000
-_BUILT_IN_CLASSES = {"system-cluster-critical": _SYSTEM_CRITICAL, "system-node-critical": _SYSTEM_CRITICAL + 1000}
+_SYSTEM_CRITICAL = min(SYSTEM_PRIORITIES.values())
 
 
 class Tally:
@@ -118,13 +119,13 @@ class Evictor:
 
     def _priority_threshold(self) -> float:
         threshold = self._args.priority_threshold
-        value = _BUILT_IN_CLASSES.get(threshold.name, threshold.value)
+        value = SYSTEM_PRIORITIES.get(threshold.name, threshold.value)
         if value is None and threshold.name:
-            declared = self._cluster.resource("PriorityClass", "", threshold.name)
+            declared = self._cluster.view(PriorityClass, "", threshold.name)
             if declared is None:
                 self._cluster.warn(f"The descheduler evicts nothing: there is no PriorityClass {threshold.name}.")
                 return float("-inf")
-            value = declared.manifest.json().get("value", 0)
+            value = declared.value
         return _SYSTEM_CRITICAL if value is None else min(value, _SYSTEM_CRITICAL)
 
 

@@ -16,7 +16,7 @@ from twin.cluster.record import Record
 from twin.cluster.state import EventState
 from twin.controllers.drain import NodeDrain, drain_key, start_drain
 from twin.controllers.machines import add_node, copy_of
-from twin.engine.actions.drain import report_blocked
+from twin.engine.actions.drain import DrainProgress, report_blocked
 from twin.engine.actions.nodes import warn_of_failed_zones
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import EventFailed, finish_event
@@ -77,6 +77,12 @@ def replace_nodes(cluster: Cluster, event: Replace) -> bool:
         )
     )
     return True
+
+
+def last_progress_ms(cluster: Cluster) -> int:
+    """When a running upgrade or drain last took a step. Both come to an end, however long they take."""
+    steps = (*cluster.table(Swap).values(), *cluster.table(DrainProgress).values())
+    return max((cluster.version(step).since_ms for step in steps), default=0)
 
 
 def _share(value: int | str, total: int) -> Fraction:
