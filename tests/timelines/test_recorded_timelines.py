@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from tests.support.restoring import restored
 from tests.support.sim import Sim
-from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
-from twin.cluster.record import KINDS, Codec, Version
+from twin.cluster.record import KINDS
 from twin.drills.points import point_at
 from twin.drills.tally import Subject
 from twin.engine.engine import Engine, Goal
@@ -17,6 +17,7 @@ from twin.kube.yaml import load_document
 from twin.scenario.parse import parse_scenario
 from twin.scheduler.explain import pending_message
 
+PROBE = ("at", "namespace", "workload", "key")
 FILES = sorted((Path(__file__).parents[1] / "cases" / "timelines").glob("*.yaml"))
 
 
@@ -40,7 +41,7 @@ def seen(history, row):
         waiting = [pod for pod in cluster.workload_pods(namespace, workload) if pod.node is None]
         texts = {re.split(" no new claims| preemption:", pending_message(cluster, pod))[0] for pod in waiting}
         point["messages"] = sorted(texts)
-    return {field: point.get(field, value) if field != "at" else value for field, value in row.items()}
+    return {field: value if field in PROBE else point[field] for field, value in row.items()}
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
@@ -48,15 +49,6 @@ def test_unfolds_as_on_the_real_control_plane(case, seed):
     sim = Sim(case["scenario"] | {"seed": seed}).to(last_probe(case))
     for row in case["observed"]:
         assert seen(sim.history, row) == row
-
-
-def restored(cluster):
-    """As a store would give it back: through JSON, and in another order."""
-    writer = Codec(lambda digest: b"")
-    rows = [(version, writer.encode(version.record)) for version in reversed(cluster.versions())]
-    reader = Codec(lambda digest: writer.shared[digest].encoded)
-    versions = [Version(reader.decode(v.record.stored_as, data), v.since, v.since_ms, v.cause) for v, data in rows]
-    return Cluster(versions, cluster.now_ms, cluster.journal.head)
 
 
 def story(history):

@@ -100,6 +100,7 @@ class Workload(Record, frozen=True, kw_only=True):
     sized_for: tuple[int, int] | None = None  # a ReplicaSet's: its Deployment's replicas, without and with the surge
     real_hashes: dict[str, str] = {}  # revision -> its `controller-revision-hash` on the cluster it was imported from
     members: tuple[PodTemplate, ...] = ()  # a custom owner's pods, if they differ from each other
+    injected: PodTemplate | None = None  # the containers and tolerations that a real cluster's admission added
 
     @property
     def reference(self) -> str:

@@ -74,6 +74,32 @@ def with_default_tolerations(cluster: Cluster, spec: PodSpec) -> PodSpec:
     return replace(spec, tolerations=spec.tolerations + added) if added else spec
 
 
+def injected_into(pod: PodTemplate, source: PodTemplate) -> PodTemplate | None:
+    """What a real cluster's webhooks added to a pod that was made from `source`, such as a mesh's proxy."""
+    # Tolerations of Kubernetes' own taints are the twin's to add.
+    tolerations = tuple(found for found in pod.spec.tolerations if not found.key.startswith("node.kubernetes.io/"))
+    added = _lacking(source.spec, replace(pod.spec, tolerations=tolerations))
+    return PodTemplate.of({}, {}, added) if added != PodSpec() else None
+
+
+def with_injected(template: PodTemplate, injected: PodTemplate) -> PodTemplate:
+    own, added = template.spec, _lacking(template.spec, injected.spec)
+    return template.with_spec(
+        containers=own.containers + added.containers,
+        init_containers=added.init_containers + own.init_containers,
+        tolerations=own.tolerations + added.tolerations,
+    )
+
+
+def _lacking(own: PodSpec, other: PodSpec) -> PodSpec:
+    names = {container.name for container in (*own.containers, *own.init_containers)}
+    return PodSpec(
+        containers=tuple(found for found in other.containers if found.name not in names),
+        init_containers=tuple(found for found in other.init_containers if found.name not in names),
+        tolerations=tuple(found for found in other.tolerations if found not in own.tolerations),
+    )
+
+
 def default_storage_class(cluster: Cluster) -> str | None:
     """The newest, if several are marked."""
     for resource in reversed(cluster.resources("StorageClass")):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,9 +13,8 @@ from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups, SelectorIndex
 from twin.cluster.objects import Pod, Workload
 from twin.controllers.kubelet import is_static
-from twin.controllers.owner import title_of
 from twin.kube.objects import Object
-from twin.kube.revisions import TEMPLATE_HASH
+from twin.kube.selectors import Labels
 from twin.kube.workloads import CONTROLLER_KINDS
 
 
@@ -22,40 +23,34 @@ def adopt_pod(cluster: Cluster, pod: Pod, owner: Workload) -> None:
     cluster.put(replace(pod, owner=owner.reference, workload=workload, revision=owner.revision))
 
 
+class Deployments:
+    """Those of one moment, found by the labels that they select."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._workloads = cluster.workloads
+
+    def selecting(self, namespace: str, labels: Labels) -> Workload | None:
+        return min(
+            map(self._workloads.__getitem__, self._index[namespace].matching(labels)), key=by_ordinal, default=None
+        )
+
+    @cached_property
+    def _index(self) -> defaultdict[str, SelectorIndex[str]]:
+        index = defaultdict[str, SelectorIndex[str]](SelectorIndex)
+        for key, workload in self._workloads.items():
+            if workload.kind == "Deployment":
+                index[workload.namespace].add(key, workload.selector)
+        return index
+
+
 def adopt_replica_sets(cluster: Cluster) -> None:
     """Gives each ReplicaSet that has no owner to the Deployment whose selector matches it."""
-    orphans = [found for found in cluster.workloads.values() if found.kind == "ReplicaSet" and not found.owner]
-    deployments = _deployments(cluster) if orphans else SelectorIndex[str]()
-    for orphan in orphans:
-        labels = orphan.manifest.view(Object).metadata.labels
-        if deployment := _oldest(cluster, deployments.matching(labels), orphan.namespace):
+    deployments = Deployments(cluster)
+    for orphan in [found for found in cluster.workloads.values() if found.kind == "ReplicaSet" and not found.owner]:
+        if deployment := deployments.selecting(orphan.namespace, orphan.manifest.view(Object).metadata.labels):
             replica_set = cluster.put(replace(orphan, owner=deployment.reference))
             for pod in cluster.pods_of(orphan.namespace, orphan.reference):
                 adopt_pod(cluster, pod, replica_set)
-
-
-def warn_of_strays(cluster: Cluster) -> None:
-    strays = [pod for pod in cluster.pods.values() if not pod.owner and TEMPLATE_HASH not in pod.labels]
-    deployments = _deployments(cluster) if strays else SelectorIndex[str]()
-    for pod in strays:
-        if deployment := _oldest(cluster, deployments.matching(pod.labels), pod.namespace):
-            cluster.warn(
-                f"{title_of(deployment)} selects pods that have no owner. As in Kubernetes it does not adopt them,"
-                f" since they lack its {TEMPLATE_HASH}; a ReplicaSet would."
-            )
-
-
-def _deployments(cluster: Cluster) -> SelectorIndex[str]:
-    index = SelectorIndex[str]()
-    for key, workload in cluster.workloads.items():
-        if workload.kind == "Deployment":
-            index.add(key, workload.selector)
-    return index
-
-
-def _oldest(cluster: Cluster, keys: list[str], namespace: str) -> Workload | None:
-    workloads = map(cluster.workloads.__getitem__, keys)
-    return min((found for found in workloads if found.namespace == namespace), key=by_ordinal, default=None)
 
 
 class Adoption(Controller):

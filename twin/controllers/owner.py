@@ -13,7 +13,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
-from twin.controllers.admission import ADMISSION_KINDS, Refused, admit
+from twin.controllers.admission import ADMISSION_KINDS, Refused, admit, with_injected
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import WorkloadSpec, WorkloadView
 
@@ -109,6 +109,8 @@ class PodOwner(WorkloadController):
 
     def admitted(self, workload: Workload, template: PodTemplate) -> PodTemplate | None:
         """None, with a warning, if the API server refuses such pods."""
+        if injected := self.cluster.workloads.get(workload.scope, workload).injected:
+            template = with_injected(template, injected)
         try:
             return admit(self.cluster, workload.namespace, template)
         except Refused as refusal:
@@ -120,7 +122,8 @@ class PodOwner(WorkloadController):
         cluster = self.cluster
         before = self._turnovers.get(workload.key) or Turnover(owner=workload.key, lap_ms=cluster.now_ms)
         after = replace(before, made=before.made + count)
-        if after.made - before.made_before_lap >= TURNOVERS_PER_LAP * max(1, workload.replicas):
+        lapped = after.made - before.made_before_lap >= TURNOVERS_PER_LAP * max(1, workload.replicas)
+        if lapped and workload.kind != "Job":
             reasons = (pod.deletion_reason for pod in reversed(cluster.pods_of(workload.namespace, workload.reference)))
             after = replace(
                 after,

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to, time_of, unix_ms
-from twin.controllers.admission import Refused
-from twin.controllers.adoption import adopt_replica_sets, warn_of_strays
+from twin.controllers.admission import Refused, injected_into
+from twin.controllers.adoption import Deployments, adopt_replica_sets
+from twin.controllers.owner import title_of
 from twin.engine.manifests import loading_order, put_manifest
 from twin.engine.pod_manifests import DAEMON_GENERATION, is_finished, owner_of
-from twin.engine.stand_ins import add_missing_classes, add_missing_owners, note_members
+from twin.engine.stand_ins import add_missing_classes, add_missing_owners, first_few, note_members, with_implied_owners
 from twin.engine.workload_manifests import has_been_observed
 from twin.kube.faults import Fault, InvalidInput
 from twin.kube.manifest import describe
 from twin.kube.objects import Object
-from twin.kube.revisions import REVISION_HASH
+from twin.kube.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.shared import Json
 from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
 from twin.scenario.groups import group_node
@@ -48,6 +49,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     add_missing_classes(cluster, pods)
     adopt_replica_sets(cluster)
     _match_rollout_numbers(cluster, workloads)
+    pods = with_implied_owners(cluster, pods)
     stand_ins = add_missing_owners(cluster, pods)
     _learn_hashes(cluster, workloads, pods)
     faults = []
@@ -59,7 +61,40 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     if faults:
         raise InvalidInput(faults)
     note_members(cluster, stand_ins)
-    warn_of_strays(cluster)
+    _learn_injections(cluster)
+    _warn_of_odd_pods(cluster)
+
+
+def _learn_injections(cluster: Cluster) -> None:
+    """Each workload's newest pod shows what the next will be given."""
+    newest = {pod.scope: pod for pod in cluster.pods.values() if pod.owner}
+    with_sidecars = []
+    for scope, pod in newest.items():
+        owner = cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
+        if owner is None or owner.revision != pod.revision or owner.kind not in CONTROLLER_KINDS:
+            continue
+        if injected := injected_into(pod.template, owner.template):
+            cluster.put(replace(cluster.workloads[scope], injected=injected))
+            with_sidecars += [scope] if injected.requests else []
+    if with_sidecars:
+        cluster.warn(
+            f"Pods have containers that their template lacks; new ones get them too: {first_few(with_sidecars)}."
+        )
+
+
+def _warn_of_odd_pods(cluster: Cluster) -> None:
+    deployments = Deployments(cluster)
+    for pod in cluster.pods.values():
+        if not pod.owner and (deployment := deployments.selecting(pod.namespace, pod.labels)):
+            cluster.warn(
+                f"{title_of(deployment)} selects pods that have no owner. As in Kubernetes it does not adopt them,"
+                f" since they lack its {TEMPLATE_HASH}; a ReplicaSet would."
+            )
+    if broken := [pod.key for pod in cluster.pods.values() if pod.broken]:
+        cluster.warn(
+            "Pods that were crash-looping or long unready stay unready, but any that replace them start normally:"
+            f" {first_few(broken)}."
+        )
 
 
 def _newest_stamp(objects: list[Json]) -> int | None:

@@ -11,6 +11,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to
 from twin.controllers.admission import SYSTEM_PRIORITIES
+from twin.controllers.adoption import Deployments
 from twin.controllers.daemonset import runs_on
 from twin.controllers.statefulset import POD_INDEX, POD_NAME
 from twin.engine.manifests import put_manifest
@@ -40,6 +41,26 @@ def add_missing_classes(cluster: Cluster, pods: Iterable[Json]) -> None:
             _add_class(cluster, "RuntimeClass", name, {"handler": name})
 
 
+def with_implied_owners(cluster: Cluster, pods: list[Json]) -> list[Json]:
+    """A pod that has lost its owner reference, but has a Deployment's labels and hash, names its ReplicaSet by them."""
+
+    def is_stray(pod: Json) -> bool:
+        return "ownerReferences" not in pod["metadata"] and TEMPLATE_HASH in pod["metadata"].get("labels", ())
+
+    def owned(pod: Json) -> Json:
+        metadata = pod["metadata"]
+        deployment = deployments.selecting(metadata["namespace"], metadata["labels"])
+        if deployment is None:
+            return pod
+        name = f"{deployment.name}-{metadata['labels'][TEMPLATE_HASH]}"
+        return pod | {
+            "metadata": metadata | {"ownerReferences": [{"kind": "ReplicaSet", "name": name, "controller": True}]}
+        }
+
+    deployments = Deployments(cluster)
+    return [owned(pod) if is_stray(pod) else pod for pod in pods]
+
+
 def add_missing_owners(cluster: Cluster, pods: Iterable[Json]) -> list[Workload]:
     """For pods that are yet to be put, oldest first. Returns the stand-ins that are nobody's ReplicaSet."""
     groups: defaultdict[tuple[str, str, str], list[Json]] = defaultdict(list)
@@ -63,6 +84,10 @@ def note_members(cluster: Cluster, stand_ins: Iterable[Workload]) -> None:
         )
         if owner.kind not in CONTROLLER_KINDS and len(set(members)) > 1:
             cluster.put(replace(owner, members=members))
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if names[_MAX_NAMED:] else "")
 
 
 def _add_class(cluster: Cluster, kind: str, name: str, fields: Json) -> None:
@@ -98,7 +123,9 @@ def _add_owner(cluster: Cluster, namespace: str, kind: str, name: str, pods: lis
         manifest["spec"] |= _stateful_fields(cluster, pods, pod_spec)
     elif kind == "DaemonSet":
         _keep_to_its_nodes(cluster, pods, pod_spec)
+        manifest["status"] = {"desiredNumberScheduled": len(pods)}
     elif kind == "Job":
+        manifest["status"] = {"active": len(pods)}
         manifest["spec"] |= {"parallelism": len(pods), "manualSelector": True}
     return cluster.put(workload_from_manifest(cluster, manifest))
 
@@ -161,8 +188,7 @@ def _add_parents(cluster: Cluster) -> list[Workload]:
 
 def _warn(cluster: Cluster, stand_ins: list[Workload]) -> None:
     for kind in sorted({found.kind for found in stand_ins}):
-        names = [f"{found.namespace}/{found.name}" for found in stand_ins if found.kind == kind]
-        listed = ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if names[_MAX_NAMED:] else "")
+        listed = first_few([f"{found.namespace}/{found.name}" for found in stand_ins if found.kind == kind])
         if kind in CONTROLLER_KINDS:
             cluster.warn(f"Pods belong to a {kind} that is missing, so it is made up from them: {listed}.")
         else:

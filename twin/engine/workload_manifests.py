@@ -45,6 +45,7 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
         sized_for=_sized_for(manifest) or (old.sized_for if old else None),
         real_hashes=(old.real_hashes if old else {}) | _real_hashes(manifest, revision),
         members=old.members if old and old.revision == revision else (),
+        injected=old.injected if old else None,
     )
 
 

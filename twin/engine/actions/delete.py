@@ -152,8 +152,9 @@ def _labels(found: Stored) -> Mapping[str, str]:
 
 def _namespaces(cluster: Cluster, event: Delete) -> list[str]:
     """One need not have been declared."""
-    records = (*cluster.pods.values(), *cluster.workloads.values(), *cluster.table(Resource).values())
-    known = {found.namespace for found in records} | {found.name for found in cluster.resources("Namespace")}
+    known = {found.name for found in cluster.resources("Namespace")}
+    for table in (cluster.pods, cluster.workloads, cluster.table(Resource)):
+        known.update(found.namespace for found in table.values())
     names = sorted(known - {""})
     if event.name in _UNDELETABLE:
         raise EventFailed(f'namespace "{event.name}" may not be deleted')

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Resource
+from twin.cluster.objects import Resource, Workload
 from twin.engine.manifests import Stored, find_object
 from twin.engine.outcome import EventFailed
 from twin.kube.faults import suggestion
@@ -20,7 +20,7 @@ def named_object(cluster: Cluster, kind: str, namespace: str, name: str) -> Stor
     elif kind == "Pod":
         known = [(pod.namespace, pod.name) for pod in cluster.pods.values()]
     else:
-        others = (*cluster.workloads.values(), *cluster.table(Resource).values())
+        others: tuple[Workload | Resource, ...] = (*cluster.workloads.values(), *cluster.table(Resource).values())
         known = [(other.namespace, other.name) for other in others if other.kind == kind]
     raise EventFailed(not_found(kind, namespace if is_namespaced(kind) else "", name, known))
 

@@ -59,7 +59,7 @@ def patch(cluster: Cluster, event: Patch) -> None:
     old = named_object(cluster, event.kind, event.namespace, event.name)
     before = manifest_of(old)
     try:
-        after = check_manifest(apply_patch(before, event.patch, event.type))
+        after = check_manifest(apply_patch(before, event.patch, event.type), previous=before)
         check_update(before, after)
     except InvalidInput as refusal:
         raise EventFailed(str(refusal)) from None
