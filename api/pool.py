@@ -43,17 +43,23 @@ class _Worker:
             return pickle.loads(await replies.readexactly(*HEADER.unpack(await replies.readexactly(HEADER.size))))
         except (asyncio.IncompleteReadError, ConnectionError) as error:
             await self.end()
-            logger.error("a worker died", extra={"fields": {"pid": self.process.pid, "exit": self.process.returncode}})
+            logger.error(
+                "a worker ended in mid-call",
+                extra={"fields": {"pid": self.process.pid, "exit": self.process.returncode}},
+            )
             raise Unavailable(
-                "The worker died, perhaps for lack of memory. Nothing is lost; repeat the call."
+                "The worker was stopped, or ran out of memory. Nothing is lost; repeat the call."
             ) from error
         except BaseException:
             await self.end()
             raise
 
-    async def end(self) -> None:
+    def hang_up(self) -> None:
         assert self.process.stdin
         self.process.stdin.close()
+
+    async def end(self) -> None:
+        self.hang_up()
         await self.process.wait()
 
 
@@ -74,12 +80,14 @@ class Pool:
     async def start(self) -> None:
         await self._add_worker()
 
-    def interrupt(self) -> None:
-        """Has each advance save what it has, and give up."""
+    def interrupt(self, grace_s: float) -> None:
+        """Has each advance save what it has, and give up. Whatever is still running after that long is cut off."""
         self._stopping = True
         for worker in self._all:
-            with suppress(ProcessLookupError):
-                worker.process.terminate()
+            if worker.is_alive:
+                with suppress(ProcessLookupError):
+                    worker.process.terminate()
+                asyncio.get_running_loop().call_later(grace_s, worker.hang_up)
 
     async def close(self) -> None:
         self._stopping = True

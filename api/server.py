@@ -20,7 +20,7 @@ from twin_api.runner import Runner
 from twin_api.telemetry import JsonLines, Metrics, logger
 
 # Under the 10 s that Docker allows before it kills.
-_GRACE_S = 8
+_WORKER_GRACE_S, _GRACE_S = 6, 8
 _PRUNE_EVERY_MS = 3_600_000
 
 
@@ -93,7 +93,7 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if self._pruning:
             self._pruning.cancel()
-        self._runner.pool.interrupt()
+        self._runner.pool.interrupt(_WORKER_GRACE_S)
         await super().shutdown(sockets)
         await self._runner.close()
         logger.info("stopped")

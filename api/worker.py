@@ -31,14 +31,21 @@ def main() -> None:
     threading.Thread(target=_listen, args=(sys.stdin.buffer, inbox), daemon=True).start()
     url, limits = pickle.loads(inbox.get())
     service = Service(Database(url), limits)
-    signal.signal(signal.SIGTERM, lambda *_: service.stopping.set())
+
+    def stop(*_: object) -> None:
+        service.stopping.set()
+        inbox.put(b"")
+
+    signal.signal(signal.SIGTERM, stop)
     # A large cluster is millions of objects with no garbage among them: looking for some took a third of the time.
     gc.freeze()
     gc.set_threshold(50_000, 20, 50)
     replies.writelines(frame(None))
-    while True:
+    replies.flush()
+    while call := inbox.get():
+        replies.writelines(_carry_out(service, pickle.loads(call)))
         replies.flush()
-        replies.writelines(_carry_out(service, pickle.loads(inbox.get())))
+    os._exit(0)  # without the seconds that freeing a large cluster takes
 
 
 def _listen(calls: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:

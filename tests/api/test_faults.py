@@ -65,6 +65,11 @@ def test_an_advance_survives_a_dead_worker_a_dead_server_and_a_clean_stop(start_
     assert advance.result().status_code == 503
     assert server.get(path)["progress"] is None
 
+    server.post(f"{path}/advance", {"by": 0})
+    for pid in (asked := workers(server)):
+        os.kill(pid, signal.SIGTERM)
+    wait_for(lambda: not any(Path(f"/proc/{pid}").exists() for pid in asked), "idle workers to end when asked")
+
     advance = begin_endless_advance(server, background, path)
     server.process.kill()
     assert isinstance(advance.exception(), httpx.TransportError)

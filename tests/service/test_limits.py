@@ -20,12 +20,13 @@ def test_a_mistyped_limit_is_refused():
     assert "TWIN_MAX_PODS" in str(refused.value)
 
 
-def test_an_advance_that_is_too_much_work_keeps_what_it_did(service):
-    service = limited(service, advance_changes=200)
+@pytest.mark.parametrize("limit", ["ADVANCE_CHANGES", "ADVANCE_INSTANTS"])
+def test_an_advance_that_is_too_much_work_keeps_what_it_did(service, limit):
+    service = limited(service, **{limit: 200})
     scenario_id = service.create(endless()).id
     reached = [0]
     for _ in range(2):
-        with pytest.raises(LimitExceeded, match="TWIN_MAX_ADVANCE_CHANGES"):
+        with pytest.raises(LimitExceeded, match=f"TWIN_MAX_{limit}"):
             service.advance(scenario_id, {"to": "1000d"})
         reached.append(service.scenario(scenario_id).now)
     assert 0 < reached[1] < reached[2]

@@ -55,13 +55,15 @@ class Advance:
         events_begun = None if request.events is None else self.engine.events_begun + request.events
         self._goal = resumed or Goal(to_ms, events_begun)
         self._last_change = self.row.head + limits.advance_changes
+        self._instants, self._begun_before = 0, self.engine.events_begun
         self._decisions_before = self.row.decisions, self.engine.cluster.journal.decisions
 
     def run(self, stopping: threading.Event, on_progress: Callable[[Progress], None] | None) -> Advanced:
-        journal, commit_at = self.engine.cluster.journal, 0.0
+        commit_at = 0.0
 
         def pause() -> bool:
-            return time.monotonic() >= commit_at or journal.head > self._last_change or stopping.is_set()
+            self._instants += 1
+            return time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
 
         with self._reporting(on_progress):
             while True:
@@ -71,11 +73,18 @@ class Advance:
                 saved = f"All up to {seconds(self.row.now_ms)} s is saved"
                 if stopping.is_set():
                     raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
-                if journal.head > self._last_change:
+                if limit := self._passed_limit():
                     raise LimitExceeded(
-                        f"The advance passed the limit on work, {self._limits.advance_changes:,} changes "
-                        f"({variable('advance_changes')}). {saved}; advance again to go on."
+                        f"The advance passed the limit on work, {getattr(self._limits, f'advance_{limit}'):,} {limit} "
+                        f"({variable(f'advance_{limit}')}). {saved}; advance again to go on."
                     )
+
+    def _passed_limit(self) -> str | None:
+        if self.engine.cluster.journal.head > self._last_change:
+            return "changes"
+        eventless = self._instants - (self.engine.events_begun - self._begun_before)
+        # The first pause comes before time has moved.
+        return "instants" if eventless > self._limits.advance_instants + 1 else None
 
     def _commit(self, stop: Stop | None) -> Advanced | None:
         cluster, row = self.engine.cluster, self.row

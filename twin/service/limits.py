@@ -5,21 +5,20 @@ from collections.abc import Mapping
 import msgspec
 
 from twin.kube.faults import Fault, InvalidInput, shown, suggestion
-from twin.scenario.limits import Limits
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
 _PREFIX = "TWIN_MAX_"
-# An upload is somebody else's file, so it may unpack to less than one that a user reads on their own machine.
-_INPUT = Limits(unpacked_bytes=1 << 30)
 
 
 class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
     """Each, and each of `input`, is set by `TWIN_MAX_` and its name in capitals."""
 
-    input: Limits = _INPUT
+    input: Limits = DEFAULT_LIMITS
     body_bytes: int = 256 << 20  # also once unpacked
     body_values: int = 30_000_000  # three bytes of JSON can be seventy of memory
     history_points: int = 1_000_000  # that one query may ask for, over all its pages
     advance_changes: int = 5_000_000
+    advance_instants: int = 200_000  # beyond one for each event
     cached_records: int = 400_000  # in the engines and past clusters that one process keeps
 
     @classmethod
@@ -41,7 +40,7 @@ class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
                 faults.append(Fault(key, f"{shown(text)} is not a whole number above 0"))
         if faults:
             raise InvalidInput(faults)
-        return cls(input=msgspec.structs.replace(_INPUT, **of_input), **own)
+        return cls(input=Limits(**of_input), **own)
 
 
 DEFAULT_SERVICE_LIMITS = ServiceLimits()
