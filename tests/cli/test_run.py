@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.drills import FAIL_A, WEB, outage, web, zones
+from tests.support.server import TWIN
 from tests.support.sim import deployment
 from twin.cli import COMMANDS
 
 HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
-TWIN = [sys.executable, "-m", "twin.cli"]
 
 # A run that does not end until its standard input does.
 SLOW_RUN = """

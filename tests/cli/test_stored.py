@@ -58,6 +58,7 @@ def test_namespaces_follow_kubectls_habits(cli, write):
     cli("twin advance")
     assert "-A looks in all" in cli("twin get pods").err
     assert len(cli("twin get pods -n shop").rows) == 3
+    assert [len(cli(f"twin get {kind} -n shop").rows) for kind in ("deploy", "statefulset")] == [2, 0]
     assert [row[0] for row in cli("twin get pods -A").rows] == ["NAMESPACE", "shop", "shop"]
 
 
@@ -143,7 +144,8 @@ def test_a_mistyped_name_deletes_nothing(cli, drill):
 
 
 def test_looking_creates_no_database(cli, write, monkeypatch):
-    assert "There is no database" in cli("twin list", 2).err
+    assert "There is no database" in cli("twin get pods", 2).err
+    assert cli("twin list -o json").json == {"items": []}
     assert os.listdir() == []
     write("drill.json", outage())
     monkeypatch.setenv("TWIN_DATABASE_URL", "sqlite:///other.db")

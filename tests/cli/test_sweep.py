@@ -1,14 +1,19 @@
 import gzip
 import io
 import json
+import os
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.support.drills import web, zones
+from tests.support.server import TWIN
 from tests.support.sim import deployment
+from tests.support.waiting import wait_for
 from twin.kube.yaml import dump_yaml
 from twin.scenario.groups import group_node
 from twin.scenario.model import NodeGroup
@@ -69,6 +74,19 @@ def test_the_saved_worst_run_has_the_same_verdict_under_twin_run(cli, sweep, wri
     result = cli("twin run worst.yaml -o json", status).json
     assert result["workloads"][0]["pending"] == worst["workloads"][0]["pending"]
     assert result["verdict"]["items"]
+
+
+@pytest.mark.skipif(
+    not Path(f"/proc/self/task/{os.getpid()}/children").exists(), reason="it finds the workers in /proc"
+)
+def test_ctrl_c_while_the_workers_start_leaves_one_line(write):
+    write("web.json", web())
+    command = [*TWIN, "sweep", "web.json", "--seeds", "5000", "--workers", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as run:
+        children = Path(f"/proc/{run.pid}/task/{run.pid}/children")
+        wait_for(lambda: len(children.read_text().split()) == 3, "two workers and Python's resource tracker")
+        os.killpg(run.pid, signal.SIGINT)
+        assert (run.communicate()[1], run.returncode) == (b"error: interrupted\n", 130)
 
 
 @pytest.mark.parametrize(

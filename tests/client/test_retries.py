@@ -90,12 +90,10 @@ def test_another_kind_of_server_is_named_as_such(reply):
         assert not isinstance(caught.value, NotFound)
 
 
-def test_the_token_is_sent_from_the_argument_or_the_environment(monkeypatch):
-    def answer(request):
-        return (200, b'{"items": []}') if request.headers["Authorization"] == "Bearer sesame" else (401, b"")
-
-    monkeypatch.setenv("TWIN_API_TOKEN", "sesame")
-    with listening(answer) as url, Client(url) as admitted, Client(url, token="wrong") as refused:
+def test_the_token_is_sent_from_the_argument_or_the_environment(monkeypatch, start_server):
+    url = start_server(TWIN_API_TOKEN="open-sesame-open-sesame").url
+    monkeypatch.setenv("TWIN_API_TOKEN", "open-sesame-open-sesame")
+    with Client(url) as admitted, Client(url, token="wrong") as refused:
         assert admitted.scenarios() == []
         with pytest.raises(Unauthorized):
             refused.scenarios()

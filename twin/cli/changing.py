@@ -23,7 +23,7 @@ _events_file = click.option("-f", "--file", type=options.INPUT, metavar="FILE", 
 @click.argument("file", type=options.INPUT)
 @click.option("--name", help="In place of the file's name.")
 @options.output("id")
-@with_client(creates=True)
+@with_client(if_missing="create")
 def create(client: Client, file: Path, name: str | None, output: str) -> None:
     """Store a scenario file. Nothing runs before the first `twin advance`.
 

@@ -7,19 +7,21 @@ import os
 import re
 import shlex
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import click
 
+from twin.cli.terminal import note
 from twin.client import Client, NotFound, Scenario, ScenarioView
 
 Callback = Callable[..., None]
+IfMissing = Literal["refuse", "create", "empty"]  # what to do when there is no SQLite file
 
 only_scenario = click.argument("name", metavar="[SCENARIO]", required=False)
 named_scenario = click.argument("name", metavar="SCENARIO")
 
 
-def with_client(*, creates: bool = False) -> Callable[[Callback], Callback]:
+def with_client(*, if_missing: IfMissing = "refuse") -> Callable[[Callback], Callback]:
     """Adds --server and --db to a command, and hands it a client as its first argument."""
 
     def decorate(command: Callback) -> Callback:
@@ -27,7 +29,7 @@ def with_client(*, creates: bool = False) -> Callable[[Callback], Callback]:
         @click.option("--db", metavar="URL", help="A database; also TWIN_DATABASE_URL.  [default: sqlite:///twin.db]")
         @functools.wraps(command)
         def connected(server: str | None, db: str | None, **arguments: Any) -> None:
-            with _connect(server, db, creates) as client:
+            with _connect(server, db, if_missing) as client:
                 command(client, **arguments)
 
         return connected
@@ -61,7 +63,7 @@ def _masked(match: re.Match[str]) -> str:
     return f"{match[1]}PASSWORD@" if match[1] else f"{match[2]}PASSWORD"
 
 
-def _connect(server: str | None, db: str | None, creates: bool) -> Client:
+def _connect(server: str | None, db: str | None, if_missing: IfMissing) -> Client:
     if server is not None and db is not None:
         raise click.UsageError("give --server or --db, not both")
     if db is None and server is None:
@@ -74,9 +76,11 @@ def _connect(server: str | None, db: str | None, creates: bool) -> Client:
     url = db or default_url()
     database = Database(url)
     database.close()
+    if if_missing == "create" or not database.path or database.is_temporary or database.path.exists():
+        return Client(database=url)
     # A mistyped path, or a look in the wrong folder, must not leave an empty database behind.
-    if not creates and database.path and not database.is_temporary and not database.path.exists():
-        raise NotFound(
-            f"There is no database at {database.path}; `twin create FILE` makes one, or give --db or --server."
-        )
-    return Client(database=url)
+    message = f"There is no database at {database.path}; `twin create FILE` makes one, or give --db or --server."
+    if if_missing == "refuse":
+        raise NotFound(message)
+    note(message)
+    return Client()

@@ -13,18 +13,27 @@ from twin.cli.connecting import find, only_scenario, with_client
 from twin.cli.terminal import Styled, note, print_json, table
 from twin.cli.timelines import as_written, print_events
 from twin.cli.words import Clock, duration, out_of, unless_zero
-from twin.client import Client, NodeView, PodView, ScenarioView, WorkloadRow
+from twin.client import Client, NodeView, PodView, ScenarioView, TimelineEvent, WorkloadRow
 from twin.client.calls import given
 from twin.kube.faults import refusal
 from twin.kube.selectors import ZONE, parse_selector
 from twin.scenario.times import format_duration, parse_timestamp
 
-# Each kind, kubectl's short name for it, and the filters that apply to it.
-_KINDS = {
-    "pods": ("po", {"at", "namespace", "selector", "workload", "node"}),
-    "nodes": ("no", {"at", "selector"}),
-    "workloads": ("wl", {"at", "namespace"}),
-    "events": ("ev", set[str]()),
+_SHORT_NAMES = {
+    "pods": "po",
+    "nodes": "no",
+    "workloads": "wl",
+    "events": "ev",
+    "deployments": "deploy",
+    "statefulsets": "sts",
+    "daemonsets": "ds",
+    "jobs": "job",
+}
+_FILTERS: dict[str, set[str]] = {
+    "pods": {"at", "namespace", "selector", "workload", "node"},
+    "nodes": {"at", "selector"},
+    "workloads": {"at", "namespace"},
+    "events": set(),
 }
 
 # A title, and how to fill its cell. A title that begins with + is for -o wide.
@@ -33,13 +42,13 @@ Columns = dict[str, Callable[[Any], object]]
 
 class _Kind(click.Choice[str]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        spellings = {each: kind for kind, (short, _) in _KINDS.items() for each in (short, kind.removesuffix("s"))}
+        spellings = {each: kind for kind, short in _SHORT_NAMES.items() for each in (short, kind.removesuffix("s"))}
         return super().convert(spellings.get(str(value).lower(), value), param, ctx)
 
 
 @click.command("list")
 @options.output("wide", "id")
-@with_client()
+@with_client(if_missing="empty")
 def list_(client: Client, output: str) -> None:
     """List stored scenarios, newest first.
 
@@ -65,11 +74,11 @@ def list_(client: Client, output: str) -> None:
         "+RECORDING": lambda view: "yes" if view.recording else "no",
         "FORK OF": lambda v: f"{names.get(v.parent, v.parent)} at {duration(v.forked_at)}" if v.parent else "-",
     }
-    _print(views, columns, output, "No scenario is stored; `twin create FILE` stores one.")
+    _print(views, columns, output, "No scenarios found.")
 
 
 @click.command()
-@click.argument("kind", type=_Kind(list(_KINDS)), metavar="pods|nodes|workloads|events")
+@click.argument("kind", type=_Kind(list(_SHORT_NAMES)), metavar="pods|nodes|workloads|events")
 @only_scenario
 @options.at
 @click.option("-n", "--namespace", metavar="NAME", help="[default: default]")
@@ -89,37 +98,45 @@ def get(client: Client, kind: str, name: str | None, everywhere: bool, output: s
       twin get pods drill -o wide --at 5m
       twin get pods drill -A --node general-0
       twin get nodes drill -l topology.kubernetes.io/zone=a
-      twin get workloads drill -n shop -o json
+      twin get deploy drill -n shop -o json
       twin get events drill
     """
-    if stray := sorted(given(**filters).keys() - _KINDS[kind][1]):
+    if stray := sorted(given(**filters).keys() - _FILTERS.get(kind, _FILTERS["workloads"])):
         raise click.UsageError(f"--{stray[0]} does not apply to {kind}")
     scenario = find(client, name)
     view, at = scenario.info(), filters["at"]
-    namespace = None if everywhere else filters["namespace"] or "default"
+    if kind == "events":
+        _print_events(scenario.events(), Clock(view.start), output)
+        return
+    namespace = None if everywhere or kind == "nodes" else filters["namespace"] or "default"
     selected = _label_filter(filters["selector"])
-    where = f' in namespace "{namespace}"; -A looks in all' if namespace and "namespace" in _KINDS[kind][1] else ""
-    nothing = f"No {kind} found{where}."
+    nothing = f'No {kind} found in namespace "{namespace}"; -A looks in all.' if namespace else f"No {kind} found."
     columns: Columns = {"NAMESPACE": lambda item: item.namespace} if everywhere else {}
-    if kind == "pods":
+    if kind == "nodes":
+        _print(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
+    elif kind == "pods":
         pods = selected(scenario.pods(filters["workload"], at=at, namespace=namespace, node=filters["node"]))
         zones = {node.name: _zone(node) for node in scenario.nodes(at=at)} if output == "wide" else {}
         at_ms = options.time_ms("--at", at, view.start)
         _print(pods, columns | _pod_columns(view.now if at_ms is None else at_ms / 1000, zones), output, nothing)
-    elif kind == "nodes":
-        _print(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
-    elif kind == "workloads":
-        _print(scenario.workloads(at=at, namespace=namespace), columns | _WORKLOAD_COLUMNS, output, nothing)
-    elif output == "json":
-        print_json({"items": list(map(as_written, scenario.events()))})
     else:
-        events = scenario.events()
-        causes = [event for event in events if output == "wide" or event.action != "observe"]
-        print_events(causes, Clock(view.start), wide=output == "wide") if causes else note(nothing)
-        if len(causes) < len(events):
-            note(f"{len(events) - len(causes)} recorded changes are left out; -o wide shows them.")
-    if kind != "events" and not view.now and not view.decisions:
+        prefix = "" if kind == "workloads" else f"{kind.removesuffix('s')}/"
+        rows = [row for row in scenario.workloads(at=at, namespace=namespace) if row.workload.startswith(prefix)]
+        _print(rows, columns | _WORKLOAD_COLUMNS, output, nothing)
+    if not view.now and not view.decisions:
         note("Nothing has run yet; `twin advance` places the pods.")
+
+
+def _print_events(events: list[TimelineEvent], clock: Clock, output: str) -> None:
+    if output == "json":
+        print_json({"items": list(map(as_written, events))})
+        return
+    if shown := [event for event in events if output == "wide" or event.action != "observe"]:
+        print_events(shown, clock, wide=output == "wide")
+    if len(shown) < len(events):
+        note(f"{len(events) - len(shown)} recorded changes are left out; -o wide shows them.")
+    elif not events:
+        note("The timeline is empty; `twin add` adds events.")
 
 
 def _print(items: Sequence[object], columns: Columns, output: str, nothing: str) -> None:

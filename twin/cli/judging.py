@@ -53,7 +53,7 @@ def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, o
         print_json(result, **({"fixes": found} if fixes else {}))
     else:
         say(Styled(view.name, "strong"), f" at {Clock(view.start).phrase(view.now)}")
-        print_verdict(result)
+        print_verdict(result, whole=True)
         for item, remedies in tried:
             heading(f"Fixes tried for {item.title}")
             print_fixes(remedies.fixes, remedies.notes, fork_command(view, name, duration(remedies.at)))

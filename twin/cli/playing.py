@@ -135,7 +135,7 @@ def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: boo
     if judged := [decision.agrees for decision in decisions if decision.agrees is not None]:
         heading("Agreement")
         say(f"  The twin ranks the real node first in {sum(judged)} of {counted(len(judged), 'recorded placement')}.")
-    print_verdict(played.verdict)
+    print_verdict(played.verdict, whole=whole)
     for title, found, notes in _searches(played) if fixes else ():
         heading(f"Fixes tried for {title}")
         print_fixes(found, notes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any
 
-from twin.cli.terminal import heading, paragraph, say, table
+from twin.cli.terminal import heading, paragraph, table
 from twin.cli.words import MOST_WORKLOADS, Clock, out_of, print_more, recovery, severity, spread, unless_zero
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History
@@ -14,13 +14,15 @@ from twin.drills.points import workload_rows
 from twin.drills.replay import END, Replay
 from twin.drills.summary import summarize
 from twin.drills.tally import Subject
-from twin.drills.wording import counted
+from twin.drills.wording import counted, listed
 from twin.kube.faults import refusal, suggestion
 from twin.kube.selectors import HOSTNAME, ZONE
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
 
 MOST_REFUSALS = 8
+# Each message is a pass over all nodes.
+MOST_EXPLAINED = 500
 
 
 def workloads_as_json(history: History, cluster: Cluster) -> list[dict[str, Any]]:
@@ -87,11 +89,17 @@ def print_pending(cluster: Cluster, *, whole: bool) -> None:
     for pod in cluster.pods_on(None):
         groups[Subject(pod.namespace, pod.workload)].append(pod)
     ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0][:2]))
-    shown = ranked if whole else ranked[:MOST_REFUSALS]
-    if shown:
+    by_message: dict[str, dict[Subject, int]] = {}
+    for subject, pods in ranked if whole else ranked[:MOST_EXPLAINED]:
+        message = pending_message(cluster, pods[0]) or "It waits for the scheduler's next attempt."
+        if whole or message in by_message or len(by_message) < MOST_REFUSALS:
+            by_message.setdefault(message, {})[subject] = len(pods)
+    if by_message:
         heading("Pending")
-    for subject, pods in shown:
-        say(f"  {subject}: {counted(len(pods), 'pod')}")
-        paragraph(pending_message(cluster, pods[0]) or "It waits for the scheduler's next attempt.", "    ")
-    if more := len(ranked) - len(shown):
+    for message, counts in by_message.items():
+        paragraph(
+            f"{counted(sum(counts.values()), 'pod')} of {listed(map(str, counts), len(counts) if whole else 3)}", "  "
+        )
+        paragraph(message, "    ")
+    if more := len(ranked) - sum(map(len, by_message.values())):
         print_more(f"pods of {counted(more, 'more workload')}")

@@ -107,4 +107,5 @@ def sweep(
 def _command(paths: tuple[Path, ...], flags: dict[str, str | None]) -> str:
     names = (f"./{path}" if path.as_posix().startswith("-") and path != Path("-") else str(path) for path in paths)
     words = (word for flag, value in flags.items() if value is not None for word in (f"--{flag}", value))
-    return shlex.join(("twin", "sweep", *names, *words))
+    piped = not all(path.is_file() or path.is_dir() for path in paths)
+    return shlex.join(("twin", "sweep", *names, *words)) + "  # with the same input piped in" * piped

@@ -78,7 +78,7 @@ def write_files(scenario: Scenario, result: Sweep, junit: Path | None, report: P
     if report:
         from twin.report.sweep import sweep_report
 
-        report.write_text(sweep_report(scenario.name, result), "utf-8")
+        report.write_text(sweep_report(scenario.name, result, scenario), "utf-8")
     if save:
         wire = _as_scenario(scenario, _worst_run(result))
         save.write_bytes(msgspec.json.encode(wire) if save.suffix == ".json" else dump_yaml(wire).encode())
@@ -111,8 +111,13 @@ def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
         print_more(f"{len(rest)} more, of which {sum(bool(each.failed_seeds) for each in rest) or 'none'} failed")
     _print_victims(result.runs, whole)
     heading(f"Worst run: {worst.failure}, seed {worst.seed}")
-    print_summary([row for row in worst.workloads if row.recovered_after != 0], whole=whole, indent="  ")
-    if all(row.recovered_after == 0 for row in worst.workloads):
+    hurt = [row for row in worst.workloads if row.recovered_after != 0]
+    # Daemon pods and static pods are lost with their node, whatever one does.
+    telling = [row for row in hurt if whole or must_survive(row.workload)] or hurt
+    print_summary(telling, whole=whole, indent="  ")
+    if len(telling) < len(hurt):
+        print_more(f"{len(hurt) - len(telling)} of other kinds")
+    if not hurt:
         say("  No workload was ever short of pods.")
     if worst.reasons:
         say()

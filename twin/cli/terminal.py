@@ -185,7 +185,8 @@ def _wrap(text: str, margin: int) -> list[str]:
     if not sys.stdout.isatty():
         return [text]
     room = max(shutil.get_terminal_size().columns - margin - 1, 30)
-    return textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False) or [""]
+    hang = text[: len(text) - len(text.lstrip())]
+    return textwrap.wrap(text, room, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False) or [""]
 
 
 def _write(stream: TextIO, line: str) -> None:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from twin.cli.terminal import ShowProgress, Style, Styled, heading, paragraph, say, table
 from twin.drills.results import Fix, Seconds, SummaryRow, Verdict
+from twin.drills.wording import counted
 from twin.scenario.times import format_duration, wall_clock
 
 MOST_DOMAINS = 8
 MOST_WORKLOADS = 25
+MOST_FINDINGS = 20
 
 _MARKS: dict[str, Styled] = {
     "passed": Styled("  ok     ", "good"),
@@ -118,20 +120,24 @@ def print_summary(rows: list[SummaryRow], *, whole: bool, indent: str = "") -> N
         print_more(f"{len(rows) - len(shown)} more")
 
 
-def print_verdict(verdict: Verdict, *, most_passed: int = 20) -> None:
-    passed = [item for item in verdict.items if item.status == "passed"]
-    if verdict.items or verdict.events:
+def print_verdict(verdict: Verdict, *, whole: bool) -> None:
+    """In the order written or, if there are many, only the first that did not pass."""
+    items, problems = verdict.items, verdict.events
+    if not whole:
+        unmet = [item for item in items if item.status != "passed"]
+        items, problems = items if len(items) <= MOST_FINDINGS else unmet[:MOST_FINDINGS], problems[:MOST_FINDINGS]
+    if verdict.items or problems:
         heading("Expectations" if verdict.items else "Events")
-    for problem in verdict.events:
+    for problem in problems:
         paragraph(problem.message, _MARKS[problem.status])
-    for item in verdict.items:
+    if more := len(verdict.events) - len(problems):
+        print_more(counted(more, "more event"))
+    for item in items:
+        paragraph(item.title, _MARKS[item.status])
         if item.status != "passed":
-            paragraph(item.title, _MARKS[item.status])
             paragraph(item.message, _MARGIN)
-        elif len(passed) <= most_passed:
-            paragraph(item.title, _MARKS["passed"])
-    if len(passed) > most_passed:
-        paragraph(f"{len(passed)} expectations", _MARKS["passed"])
+    if more := len(verdict.items) - len(items):
+        print_more(f"{more} more, of which {sum(item.status == 'passed' for item in verdict.items)} held")
     if verdict.items:
         print_assumptions(verdict.assumptions)
 

@@ -8,6 +8,7 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -29,7 +30,9 @@ def on_processes(packed: bytes, tasks: Sequence[Task], workers: int) -> Iterator
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, context, _start_worker, (packed, lifeline))
     try:
-        for future in as_completed([pool.submit(_run_task, *task) for task in tasks]):
+        with _ctrl_c_put_off():
+            futures = [pool.submit(_run_task, *task) for task in tasks]
+        for future in as_completed(futures):
             yield future.result()
         pool.shutdown()
     except BrokenExecutor:
@@ -38,6 +41,24 @@ def on_processes(packed: bytes, tasks: Sequence[Task], workers: int) -> Iterator
         held.close()
         pool.shutdown(cancel_futures=True)
         lifeline.close()
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Workers inherit the mask. Without it, one that is interrupted while it starts prints a traceback."""
+    if threading.current_thread() is not threading.main_thread() or not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    caught: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+    if caught:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _start_worker(packed: bytes, lifeline: Connection) -> None:
