@@ -12,13 +12,14 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.state import Config, EventState, Timer
 from twin.engine.actions.recorded import carry_out
+from twin.engine.actions.recorded_facts import begin_replay
 from twin.engine.actions.recorded_handover import take_over
 from twin.engine.clock import Clock
 from twin.engine.load import load_cluster
 from twin.engine.outcome import EventFailed, finish_event
 from twin.engine.registry import ACTIONS, CONTROLLERS
 from twin.engine.settling import LoopWatch
-from twin.scenario.events import Event
+from twin.scenario.events import Event, Observe
 from twin.scenario.model import Scenario, Settings
 
 # Controllers that undo each other's work without time passing are cut off, and go on a second later.
@@ -109,11 +110,18 @@ class Engine:
         if not cluster.config.synced:
             cluster.cause = None
             cluster.put(replace(cluster.config, synced=True))
+            if cluster.config.recording:
+                begin_replay(cluster)
             for controller in self._controllers.values():
                 controller.resync()
             self._come_to_rest()
 
     def _has_begun_enough(self, goal: Goal) -> bool:
+        if goal.events_begun is not None and self._waiting and self._waiting[0][0] == self.now_ms:
+            # A recorded cause does nothing without the observation after it, so a fork between the two would lose it.
+            following = self.events[self._waiting[0][1]]
+            if isinstance(following, Observe) and following.cause in self._begun:
+                return False
         return goal.events_begun is not None and self.events_begun >= goal.events_begun
 
     def _reached(self, goal: Goal) -> Stop | None:
@@ -138,7 +146,7 @@ class Engine:
 
     def _run_event(self, event: Event) -> None:
         self.cluster.cause = event.id
-        self.cluster.put(EventState(id=event.id))
+        self.cluster.put(EventState(id=event.id, began_ms=self.now_ms))
         action = ACTIONS[type(event)]
         try:
             if not (carry_out(self.cluster, event, action) if self._is_from_recording else action(self.cluster, event)):

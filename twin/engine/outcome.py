@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState
 
@@ -11,8 +13,5 @@ class EventFailed(Exception):
 
 
 def finish_event(cluster: Cluster, event_id: str, failure: str | None = None) -> None:
-    cluster.put(
-        EventState(
-            id=event_id, status="applied" if failure is None else "failed", reason=failure, finished_ms=cluster.now_ms
-        )
-    )
+    ended = replace(cluster.table(EventState)[event_id], reason=failure, blocked_by=(), finished_ms=cluster.now_ms)
+    cluster.put(replace(ended, status="applied" if failure is None else "failed"))

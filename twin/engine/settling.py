@@ -19,7 +19,7 @@ class LoopWatch:
         self._cluster = cluster
         self._turnovers = cluster.table(Turnover)
         self._events = cluster.table(EventState)
-        self._last_event_ms = max(map(self._began_ms, self._events.values()), default=0)
+        self._last_event_ms = max((event.began_ms for event in self._events.values()), default=0)
         self._lapped = {key for key, turnover in self._turnovers.items() if turnover.previous_lap_ms is not None}
         cluster.watch(Turnover, self._turnover_changed)
         cluster.watch(EventState, self._event_changed)
@@ -66,13 +66,10 @@ class LoopWatch:
         busy = sorted({timer.controller for timer in cluster.table(Timer).values()})
         return f"There is still work to come {after}, for: {', '.join(busy)}."
 
-    def _began_ms(self, event: EventState) -> int:
-        return event.began_ms or self._cluster.version(event).since_ms
-
     def _turnover_changed(self, old: Turnover | None, new: Turnover | None) -> None:
         if new is not None and new.previous_lap_ms is not None:
             self._lapped.add(new.owner)
 
     def _event_changed(self, old: EventState | None, new: EventState | None) -> None:
         if new is not None:
-            self._last_event_ms = max(self._last_event_ms, self._began_ms(new))
+            self._last_event_ms = max(self._last_event_ms, new.began_ms)
