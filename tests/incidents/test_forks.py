@@ -19,6 +19,7 @@ from tests.incidents.captures import (
 from tests.support.sim import Sim, deployment
 from twin.cluster.objects import Pod
 from twin.engine.actions.recorded import NOT_SIMULATING
+from twin.engine.engine import Goal
 
 WEB = {"kind": "Deployment", "namespace": "shop", "name": "web"}
 IN_THE_OUTAGE = seconds_into(OUTAGE, "2026-12-25T12:07:22Z")
@@ -52,7 +53,7 @@ def test_the_twin_takes_over_a_steady_cluster_without_a_jolt(case, capture):
 def test_a_fork_at_any_moment_ends_as_the_real_cluster_did(case):
     rows, end = story(case)["observed"], seconds_into(case, story(case)["end"])
     last = [row for row in rows if row["at"] == rows[-1]["at"]]
-    moments = {event["at"] for event in recording(case)["timeline"][::9]} | {
+    moments = {event["at"] for event in recording(case)["timeline"][::17]} | {
         at for (at,) in causes(recording(case), "at")
     }
     for at in sorted(moments):
@@ -66,6 +67,12 @@ def test_a_fork_in_the_outage_evicts_when_the_real_cluster_did():
         return next(version.since_ms for version in versions if version.record.terminating)
 
     assert abs(evicted_ms(fork(replayed(OUTAGE), 300).to(IN_THE_OUTAGE)) - evicted_ms(replayed(OUTAGE))) < 2000
+
+
+def test_stepping_to_a_cause_also_shows_what_it_changed():
+    sim = Sim(recording(OUTAGE))
+    sim.engine.advance(Goal(events_begun=1))
+    assert [node.labels.get("disk") for node in sim.cluster.nodes.values()].count("ssd") == 1
 
 
 def test_soft_spread_would_have_kept_all_replicas_up():

@@ -10,6 +10,12 @@ from tests.incidents.captures import BEFORE, CASES, MAINTENANCE, OUTAGE, inputs,
 from twin.cli import main
 from twin.engine.actions.recorded import NOT_SIMULATING
 from twin.importers.files import read_scenario
+from twin.importers.reader import Upload
+from twin.importers.recordings import Cut
+from twin.kube.faults import InvalidInput
+from twin.service.core import Service
+from twin.service.imports import import_uploads
+from twin.service.limits import ServiceLimits
 
 
 def twin_import(*arguments):
@@ -78,8 +84,7 @@ def upload(server, *paths, **request):
     )
 
 
-def test_an_uploaded_incident_replays_and_forks_and_stores_no_secret(start_server):
-    server = start_server()
+def test_an_uploaded_incident_replays_and_forks_and_stores_no_secret(server):
     reply = upload(
         server, *inputs(MAINTENANCE, "audit"), data={"name": "tuesday"}, params={"from": story(MAINTENANCE)["start"]}
     )
@@ -99,7 +104,7 @@ def test_an_uploaded_incident_replays_and_forks_and_stores_no_secret(start_serve
     ).json()
     server.http.post(f"/v1/scenarios/{fork['id']}/advance", json={"to": 200}).raise_for_status()
     assert "undoes what your event" in str(server.http.get(f"/v1/scenarios/{fork['id']}/verdict").json())
-    stored = b"".join(file.read_bytes() for file in server.folder.iterdir())
+    stored = b"".join(file.read_bytes() for file in server.folder.iterdir() if file.is_file())
     assert b"queue:9" in stored
     assert b"planted-secret" not in stored
 
@@ -129,8 +134,9 @@ def test_a_bad_upload_is_refused_and_no_path_is_opened(server, request_, status,
     assert (reply.status_code, message in reply.text) == (status, True), reply.text
 
 
-def test_an_upload_that_unpacks_to_too_much_is_refused(start_server):
-    server, packed = start_server(TWIN_MAX_BODY_BYTES="1000000"), gzip.compress(unpacked(OUTAGE, "audit.jsonl") * 2)
-    reply = server.http.post("/v1/imports", files={"files": ("audit.gz", packed)})
-    assert reply.status_code in (413, 422)
-    assert "unpacks to more than 1,000,000 bytes" in reply.text
+def test_an_upload_that_unpacks_to_more_than_a_body_may_hold_is_refused():
+    packed = Upload("audit.gz", gzip.compress(unpacked(OUTAGE, "audit.jsonl") * 2))
+    with Service.open(None, ServiceLimits(body_bytes=1_000_000)) as service:
+        with pytest.raises(InvalidInput, match="unpacks to more than 1,000,000 bytes"):
+            import_uploads(service, [packed], Cut(), "bomb")
+        assert service.scenarios().items == []

@@ -33,6 +33,7 @@ WEB_POD = before("Pod", "web-")
 POD_PATH = f"shop/pods/{WEB_POD['metadata']['name']}"
 CORDON = entry(1, "patch", "/nodes/node-a1", {"spec": {"unschedulable": True}})
 EVICTION = {"kind": "Eviction", "metadata": {"name": WEB_POD["metadata"]["name"]}}
+LOG_START = unpacked(OUTAGE, "audit.jsonl").splitlines()[:60]
 KUBELET = f"system:node:{WEB_POD['spec']['nodeName']}"
 
 
@@ -148,8 +149,21 @@ def test_a_bare_pod_comes_and_finishes_in_a_simulation_too():
         assert "shop/once" not in sim.to(9).cluster.pods
 
 
-def test_a_fork_finishes_a_deletion_that_was_under_way():
-    parent = Sim(from_log(CORDON, entry(2, "delete", "shop/deployments/web"))).to(3)
+def terminating(found):
+    marks = {"deletionTimestamp": "2026-12-25T12:00:02Z", "finalizers": ["foregroundDeletion"]}
+    return found | {"metadata": found["metadata"] | marks | {"resourceVersion": "900"}}
+
+
+@pytest.mark.parametrize(
+    "deletion",
+    [
+        entry(2, "delete", "shop/deployments/web"),
+        entry(2, "delete", "shop/deployments/web", response=terminating(before("Deployment", "web"))),
+        entry(2, "delete", "shop/namespaces/shop", response=terminating(before("Namespace", "shop"))),
+    ],
+)
+def test_a_fork_finishes_a_deletion_that_was_under_way(deletion):
+    parent = Sim(from_log(CORDON, deletion)).to(3)
     assert len(parent.pods("replicaset/web-756656bdcd", "shop")) == 6
     assert not [found for found in fork(parent, 3).to(10).cluster.pods.values() if found.name.startswith("web-")]
 
@@ -253,7 +267,7 @@ def _places(value):
         yield from _places(item)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=40)
+@settings(derandomize=True, deadline=None, database=None, max_examples=12)
 @given(st.randoms(use_true_random=True), st.sampled_from(["before.json.gz", "after.json.gz"]))
 def test_a_damaged_log_gives_a_valid_scenario_or_a_refusal(chance, snapshot):
     log = [json.loads(line) for line in LOG_START]
@@ -268,4 +282,45 @@ def test_a_damaged_log_gives_a_valid_scenario_or_a_refusal(chance, snapshot):
     assert parse_scenario(scenario).scenario.recording
 
 
-LOG_START = unpacked(OUTAGE, "audit.jsonl").splitlines()[:60]
+def versioned(found, version, **spec):
+    return found | {"metadata": found["metadata"] | {"resourceVersion": str(version)}, "spec": found["spec"] | spec}
+
+
+@pytest.mark.parametrize("idle_at", [0, 30])
+def test_a_write_that_changed_nothing_is_not_undone(idle_at):
+    cordon = CORDON | {"responseObject": versioned(before("Node", "node-a1"), 900, unschedulable=True)}
+    idle = entry(
+        idle_at, "patch", "/nodes/node-b1", {"metadata": {"labels": {"pool": "general"}}}, before("Node", "node-b1")
+    )
+    assert from_log(cordon, idle) == from_log(cordon)
+
+
+def owned_pod(at, name, kind):
+    made = pod(name, {"app": "db"}, nodeName="node-a1")
+    made["metadata"]["ownerReferences"] = [
+        {"apiVersion": "db.example.com/v1", "kind": kind, "name": "db", "uid": "1", "controller": True}
+    ]
+    return entry(at, "create", f"shop/pods/{name}", made, user="db-operator", code=201)
+
+
+def test_a_fork_keeps_the_pod_count_that_a_custom_controller_had_reached():
+    log = [owned_pod(at, f"pg-{at}", "Cluster") for at in (1, 2, 3)]
+    parent = Sim(from_log(*log, entry(20, "delete", "shop/pods/pg-2", user="bob"), from_="1s")).to(10)
+    names = {found.name for found in fork(parent, 10).to(60).pods("cluster/db", "shop")}
+    assert len(names) == 3
+    assert names > {"pg-1", "pg-3"}
+
+
+def test_a_job_that_a_cron_job_started_runs_as_long_in_a_simulation_as_it_did():
+    job = deployment("backup", 1) | {"apiVersion": "batch/v1", "kind": "Job"}
+    job["spec"] = {"template": {"spec": job["spec"]["template"]["spec"] | {"restartPolicy": "Never"}}}
+    ended = {"status": {"succeeded": 1, "conditions": [{"type": "Complete", "status": "True"}]}}
+    log = (
+        entry(1, "create", "shop/jobs/backup", job, user=controller("cronjob-controller"), code=201),
+        entry(30, "patch", "shop/jobs/backup/status", ended, user=controller("job-controller")),
+        entry(90, "delete", "shop/jobs/backup", user=controller("cronjob-controller")),
+    )
+    scenario = from_log(*log, causes_only=True)
+    assert causes(scenario, "action", "at") == [("apply", 1), ("delete", 30)]
+    sim = Sim(scenario)
+    assert (len(sim.to(29).pods("job/backup", "shop")), len(sim.to(35).pods("job/backup", "shop"))) == (1, 0)

@@ -23,9 +23,11 @@ from tests.incidents.captures import (
     story,
 )
 from tests.support.sim import Sim
+from twin.cluster.objects import Workload
 from twin.drills.points import point_at
 from twin.drills.tally import Subject
 from twin.drills.why import explain_pod
+from twin.scheduler.explain import judge_binding
 
 CAPTURES = ("audit", "EKS", "watch", "audit, snapshot after", "EKS, snapshot after", "watch, snapshot after")
 
@@ -74,11 +76,32 @@ def test_watch_streams_show_the_same_causes_as_the_audit_log(case):
     assert told("watch") == told("audit")
 
 
+def test_the_one_disagreement_is_a_pod_that_left_while_the_real_scheduler_decided():
+    sim = replayed(OUTAGE)
+    [decision] = [decision for decision in sim.history.decisions() if not decision.agrees]
+    cluster, moment_before = sim.cluster_before(decision), sim.history.cluster_at(decision.at_ms - 100)
+    [leaving] = [pod for key, pod in moment_before.pods.items() if key not in cluster.pods]
+    cluster.put(leaving)
+    assert judge_binding(cluster, cluster.pods[f"shop/{decision.pod}"], decision.node).agrees
+
+
 def test_a_silent_node_stops_serving_long_before_kubernetes_notices():
     silent = seconds_into(OUTAGE, story(OUTAGE)["steps"][-2]["at"])
     assert all(abs(at - silent) < 10 for action, at in causes(recording(OUTAGE), "action", "at") if action == "fail")
     point = point_at(replayed(OUTAGE).history, Subject("shop", "deployment/web"), round((silent + 20) * 1000))
     assert (point.ready, point.serving) == (9, 6)
+
+
+@pytest.mark.parametrize("capture", ["audit", "watch", "audit, snapshot after"])
+def test_a_daemon_set_wants_as_many_pods_as_its_real_status_said(capture):
+    history, daemons = replayed(OUTAGE, capture).history, Subject("kube-system", "daemonset/log-agent")
+    statuses = [e for e in entries(OUTAGE) if e["objectRef"]["resource"] == "daemonsets"]
+    real = {e["responseObject"]["status"]["desiredNumberScheduled"] for e in statuses}
+    wanted = [point_at(history, daemons, at * 1000).desired for at in (0, 50, 130, 300, 550)]
+    assert wanted == [9, 8, 8, 5, 8]
+    assert real <= {
+        version.record.replicas for version in history.versions(Workload, scope="kube-system/daemonset/log-agent")
+    }
 
 
 def test_shuffled_repeated_and_split_entries_give_the_same_scenario():

@@ -25,6 +25,8 @@ _REPEATED_PARTS = {
     "status": ("conditions",),
 }
 _MOST_SHARED_PARTS = 50_000
+_AUDITED = frozenset({"bindings", *(kind.plural for kind in MODELLED.values())})
+_IRRELEVANT_ENTRY = {"auditID": "", "verb": "get"}
 
 
 @dataclass
@@ -68,7 +70,7 @@ class Sorter:
 
     def _add_mapping(self, value: Json, source: str, depth: int) -> None:
         if "auditID" in value or (value.get("kind") == "Event" and "verb" in value):
-            self.content.audit.append(value)
+            self.content.audit.append(unless_irrelevant(value))
         elif value.get("type") in _WATCH_TYPES and isinstance(value.get("object"), dict):
             self.content.watch.append(value)
         elif is_list(value) and isinstance(value["items"] or [], list):
@@ -115,6 +117,19 @@ class Sorter:
             return self._parts.setdefault(msgspec.json.encode(part), part)
         except (UnicodeError, RecursionError):
             raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
+
+
+def unless_irrelevant(value: Any) -> Any:
+    """Nearly all of a real audit log is reads, leases and events. One small entry stands in for each of those."""
+    if not isinstance(value, dict) or "auditID" not in value:
+        return value
+    target = value.get("objectRef")
+    is_read = value.get("verb") in ("get", "list", "watch")
+    return (
+        _IRRELEVANT_ENTRY
+        if is_read or not isinstance(target, dict) or str(target.get("resource")) not in _AUDITED
+        else value
+    )
 
 
 def _is_object(value: Json) -> bool:

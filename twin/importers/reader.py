@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from twin.importers.content import Content, Sorter
+from twin.importers.content import Content, Sorter, unless_irrelevant
 from twin.importers.json_stream import END, JsonStream, NotJson
 from twin.importers.sources import READ_ERRORS, Allowance, Source, TooLarge, Upload, list_files, name_of, open_sources
 from twin.kube.collection import Found
@@ -133,7 +133,7 @@ def _json_values(stream: JsonStream, is_log: bool, warnings: list[str]) -> list[
         try:
             if (value := stream.next()) is END:
                 break
-            values.append(value)
+            values.append(unless_irrelevant(value))
         except NotJson as error:
             if not is_log or (not values and error.cut_off) or len(damage) > 100 + len(values):
                 raise

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.node_manifests import node_from_manifest
-from twin.cluster.objects import Pod
+from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.stamps import reference_to
 from twin.controllers.admission import Refused
+from twin.controllers.daemonset import runs_on
 from twin.engine.actions.recorded_handover import Observed, has_own_controller
 from twin.engine.manifests import find_object, loading_order, put_manifest
 from twin.engine.outcome import EventFailed
@@ -34,6 +35,8 @@ def observe(cluster: Cluster, event: Observe) -> None:
                 if isinstance(found, Pod) and event.note:
                     cluster.delete_pod(found, event.note, force=True)
                 cluster.remove(found)
+                if isinstance(found, Node):
+                    _follow_node(cluster, found, None)
         for manifest in sorted(event.objects, key=loading_order):
             _see(cluster, manifest, event.note)
     except Refused as refusal:
@@ -48,11 +51,33 @@ def _see(cluster: Cluster, manifest: Json, note: str | None) -> None:
         old = cluster.nodes.get(node.name)
         # A node that has fallen silent passes for Ready until its grace period is over.
         cluster.put(replace(node, failed_ms=old.failed_ms) if old and old.ready and node.ready else node)
+        _follow_node(cluster, old, node)
     elif manifest["kind"] == "Pod" and not is_finished(manifest):
         _add_missing_owner(cluster, manifest)
         _see_pod(cluster, pod_from_manifest(cluster, manifest), note)
-    else:
-        put_manifest(cluster, manifest)
+    elif isinstance(record := put_manifest(cluster, manifest), Workload) and record.kind == "DaemonSet":
+        _count_nodes(cluster, record)
+
+
+def begin_replay(cluster: Cluster) -> None:
+    for daemons in _daemon_sets(cluster):
+        _count_nodes(cluster, daemons)
+
+
+def _daemon_sets(cluster: Cluster) -> list[Workload]:
+    return [workload for workload in cluster.workloads.values() if workload.kind == "DaemonSet"]
+
+
+def _count_nodes(cluster: Cluster, daemons: Workload) -> None:
+    """How many pods a DaemonSet wants is in its status, which few captures have."""
+    cluster.put(replace(daemons, replicas=sum(runs_on(daemons.template, node) for node in cluster.nodes.values())))
+
+
+def _follow_node(cluster: Cluster, old: Node | None, new: Node | None) -> None:
+    if old is None or new is None or (old.labels, old.taints) != (new.labels, new.taints):
+        for daemons in _daemon_sets(cluster):
+            was, now = (node is not None and runs_on(daemons.template, node) for node in (old, new))
+            cluster.put(replace(daemons, replicas=daemons.replicas + now - was))
 
 
 def _add_missing_owner(cluster: Cluster, pod: Json) -> None:

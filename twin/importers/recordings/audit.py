@@ -42,6 +42,7 @@ _SUBRESOURCES: dict[str, Verb | None] = {
     "eviction": "evict",
 }
 _STATUS_IS_READ = ("Pod", "Node", "StatefulSet", "Job", "PersistentVolume", "PersistentVolumeClaim")
+_LONGEST_REQUEST_MS = 10_000
 _COMPONENTS = ("kube-controller-manager", "kube-scheduler", "kubelet", "kube-apiserver")
 _OWN_USERS = frozenset({"system:apiserver", *(f"system:{component}" for component in _COMPONENTS)})
 _OWN_ACCOUNTS = frozenset(
@@ -107,6 +108,7 @@ def audit_writes(raws: list[Json], remarks: Remarks) -> list[Write]:
     if not any(write.body or (write.request and write.verb != "delete all" and not reader.blind) for write in writes):
         raise refusal("", f"the audit log does not hold the bodies of the objects that were written; {LEVEL_NEEDED}")
     _order_by_version(writes)
+    _mark_idle(writes)
     return writes
 
 
@@ -209,3 +211,13 @@ def _order_by_version(writes: list[Write]) -> None:
         stored = sorted((writes[place] for place in own), key=lambda write: write.version)
         for place, at_ms, write in zip(own, [writes[place].at_ms for place in own], stored, strict=True):
             writes[place], write.at_ms = write, at_ms
+
+
+def _mark_idle(writes: list[Write]) -> None:
+    """A write that changed nothing, as a GitOps tool makes all day, keeps an old version. It must not be undone."""
+    done, stored_version = 0, 0
+    for write in writes:
+        while writes[done].at_ms < write.at_ms - _LONGEST_REQUEST_MS:
+            done, stored_version = done + 1, max(stored_version, writes[done].version)
+        if write.body is not None and write.verb in ("patch", "update") and 0 < write.version <= stored_version:
+            write.status_only = True

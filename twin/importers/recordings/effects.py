@@ -26,7 +26,8 @@ def observation(change: Change) -> Json | None:
     if after is None:
         reference = {"kind": key.kind, **({"namespace": key.namespace} if key.namespace else {}), "name": key.name}
         return None if before is None else {"action": "observe", "gone": [reference]}
-    return None if before is not None and _facts(before) == _facts(after) else {"action": "observe", "objects": [after]}
+    is_same = before is not None and (_facts(before), is_deleting(before)) == (_facts(after), is_deleting(after))
+    return None if is_same else {"action": "observe", "objects": [after]}
 
 
 def _facts(manifest: Json) -> object:
@@ -35,14 +36,18 @@ def _facts(manifest: Json) -> object:
         case "Pod":
             containers = status.get("containerStatuses", ())
             crashes = [(each["restartCount"], each.get("state")) for each in containers if each.get("restartCount")]
-            state = readiness(manifest), is_deleting(manifest), status.get("nominatedNodeName"), crashes
+            state = readiness(manifest), status.get("nominatedNodeName"), crashes
             return manifest["spec"], manifest["metadata"].get("labels"), owner_key(manifest), state
         case "Node":
             return intent(manifest), readiness(manifest), status.get("allocatable"), status.get("images")
         case "StatefulSet":
             return intent(manifest), status.get("updateRevision")
         case "Job":
-            return intent(manifest), status.get("succeeded"), status.get("failed"), has_ended(manifest)
+            return (
+                intent(manifest),
+                [status.get(count) for count in ("active", "succeeded", "failed")],
+                has_ended(manifest),
+            )
         case "PersistentVolume" | "PersistentVolumeClaim":
             return intent(manifest), manifest["metadata"].get("annotations"), status.get("phase")
     return intent(manifest), owner_key(manifest)

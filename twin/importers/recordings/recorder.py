@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import re
 import subprocess
 import tempfile
 import threading
@@ -25,7 +26,9 @@ _NEEDED = ("Node", "Pod")
 _PAGE = 500
 _WATCH_S = 300  # the server ends each watch by then; the client gives up a little later, if the line has gone dead
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 0.25, 10.0
-_SHORT_GAP_S = 2.0
+_CATCHING_UP_S = 3.0
+_JOIN_S = 0.1
+_EXPIRED = re.compile(r"\((Expired|Gone)\)|[Tt]oo (old|large) resource version")
 
 
 class Listed(NamedTuple):
@@ -65,7 +68,7 @@ class Recorder:
             for process in self._processes:
                 process.kill()
         for thread in self._threads:
-            thread.join(_SHORT_GAP_S / len(self._threads))
+            thread.join(_JOIN_S)
 
     @property
     def has_listed(self) -> bool:
@@ -118,10 +121,6 @@ class Recorder:
             self.messages.put(error)
 
 
-class _Expired(_Failed):
-    """The server no longer has the changes since the last version that was seen."""
-
-
 class _Follower:
     def __init__(self, recorder: Recorder, kind: str) -> None:
         self._recorder, self._kind, self._send = recorder, kind, recorder.messages.put
@@ -137,29 +136,29 @@ class _Follower:
             self._send(Listed(self._kind, str(failure)))
             return
         self._send(Listed(self._kind))
-        retry_s, lost_s, expired = _FIRST_RETRY_S, None, False
+        retry_s, problem = _FIRST_RETRY_S, None
         while not self._recorder.stopped.is_set():
-            version, began_s = self._version, time.monotonic()
-            try:
-                if expired:
-                    self._list(is_first=False)
-                    self._send(
-                        f"the watch of {self._plural} fell too far behind; it was listed again, so steps may be missing"
-                    )
-                expired = False
-                self._watch(is_late=lost_s is not None and began_s - lost_s > _SHORT_GAP_S)
-                problem = None
-            except _Failed as failure:
-                problem, expired = str(failure), expired or isinstance(failure, _Expired)
-            if self._version != version or time.monotonic() - began_s > _LONGEST_RETRY_S + _SHORT_GAP_S:
-                retry_s, lost_s = _FIRST_RETRY_S, None
-            if lost_s is None:
-                lost_s = time.monotonic()
-                # Ctrl-C reaches kubectl a moment before the recorder stops.
-                if problem and not expired and not self._recorder.stopped.wait(_FIRST_RETRY_S):
-                    self._send(f"the watch of {self._plural} dropped, and is being resumed: {problem}")
-            self._recorder.stopped.wait(retry_s)
+            version, began_s, earlier = self._version, time.monotonic(), problem
+            problem = self._resume(earlier)
+            if self._version != version or time.monotonic() - began_s > _LONGEST_RETRY_S:
+                retry_s, earlier = _FIRST_RETRY_S, None
+            # Ctrl-C reaches kubectl a moment before the recorder stops.
+            if not self._recorder.stopped.wait(retry_s) and problem and not earlier:
+                self._send(f"the watch of {self._plural} dropped, and is being resumed: {problem}")
             retry_s = min(2 * retry_s, _LONGEST_RETRY_S)
+
+    def _resume(self, problem: _Failed | None) -> _Failed | None:
+        """Watches until the watch ends, and returns what went wrong, if anything did."""
+        try:
+            if problem and _EXPIRED.search(str(problem)):
+                self._list(is_first=False)
+                self._send(
+                    f"the changes to {self._plural} had expired; they were listed again, so steps may be missing"
+                )
+            self._watch(is_late=problem is not None)
+        except _Failed as failure:
+            return failure
+        return None
 
     def _list(self, is_first: bool) -> None:
         items, query = list[Any](), dict[str, Any](limit=_PAGE)
@@ -188,14 +187,12 @@ class _Follower:
     def _watch(self, is_late: bool) -> None:
         """What is caught up on after a gap gets no time, so the import goes by the stamps inside it."""
         query = {"watch": "true", "resourceVersion": self._version, "allowWatchBookmarks": "true"}
-        late_until_s = None
+        late_until_s = time.monotonic() + (_CATCHING_UP_S if is_late else 0)
         with self._recorder.get(self._path, query | {"timeoutSeconds": _WATCH_S}) as stream:
             for line in stream:
                 event = _decoded(line)
                 if event.get("type") == "ERROR":
-                    failure = _Expired if dig(event, "object", "code") == 410 else _Failed
-                    raise failure(str(dig(event, "object", "message"))[:500])
-                late_until_s = late_until_s or time.monotonic() + (_SHORT_GAP_S if is_late else -1)
+                    raise _Failed(f"({dig(event, 'object', 'reason')}) {dig(event, 'object', 'message')}"[:500])
                 if event.get("type") != "BOOKMARK" and (found := self._redacted(event.get("object"))):
                     extra: Json = {"listed": False} if time.monotonic() < late_until_s else {"time": _now()}
                     self._emit(str(event.get("type")), *found, **extra)

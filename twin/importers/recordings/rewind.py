@@ -28,8 +28,9 @@ def rewind(snapshot: Snapshot, writes: list[Write], remarks: Remarks) -> tuple[S
     began_ms, ended_ms = writes[0].at_ms, writes[-1].at_ms
     start, undone, unseen = dict(snapshot), dict[Key, list[Write]](), list[Key]()
     histories = _histories(writes)
+    is_earlier = _is_earlier(snapshot, histories)
     for key, (earlier_version, own) in histories.items():
-        if key in snapshot and snapshot[key].version <= earlier_version:
+        if key in snapshot and (is_earlier or snapshot[key].version <= earlier_version):
             continue
         later = start.pop(key, None)
         life = list(takewhile(lambda write: write.verb != "create", own))
@@ -52,12 +53,21 @@ def _histories(writes: list[Write]) -> dict[Key, tuple[int, list[Write]]]:
     version = next((write.version - 1 for write in writes if write.version), 0)
     for write in writes:
         if write.verb != "delete all":
-            # A reply to a write that changed nothing has the old version, and is then just as good a start.
             histories.setdefault(write.key, (write.version - 1 if write.version else version, []))[1].append(write)
         version = max(version, write.version)
-    if not version:
-        return {key: (2**127, own) for key, (_, own) in histories.items()}
     return histories
+
+
+def _is_earlier(snapshot: Snapshot, histories: dict[Key, tuple[int, list[Write]]]) -> bool:
+    """Whether all of it is from before the log. Equal versions prove nothing: the write may have changed nothing."""
+    leads = [
+        snapshot[key].version - own[0].version + (own[0].verb == "create")
+        for key, (_, own) in histories.items()
+        if key in snapshot and own[0].version
+    ]
+    if not leads:
+        return not any(write.version for _, own in histories.values() for write in own)
+    return min(leads) < 0 and max(leads) <= 0
 
 
 def _unlogged_creations(

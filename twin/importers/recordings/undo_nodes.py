@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import takewhile
 from typing import Any
 
@@ -10,7 +11,7 @@ import msgspec
 from twin.cluster.stamps import condition_of
 from twin.controllers.node_lifecycle import is_managed
 from twin.importers.recordings.writes import Key, Remarks, Write, dig, key_of, moment_ms, readiness, with_fields
-from twin.kube.selectors import HOSTNAME
+from twin.kube.selectors import HOSTNAME, ZONE
 from twin.kube.shared import Json
 from twin.kube.taints import UNSCHEDULABLE, Taint
 
@@ -48,7 +49,9 @@ def undo_node(node: Json, writes: list[Write], since_ms: int, nodes: list[Json],
 
 def node_like(key: Key, nodes: list[Json], remarks: Remarks) -> Json:
     """Stands in for a node that was deleted before anything showed what it was like."""
-    model = _kin(key.name, nodes)[0]
+    zones = Counter(map(_zone, nodes))
+    # Zones are mostly of one size, so of equally good models, one from a zone that is short of a node.
+    model = min(nodes, key=lambda node: (-_common_length(key.name, node["metadata"]["name"]), zones[_zone(node)]))
     remarks.guess(f"with the labels and size of {model['metadata']['name']}, as nothing shows their own", key)
     metadata = {
         "name": key.name,
@@ -57,6 +60,10 @@ def node_like(key: Key, nodes: list[Json], remarks: Remarks) -> Json:
     metadata["creationTimestamp"] = model["metadata"].get("creationTimestamp", "1970-01-01T00:00:00Z")
     alike = with_fields(model, "status", conditions=[{"type": "Ready", "status": "True"}])
     return alike | {"metadata": metadata, "spec": {"taints": msgspec.to_builtins(own_taints(model))}}
+
+
+def _zone(node: Json) -> str | None:
+    return dig(node, "metadata", "labels", ZONE) or None
 
 
 def _kin(name: str, nodes: list[Json]) -> list[Json]:
