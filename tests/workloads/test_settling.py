@@ -1,5 +1,5 @@
 from tests.support.restoring import restored
-from tests.support.sim import deployment
+from tests.support.sim import ZONE, deployment
 from tests.workloads.making import annotated, event, resource, sim, state, workload
 from twin.controllers.owner import TURNOVERS_PER_LAP
 from twin.engine.engine import Engine, Goal
@@ -46,6 +46,13 @@ def test_a_pod_that_an_upgrade_chases_from_node_to_node_is_no_loop():
     assert len(run.history.decisions()) > 2 * TURNOVERS_PER_LAP
 
 
+def test_an_upgrade_that_outlasts_the_horizon_runs_to_its_end():
+    upgrade = event(10, "replace", selector=ZONE, provisioning="5m")
+    run = sim([deployment("web", 3)], upgrade, settings={"horizon": "6m"})
+    assert (run.settle().why, state(run).status) == ("settled", "applied")
+    assert state(run).finished_ms > 900_000
+
+
 def test_the_horizon_counts_from_the_last_event_and_names_what_blocks_it():
     budget = resource(
         "PodDisruptionBudget", "web", spec={"minAvailable": 1, "selector": {"matchLabels": {"app": "web"}}}
@@ -54,4 +61,4 @@ def test_the_horizon_counts_from_the_last_event_and_names_what_blocks_it():
     run = sim([deployment("web", 1), budget], evict, settings={"horizon": "10m"})
     stop = run.settle()
     assert (stop.why, run.engine.now_ms, state(run).status) == ("horizon", 7_800_000, "running")
-    assert stop.loop.startswith("Event e1 is still running 10m after the last event began: PodDisruptionBudget")
+    assert stop.loop.startswith("Event e1 is still running 10m after the last step of any event: PodDisruptionBudget")

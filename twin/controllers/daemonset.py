@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Workload
-from twin.controllers.owner import PodOwner, is_available, next_available_ms, spec_of
+from twin.controllers.availability import Poll, is_available, min_ready_ms, next_available_ms, noticed_ms
+from twin.controllers.owner import PodOwner, spec_of
 from twin.kube.objects import scaled
 from twin.kube.podspec import PodSpec
 from twin.kube.revisions import REVISION_HASH
@@ -97,6 +98,7 @@ class DaemonSetController(PodOwner):
         super().resync()
 
     def forget(self, key: str) -> None:
+        self.cluster.remove(Poll(owner=key))
         self._keys.discard(key)
         self._surveys.pop(key, None)
 
@@ -119,7 +121,8 @@ class DaemonSetController(PodOwner):
             return None
         for name in changed | survey.changed:
             self._classify(workload, survey, name)
-        if not survey.outdated and not survey.with_old:
+        wait_ms = min_ready_ms(workload)
+        if not (survey.outdated or survey.with_old or wait_ms):
             return None
         for name in list(survey.unsettled):
             self._classify(workload, survey, name)
@@ -127,8 +130,11 @@ class DaemonSetController(PodOwner):
             self._surge(workload, survey, surge)
         else:
             self._replace(workload, survey, unavailable)
+        if not wait_ms:
+            return None
         pods = (pod for name in survey.unsettled for pod in self._active(workload, name))
-        return next_available_ms(pods, spec_of(workload).min_ready_seconds * 1000, cluster.now_ms)
+        available_ms = next_available_ms(pods, wait_ms, cluster.now_ms)
+        return noticed_ms(cluster, workload, available_ms, polling=available_ms is not None)
 
     def _tend(self, daemons: Workload, survey: _Survey, name: str, surging: bool) -> bool:
         """Deletes the pods that should not be on a node, and says whether one is missing."""
@@ -198,7 +204,7 @@ class DaemonSetController(PodOwner):
         return pods if len(pods) < 2 else sorted(pods, key=lambda pod: (pod.node is None, by_ordinal(pod)))
 
     def _is_available(self, daemons: Workload, pod: Pod) -> bool:
-        return pod.ready and is_available(pod, spec_of(daemons).min_ready_seconds * 1000, self.cluster.now_ms)
+        return pod.ready and is_available(pod, min_ready_ms(daemons), self.cluster.now_ms)
 
     def _touch(self, key: str, node: str) -> None:
         if survey := self._surveys.get(key):

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
+from twin.controllers.availability import is_available, min_ready_ms, next_available_ms
 from twin.controllers.deployment_sizes import is_recreated, max_surge, max_unavailable, proportional_sizes
-from twin.controllers.owner import WorkloadController, is_available, next_available_ms, spec_of
+from twin.controllers.owner import WorkloadController, spec_of
 from twin.kube.revisions import TEMPLATE_HASH
 from twin.kube.selectors import Selector
 from twin.kube.shared import Document
@@ -51,7 +52,7 @@ class DeploymentController(WorkloadController):
             self._prune_history(workload, old)
             return None
         self._rolling.add(workload.key)
-        times = (next_available_ms(self._pods(found), _min_ready_ms(found), self.cluster.now_ms) for found in sets)
+        times = (next_available_ms(self._pods(found), min_ready_ms(found), self.cluster.now_ms) for found in sets)
         return min((at_ms for at_ms in times if at_ms is not None), default=None)
 
     def _roll(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
@@ -149,7 +150,7 @@ class DeploymentController(WorkloadController):
             return
         if new.template.annotations != (annotations := deployment.template.annotations):
             new = replace(new, template=new.template.of(new.template.labels, annotations, new.template.spec))
-        if _min_ready_ms(new) != _min_ready_ms(deployment):
+        if min_ready_ms(new) != min_ready_ms(deployment):
             manifest = new.manifest.json()
             manifest["spec"]["minReadySeconds"] = spec_of(deployment).min_ready_seconds
             new = replace(new, manifest=Document.of(manifest))
@@ -174,8 +175,8 @@ class DeploymentController(WorkloadController):
         return self.cluster.pods_of(replica_set.namespace, replica_set.reference)
 
     def _available(self, replica_set: Workload) -> int:
-        min_ready_ms, now_ms = _min_ready_ms(replica_set), self.cluster.now_ms
-        return sum(is_available(pod, min_ready_ms, now_ms) for pod in self._pods(replica_set))
+        wait_ms, now_ms = min_ready_ms(replica_set), self.cluster.now_ms
+        return sum(is_available(pod, wait_ms, now_ms) for pod in self._pods(replica_set))
 
     def _replica_set_changed(self, old: Workload | None, new: Workload | None) -> None:
         changed = new or old
@@ -193,7 +194,3 @@ def _current(deployment: Workload, sets: list[Workload]) -> Workload | None:
     """A dump may hold several with the same template, from before a server changed its defaults."""
     same = [found for found in sets if found.revision == deployment.revision]
     return next((found for found in reversed(same) if found.replicas), same[-1] if same else None)
-
-
-def _min_ready_ms(workload: Workload) -> int:
-    return spec_of(workload).min_ready_seconds * 1000

@@ -53,16 +53,6 @@ def title_of(workload: Workload) -> str:
     return f"{workload.owner or workload.reference} in {workload.namespace}"
 
 
-def is_available(pod: Pod, min_ready_ms: int, now_ms: int) -> bool:
-    return pod.ready and pod.deleted_ms is None and pod.ready_ms + min_ready_ms <= now_ms
-
-
-def next_available_ms(pods: Iterable[Pod], min_ready_ms: int, now_ms: int) -> int | None:
-    """When the first of those that are Ready, but not yet for long enough, will be."""
-    times = (pod.ready_ms + min_ready_ms for pod in pods if pod.ready and pod.deleted_ms is None)
-    return min((at_ms for at_ms in times if at_ms > now_ms), default=None) if min_ready_ms else None
-
-
 class WorkloadController(Controller):
     """Its subjects are the keys of the workloads that it `handles`, taken in order of creation."""
 

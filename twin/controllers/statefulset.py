@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
-from twin.controllers.owner import PodOwner, is_available, next_available_ms, spec_of
+from twin.controllers.availability import Poll, is_available, min_ready_ms, next_available_ms, noticed_ms
+from twin.controllers.owner import PodOwner, spec_of
 from twin.controllers.volumes import CLAIM, create_claim, delete_claim
 from twin.kube.podspec import ClaimSource, Volume
 from twin.kube.revisions import REVISION_HASH
@@ -59,6 +60,7 @@ class StatefulSetController(PodOwner):
         return workload.kind == "StatefulSet"
 
     def forget(self, key: str) -> None:
+        self.cluster.remove(Poll(owner=key))
         if key in self._current:
             self.cluster.remove(self._current[key])
 
@@ -70,7 +72,13 @@ class StatefulSetController(PodOwner):
         current = cluster.put(self._current_revision(workload, pods))
         if self._fill(workload, pods, wanted, current) and self._trim(workload, pods, wanted):
             self._update(workload, pods, wanted)
-        return next_available_ms(pods.values(), spec.min_ready_seconds * 1000, cluster.now_ms)
+        wait_ms, now_ms = min_ready_ms(workload), cluster.now_ms
+        if not wait_ms:
+            return None
+        # Its status counts a terminating pod for as long as that is Ready.
+        available = sum(pod.ready and pod.ready_ms + wait_ms <= now_ms for pod in pods.values())
+        available_ms = next_available_ms(pods.values(), wait_ms, now_ms)
+        return noticed_ms(cluster, workload, available_ms, polling=available != workload.replicas)
 
     def _current_revision(self, statefulset: Workload, pods: dict[int, Pod]) -> CurrentRevision:
         latest = CurrentRevision(owner=statefulset.key, revision=statefulset.revision, template=statefulset.template)
@@ -153,7 +161,7 @@ class StatefulSetController(PodOwner):
         return all(usable)
 
     def _is_available(self, statefulset: Workload, pod: Pod | None) -> bool:
-        return pod is not None and is_available(pod, spec_of(statefulset).min_ready_seconds * 1000, self.cluster.now_ms)
+        return pod is not None and is_available(pod, min_ready_ms(statefulset), self.cluster.now_ms)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None and new is not None and old.owner == new.owner:

@@ -7,6 +7,7 @@ from itertools import chain
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState, Timer
 from twin.controllers.owner import Turnover, title_of
+from twin.engine.actions.replace import last_progress_ms
 from twin.scenario.times import format_duration
 
 _MAX_NAMED = 3
@@ -31,18 +32,23 @@ class LoopWatch:
         just_lapped = [lap for lap in laps if lap.lap_ms == cluster.now_ms]
         if any(self._nothing_else_since(lap.previous_lap_ms or 0) for lap in just_lapped):
             return self._name_loops(just_lapped)
-        if next_ms <= self._last_event_ms + cluster.settings.horizon_ms:
+        cut_off_ms = next_ms - cluster.settings.horizon_ms
+        if cut_off_ms <= self._last_event_ms or cut_off_ms <= self._last_step_ms():
             return None
         loops = [lap for lap in laps if (lap.previous_lap_ms or 0) >= self._last_event_ms]
         return self._name_loops(loops) if loops else self._name_the_rest()
 
+    def _last_step_ms(self) -> int:
+        """When an event last began, ended or got one node further, so that a long upgrade runs to its end."""
+        ends = (event.finished_ms or 0 for event in self._events.values())
+        return max(self._last_event_ms, last_progress_ms(self._cluster), *ends)
+
     def _nothing_else_since(self, since_ms: int) -> bool:
         """No event, node or workload has changed, and no timer from before is still to fire."""
         cluster = self._cluster
-        changed_ms = max((self._last_event_ms, *(event.finished_ms or 0 for event in self._events.values())))
         records = chain(cluster.nodes.values(), cluster.workloads.values())
         return (
-            changed_ms < since_ms
+            self._last_step_ms() < since_ms
             and all(cluster.version(timer).since_ms > since_ms for timer in cluster.table(Timer).values())
             and all(cluster.version(record).since_ms < since_ms for record in records)
         )
@@ -58,7 +64,7 @@ class LoopWatch:
 
     def _name_the_rest(self) -> str:
         cluster = self._cluster
-        after = f"{format_duration(cluster.settings.horizon_ms)} after the last event began"
+        after = f"{format_duration(cluster.settings.horizon_ms)} after the last step of any event"
         running = sorted((event for event in self._events.values() if event.status == "running"), key=lambda e: e.id)
         if running:
             blockers = "; ".join(running[0].blocked_by[:_MAX_NAMED])
