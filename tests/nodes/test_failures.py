@@ -85,6 +85,17 @@ def test_a_fork_with_other_settings_takes_them_up_mid_outage():
     assert sum(taint.effect == "NoExecute" for each in fork.nodes.values() for taint in each.taints) == 2
 
 
+def test_a_recording_that_is_left_mid_outage_keeps_the_time_of_its_taints():
+    down = node("n", ready="Unknown", taints=[{"key": UNREACHABLE, "effect": e} for e in ("NoSchedule", "NoExecute")])
+    app = pod("app", nodeName="n", tolerations=[tolerating(UNREACHABLE, 300)])
+    unready = app | {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}}
+    sim = simulate(1, [node("n"), app], [at(100, "observe", objects=[down, unready])], recording=True).to(250)
+    fork = sim.cluster.copy()
+    reconfigure(fork, simulate=True)
+    Engine(fork, sim.engine.events).advance(Goal())
+    assert fork.pods["default/app"].deleted_ms == 400_000
+
+
 @pytest.mark.parametrize(("status", "key"), [("False", "node.kubernetes.io/not-ready"), ("Unknown", UNREACHABLE)])
 def test_a_node_that_is_down_in_a_dump_stays_down_until_it_recovers(status, key):
     objects = [node("sick", ready=status), pod("app", nodeName="sick")]

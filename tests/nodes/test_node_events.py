@@ -94,11 +94,19 @@ def test_a_group_is_numbered_on_and_keeps_its_turn_of_zones():
 def test_a_copy_of_a_failed_and_cordoned_node_is_healthy():
     labels = {ZONE: "a", "topology.ebs.csi.aws.com/zone": "a", "tier": "a"}
     original = node(
-        "ip-1", labels, ready="Unknown", unschedulable=True, taints=[{"key": "gpu", "effect": "NoSchedule"}]
+        "ip-1",
+        labels,
+        ready="Unknown",
+        unschedulable=True,
+        taints=[{"key": "node.kubernetes.io/gpu", "effect": "NoSchedule"}],
     )
     copy = simulate(1, [original], [at(60, "addNodes", like="ip-1", zone="b")]).to(60).cluster.nodes["ip-1-new-1"]
     assert copy.labels == {HOST: "ip-1-new-1", ZONE: "b", "topology.ebs.csi.aws.com/zone": "b", "tier": "a"}
-    assert (copy.ready, copy.unschedulable, [str(taint) for taint in copy.taints]) == (True, False, ["gpu:NoSchedule"])
+    assert (copy.ready, copy.unschedulable, [str(taint) for taint in copy.taints]) == (
+        True,
+        False,
+        ["node.kubernetes.io/gpu:NoSchedule"],
+    )
 
 
 def test_a_zone_can_recover_after_its_nodes_were_deleted():

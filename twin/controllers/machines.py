@@ -12,14 +12,16 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.kube.quantity import PODS, amount
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE, parse_selector
-from twin.kube.taints import parse_taint
+from twin.kube.taints import NOT_READY, OUT_OF_SERVICE, UNREACHABLE, UNSCHEDULABLE, Taint, parse_taint
 from twin.scenario.groups import GROUP_LABEL, group_node
 from twin.scenario.model import NodeGroup
 
 TO_BE_DELETED = "ToBeDeletedByClusterAutoscaler"
-# These taints tell what befell one machine, so a new one does not have them.
+# These taints tell how a machine is doing just now, not what it is for.
 _PASSING_TAINTS = (
-    "node.kubernetes.io/",
+    *(NOT_READY, UNREACHABLE, UNSCHEDULABLE, OUT_OF_SERVICE),
+    *(f"node.kubernetes.io/{resource}-pressure" for resource in ("memory", "disk", "pid")),
+    "node.kubernetes.io/network-unavailable",
     "node.cloudprovider.kubernetes.io/",
     TO_BE_DELETED,
     "DeletionCandidateOfClusterAutoscaler",
@@ -30,6 +32,10 @@ _COPY_SUFFIX = re.compile(r"-new-[0-9]+$")
 
 def zone_name(node: Node) -> str:
     return node.labels.get(ZONE) or node.labels.get(OLD_ZONE, "")
+
+
+def lasting_taints(node: Node) -> tuple[Taint, ...]:
+    return tuple(taint for taint in node.taints if not taint.key.startswith(_PASSING_TAINTS))
 
 
 def requested_on(pods: Iterable[Pod]) -> Counter[str]:
@@ -53,8 +59,7 @@ def copy_of(node: Node, zone: str | None = None) -> Node:
         old = zone_name(node)
         labels = {key: zone if "zone" in key and value == old else value for key, value in labels.items()}
         labels[ZONE] = zone
-    taints = tuple(taint for taint in node.taints if not taint.key.startswith(_PASSING_TAINTS))
-    return Node(name=node.name, ordinal=0, labels=labels, taints=taints, allocatable=node.allocatable)
+    return Node(name=node.name, ordinal=0, labels=labels, taints=lasting_taints(node), allocatable=node.allocatable)
 
 
 def declared_shape(group: NodeGroup, zone: str | None) -> Node:

@@ -15,8 +15,9 @@ from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import R, Version
 from twin.cluster.state import EventState
+from twin.controllers.machines import lasting_taints
 from twin.drills.tally import Subject, Tally
-from twin.drills.topology import Topology, lasting_taints
+from twin.drills.topology import Topology
 from twin.kube.template import PodTemplate
 
 # A time, and how many of that instant's events have run; END once they all have.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from twin.controllers.machines import lasting_taints
 from twin.drills.changes import Change, Idea, Reach, Target, append, drop, put
 from twin.drills.obstacles import Obstacles, is_binding
-from twin.drills.topology import lasting_taints
 from twin.drills.wording import listed
 from twin.kube.shared import Json
 from twin.kube.taints import repels

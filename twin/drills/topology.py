@@ -8,22 +8,11 @@ from functools import lru_cache
 
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node
+from twin.controllers.machines import lasting_taints
 from twin.drills.tally import Tally, bump
 from twin.kube.shared import canonical_json
-from twin.kube.taints import Taint, repels
+from twin.kube.taints import repels
 from twin.kube.template import PodTemplate
-
-# Taints that say how a node is doing just now, not what it is for.
-_PASSING_TAINTS = (
-    "node.kubernetes.io/",
-    "node.cloudprovider.kubernetes.io/",
-    "ToBeDeletedByClusterAutoscaler",
-    "karpenter.sh/disrupt",
-)
-
-
-def lasting_taints(node: Node) -> list[Taint]:
-    return [taint for taint in node.taints if not taint.key.startswith(_PASSING_TAINTS)]
 
 
 def could_run(template: PodTemplate, node: Node) -> bool:

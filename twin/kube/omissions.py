@@ -92,8 +92,8 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
     elif kind == "HorizontalPodAutoscaler":
         yield "HorizontalPodAutoscaler does not scale here: its minReplicas only stands in for a missing replicas"
     elif kind == "LimitRange":
-        if any(limit.keys() & {"min", "max", "maxLimitRequestRatio"} for limit in spec.get("limits", ())):
-            yield "a LimitRange gives containers its defaults, but its min and max refuse no pod"
+        if any(limit.get("type") != "Container" or "maxLimitRequestRatio" in limit for limit in spec.get("limits", ())):
+            yield "of a LimitRange, only the defaults, min and max for containers are modelled"
     elif kind == "Namespace":
         if metadata.get("labels", {}).get("istio-injection") == "enabled" or "linkerd.io/inject" in metadata.get(
             "annotations", ()

@@ -99,11 +99,11 @@ def _estimate(sandbox: Sandbox, group: Group, pods: list[Pod]) -> _Option:
                 continue
             if not (option.shapes and sandbox.place(pod)):
                 choices = sorted(shapes, key=lambda shape: sizes[zone_name(shape)]) if len(option.shapes) < room else []
-                shape = next((shape for shape in choices if sandbox.place_on_new_node(pod, shape)), None)
-                if shape is None:
+                chosen = next((shape for shape in choices if sandbox.place_on_new_node(pod, shape)), None)
+                if chosen is None:
                     hopeless.add((pod.namespace, pod.template))
                     continue
-                sizes[zone_name(shape)] += 1
-                option.shapes.append(shape)
+                sizes[zone_name(chosen)] += 1
+                option.shapes.append(chosen)
             option.helped.append(pod)
     return option
