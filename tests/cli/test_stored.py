@@ -135,6 +135,20 @@ def test_events_and_expectations_are_typed_as_fields_or_read_from_a_file(cli, dr
     assert "passed" in cli("twin expect drill workload=deploy/api at=15m5s 'ready={min: 100%}'").out
 
 
+def test_a_recording_is_told_by_its_causes_and_left_with_simulate(cli):
+    case = Path(__file__).parents[1] / "cases" / "incident"
+    cli(f"twin import '{case}/before.json.gz' '{case}/audit.jsonl.gz' -o incident.json")
+    story = cli("twin run incident.json --db sqlite:///twin.db").out
+    assert "> cordon node node-b2, by operator" in story
+    assert "recorded placements" in story
+    assert "a recorded change" not in story + cli("twin get events").out
+    assert "--simulate" in cli("twin fork incident --at 100 --drop kubelet", 2).err
+    cli("twin fork incident --at 100 --drop kubelet --simulate")
+    cli("twin advance incident-fork --to 8m")
+    web_rows = [cli(f"twin get deploy {name} -n shop --at 8m").rows[-1] for name in ("incident", "incident-fork")]
+    assert [row[2] for row in web_rows] == ["6/9", "9/9"]
+
+
 def test_a_mistyped_name_deletes_nothing(cli, drill):
     cli("twin fork drill")
     assert 'did you mean "drill-fork"' in cli("twin delete drill drill-frok", 2).err

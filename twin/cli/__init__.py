@@ -141,4 +141,4 @@ def _explain(error: Exception) -> None:
         case MemoryError():
             complain("out of memory")
         case _:
-            complain(str(error))
+            complain(str(error).replace("`simulate: true`", "--simulate"))  # the service speaks the API's words
