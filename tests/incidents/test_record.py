@@ -104,7 +104,10 @@ def test_dropped_watches_lose_nothing_and_ctrl_c_leaves_a_whole_file(kubectl, st
     assert "the watch of nodes dropped" in errors
     assert all(call.startswith("--context=staging get --raw /") for call in calls.read_text().splitlines())
     assert "secrets" not in calls.read_text()
-    assert b"hunter2" not in gzip.decompress(file.read_bytes())
+    written = gzip.decompress(file.read_bytes())
+    changes = [line for line in map(json.loads, written.splitlines()) if line.get("type") == "MODIFIED"]
+    assert ["time" in line for line in changes] == [True, False, False]  # what was caught up on came earlier
+    assert b"hunter2" not in written
     assert causes(imported([file]), "action", "node", "name") == [
         *(("cordon", "node-a1", None), ("cordon", "node-a2", None)),
         *(("uncordon", "node-a2", None), ("delete", None, "node-a3")),
@@ -182,7 +185,7 @@ def test_a_real_cluster_is_recorded_through_a_dropped_watch(real_cluster, start_
     assert "dropped" in press_ctrl_c(process)
 
     real = {found["metadata"]["name"]: found["spec"]["nodeName"] for found in real_cluster.items("Pod")}
-    assert causes(imported([file]), "action", "actor") == [("cordon", "kubectl"), ("scale", "kubectl")]
+    assert causes(imported([file]), "action", "node", "replicas") == [("cordon", "n-0", None), ("scale", None, 7)]
     assert main(["import", "--context", "local", "-o", str(tmp_path / "now.json")]) == 0
     for scenario in (imported([file]), json.loads((tmp_path / "now.json").read_text())):
         assert {pod.name: pod.node for pod in Sim(scenario).to(3600).pods("deployment/web")} == real

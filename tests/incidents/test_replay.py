@@ -7,6 +7,7 @@ import pytest
 
 from tests.incidents.captures import (
     BEFORE,
+    CASES,
     INCIDENTS,
     MAINTENANCE,
     OUTAGE,
@@ -53,6 +54,16 @@ def test_the_causes_alone_lead_the_twin_to_the_same_end(case, capture):
     last = [row for row in rows if row["at"] == rows[-1]["at"]]
     watched = [row for row in last if capture != "watch" or row["workload"] != "statefulset/queue"]
     assert misses(sim, case, watched, ("ready", "pending")) == []
+
+
+@pytest.mark.parametrize("name", ["before", "after"])
+@pytest.mark.parametrize("case", INCIDENTS)
+def test_a_snapshot_alone_stays_still(case, name):
+    sim = Sim(imported([CASES / case / f"{name}.json.gz"]))
+    loaded = dict(sim.cluster.pods)
+    assert len(loaded) > 10
+    assert dict(sim.to(3600).cluster.pods) == loaded
+    assert sim.history.decisions() == []
 
 
 def test_what_the_operator_did_is_told_from_what_kubernetes_did():

@@ -187,12 +187,14 @@ class _Follower:
     def _watch(self, is_late: bool) -> None:
         """What is caught up on after a gap gets no time, so the import goes by the stamps inside it."""
         query = {"watch": "true", "resourceVersion": self._version, "allowWatchBookmarks": "true"}
-        late_until_s = time.monotonic() + (_CATCHING_UP_S if is_late else 0)
+        late_until_s = None
         with self._recorder.get(self._path, query | {"timeoutSeconds": _WATCH_S}) as stream:
             for line in stream:
                 event = _decoded(line)
                 if event.get("type") == "ERROR":
                     raise _Failed(f"({dig(event, 'object', 'reason')}) {dig(event, 'object', 'message')}"[:500])
+                # Counted from the first answer, since kubectl may take any time to start and to log in.
+                late_until_s = late_until_s or time.monotonic() + (_CATCHING_UP_S if is_late else -1)
                 if event.get("type") != "BOOKMARK" and (found := self._redacted(event.get("object"))):
                     extra: Json = {"listed": False} if time.monotonic() < late_until_s else {"time": _now()}
                     self._emit(str(event.get("type")), *found, **extra)
