@@ -8,10 +8,11 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from tests.properties.checkers import violations
-from tests.properties.stories import stories
+from tests.properties.stories import App, stories, story_of
 from tests.properties.traces import trace_of
 from tests.support.restoring import restored
 from tests.support.sim import Sim
+from twin.cluster.cluster import Cluster
 from twin.engine.engine import Engine, Goal
 from twin.scenario.parse import parse_scenario
 
@@ -30,7 +31,7 @@ def test_no_hard_rule_is_broken_and_no_pod_waits_in_vain(story):
     assert list(violations(story.apps, trace_of(sim.history), settled)) == []
 
 
-def play(story, instants_between_restores):
+def play(story, instants_between_restores, restore=restored):
     """All that was written and decided."""
     engine, written, decided, stop = Engine.create(parse_scenario(story.scenario).scenario), [], [], None
     while stop is None:
@@ -38,7 +39,7 @@ def play(story, instants_between_restores):
         changes = engine.cluster.journal.take()
         written += [(v.since, v.since_ms, v.cause, v.record) for v in changes.opened if not v.record.bookkeeping]
         decided += changes.decisions
-        engine = Engine(restored(engine.cluster), engine.events)
+        engine = Engine(restore(engine.cluster), engine.events)
     return written, decided, stop
 
 
@@ -46,3 +47,14 @@ def play(story, instants_between_restores):
 @given(stories(), st.integers(1, 4))
 def test_an_engine_restored_at_any_cut_goes_on_as_the_original_would_have(story, every):
     assert play(story, every) == play(story, 10**9)
+
+
+def test_a_restore_that_loses_a_record_is_found_out():
+    def forgetful(cluster):
+        kept = (version for version in cluster.versions() if version.record.stored_as != "zone-pace")
+        return Cluster(kept, cluster.now_ms, cluster.journal.head)
+
+    groups = [{"name": "small", "count": 3, "zones": ["a", "b", "a"]}]
+    failures = [{"at": at, "action": "fail", "node": node} for at, node in ((10, "small-0"), (12, "small-2"))]
+    story = story_of([App("web")], groups, failures)
+    assert play(story, 1) == play(story, 10**9) != play(story, 1, forgetful)
