@@ -42,6 +42,16 @@ def test_a_layout_narrows_to_a_workload_and_to_some_nodes(server):
     assert [node["name"] for node in found["nodes"]] == ["node-82", "node-85", "node-88"]
 
 
+def test_an_outline_counts_the_nodes_that_exist_at_once_and_not_all_that_ever_did(server):
+    path = server.create(outage(timeline=[{"at": 60, "action": "replace", "zone": "a", "surge": 1}]))
+    assert not server.get(f"{path}/outline")["started"]
+    server.post(f"{path}/advance", {"until": "settled"})
+
+    outline = server.get(f"{path}/outline")
+    assert (outline["mostNodes"], outline["settled"], outline["workloads"]) == (7, True, [f"default/{WEB}"])
+    assert [(event["what"], event["status"]) for event in outline["events"]] == [("replace zone a", "applied")]
+
+
 def test_the_page_is_served_under_a_strict_policy_and_revalidated(server):
     reply = server.http.get("/")
 

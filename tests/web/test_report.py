@@ -41,14 +41,18 @@ def test_a_runs_report_tells_the_outage_offline(visit, tmp_path):
 
 def test_a_sweeps_report_puts_the_worst_failure_first(visit, tmp_path):
     pinned = deployment("pinned", 2, nodeSelector={"topology.kubernetes.io/zone": "b"})
-    result = sweep(parse_scenario({"cluster": zones(pinned)}), Plan(fail="each-zone", seeds=2))
-    page = open_file(visit, tmp_path, sweep_report("shop", result))
+    parsed = parse_scenario({"cluster": zones(pinned)})
+    result = sweep(parsed, Plan(fail="each-zone", seeds=2))
+    page = open_file(visit, tmp_path, sweep_report("shop", result, parsed.scenario))
 
     expect(page.locator("#verdict")).to_contain_text("withstood 2 of 3 failures")
     worst = page.locator("#failures tbody tr").first
     for text in (result.failures[0].failure, "2 of 2 failed", "0%", "deployment/pinned"):
         expect(worst).to_contain_text(text)
     expect(page.locator("#runs pre").first).to_contain_text('"action":"fail"')
+    expect(page.locator("#charts").get_by_role("img")).to_have_count(3)
+    expect(page.locator("#timeline")).to_contain_text("fail zone b")
+    expect(page.locator("#pending")).to_contain_text("2 still Pending")
 
 
 def test_a_wait_that_has_ended_is_still_explained():

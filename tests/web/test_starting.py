@@ -32,7 +32,7 @@ def test_an_example_runs_and_opens_at_its_worst_moment(server, visit):
     page.get_by_role("button", name="Run zone-outage").click()
 
     expect(page.get_by_role("heading", level=1)).to_have_text("zone-outage")
-    expect(page.get_by_role("group", name="zone a")).to_contain_text("2 of 2 down")
+    expect(page.get_by_role("group", name="zone a")).to_contain_text("All down")
     expect(page.get_by_role("region", name="Verdict")).to_contain_text("expectations held")
     expect(page).to_have_url(re.compile(r"#/s/\w+\?at=\d+$"))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from twin.cluster.history import History
@@ -14,7 +14,7 @@ from twin.scenario.times import format_duration
 
 WIDTH, HEIGHT = 260, 96
 _MAX_DOMAINS = 6
-_MAX_EVENT_LINES = 30
+_MAX_EVENT_LINES = 8
 _TICK_STEPS_S = (1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400)
 
 
@@ -69,11 +69,9 @@ def charts_of(history: History, subject: Subject, key: str, first_event_ms: int)
     most_pods = max(max(point.desired, point.ready, point.pending) for point in points)
     most_in_domain, most_skew = max(peaks.values(), default=0), max(point.skew for point in points)
     row_height = HEIGHT / max(len(shown), 1)
-    after = [point for point in points if point.at * 1000 >= first_event_ms] or points[-1:]
-    worst = max(after, key=lambda point: (point.desired - point.serving, point.pending, point.desired - point.ready))
     return Charts(
         subject=subject,
-        worst_ms=round(worst.at * 1000),
+        worst_ms=_worst_ms(points, first_event_ms),
         most_pods=most_pods,
         health=[
             Line("serving", line(lambda point: point.serving, most_pods)),
@@ -88,6 +86,13 @@ def charts_of(history: History, subject: Subject, key: str, first_event_ms: int)
         most_skew=most_skew,
         skew=line(lambda point: point.skew, most_skew),
     )
+
+
+def _worst_ms(points: list[Point], from_ms: int) -> int:
+    # In a recording, every replacement is Pending for a few milliseconds.
+    lasting = [point for point, later in pairwise(points) if point.at * 1000 >= from_ms and later.at - point.at >= 1]
+    worst = max([*lasting, points[-1]], key=lambda p: (p.desired - p.serving, p.pending, p.desired - p.ready))
+    return round(worst.at * 1000)
 
 
 def _all_points(history: History, subject: Subject, key: str) -> list[Point]:

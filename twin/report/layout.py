@@ -144,6 +144,7 @@ def lay_out(history: History, at_ms: int, key: str, focus: Focus) -> Layout:
     unbound = hosted.pop(None, [])
     stranded = [pod for name, found in hosted.items() if name not in nodes for pod in found]
     matched = [node for node in nodes.values() if _matches(node, key, focus)]
+    matched.sort(key=lambda node: node.name != focus.name_contains)
     whole = focus.pods and focus.scope is None
     explain = whole and len(pods) <= _MAX_PODS_TO_EXPLAIN
     return Layout(

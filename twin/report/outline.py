@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Workload
+from twin.cluster.record import Version
 from twin.cluster.state import Config, EventState, Timer
 from twin.drills.results import Result, Seconds
 from twin.drills.running import last_expected_ms
@@ -69,7 +71,7 @@ def outline_of(history: History, events: Sequence[Event], expectations: Iterable
         events_left_out=max(0, len(causes) - _MAX_ITEMS),
         workloads=list(workloads)[:_MAX_ITEMS],
         keys=_grouping_keys(version.record for version in nodes),
-        most_nodes=len({version.record.name for version in nodes}),
+        most_nodes=_most_at_once(nodes),
         node_changes=[seconds(time_ms) for time_ms in sorted(changes)[:_MAX_ITEMS]],
     )
 
@@ -85,6 +87,15 @@ def _line(event: Event, state: EventState | None) -> EventLine:
         problem=(state.reason or "; ".join(state.blocked_by[:3]) or None) if state else None,
         finished_at=None if state is None or state.finished_ms is None else seconds(state.finished_ms),
     )
+
+
+def _most_at_once(nodes: Iterable[Version[Node]]) -> int:
+    growth = Counter[int]()
+    for version in nodes:
+        growth[version.since_ms] += 1
+        if version.until_ms is not None:
+            growth[version.until_ms] -= 1
+    return max(accumulate(growth[time_ms] for time_ms in sorted(growth)), default=0)
 
 
 def _grouping_keys(nodes: Iterable[Node]) -> list[str]:

@@ -26,6 +26,11 @@ _MAX_CARDS = 24
 
 def run_report(name: str, history: History, events: Sequence[Event], verdict: Verdict) -> str:
     """One HTML file that needs nothing else. Long lists are cut to their worst, and say so."""
+    return render("run.html", name=name, verdict=verdict, **course_of(history, events, verdict))
+
+
+def course_of(history: History, events: Sequence[Event], verdict: Verdict) -> dict[str, object]:
+    """What the template `course.html` shows."""
     outline, nodes, pods = outline_of(history, events), history.versions(Node), history.versions(Pod)
     events_ms = [round(event.at * 1000) for event in outline.events]
     rows = sorted(summarize(history), key=lambda row: _badness(row, verdict), reverse=True)
@@ -39,23 +44,20 @@ def run_report(name: str, history: History, events: Sequence[Event], verdict: Ve
     pending, more_pending = pending_workloads(history, events, pods, decisions)
     begun = {version.record.id: version.since for version in reversed(history.versions(EventState))}
     effects = effects_of(nodes, pods, decisions, sorted(begun[e.id] for e in outline.events if e.id in begun))
-    return render(
-        "run.html",
-        name=name,
-        verdict=verdict,
-        now_ms=history.now_ms,
-        config=history.versions(Config)[-1].record,
-        outline=outline,
-        layout=lay_out(history, drawn[0].worst_ms if drawn else history.now_ms, zone, Focus(cards=_MAX_CARDS)),
-        rows=rows,
-        key=key,
-        charts=drawn,
-        size=(charts.WIDTH, charts.HEIGHT),
-        axis=charts.time_axis(history.now_ms, events_ms),
-        story=_story(outline.events, begun, effects),
-        pending=pending,
-        more_pending=more_pending,
-    )
+    return {
+        "now_ms": history.now_ms,
+        "config": history.versions(Config)[-1].record,
+        "outline": outline,
+        "layout": lay_out(history, drawn[0].worst_ms if drawn else history.now_ms, zone, Focus(cards=_MAX_CARDS)),
+        "rows": rows,
+        "key": key,
+        "charts": drawn,
+        "size": (charts.WIDTH, charts.HEIGHT),
+        "axis": charts.time_axis(history.now_ms, events_ms),
+        "story": _story(outline.events, begun, effects),
+        "pending": pending,
+        "more_pending": more_pending,
+    }
 
 
 def _story(events: list[EventLine], begun: dict[str, int], effects: list[Effect]) -> list[EventLine | Effect]:

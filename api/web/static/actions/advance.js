@@ -1,31 +1,41 @@
-import { fill, h } from "../lib/dom.js";
-import { counted, duration } from "../lib/format.js";
+import { h } from "../lib/dom.js";
 import { whileBusy, workButton } from "../lib/loading.js";
 import { changeView } from "../lib/route.js";
 
 export function advanceControls(run, errors, signal) {
-  const progress = h("span.muted", { role: "status" });
   const amount = h("input.short", { value: "5m", required: true, "aria-label": "Time to advance by" });
   const then = (work) => async () => {
     await work();
-    run.progress = null;
     if (!signal.aborted) changeView({ at: null });
   };
   const by = h("button", "Advance by");
   const onsubmit = (event) => {
     event.preventDefault();
-    whileBusy(by, errors, then(() => run.advance({ by: amount.value.trim() })));
+    whileBusy(
+      by,
+      errors,
+      then(() => run.advance({ by: amount.value.trim() })),
+    );
   };
-  const next = workButton("", "Run next event", errors, then(() => run.advance({ events: 1 })));
-  const toEnd = workButton("", "Run to the end", errors, then(() => run.runToEnd()));
+  const next = workButton(
+    "",
+    "Run next event",
+    errors,
+    then(() => run.advance({ events: 1 })),
+  );
+  const toEnd = workButton(
+    "",
+    "Run to the end",
+    errors,
+    then(() => run.runToEnd()),
+  );
 
   function update() {
     const { started, settled, end, events } = run.outline;
     next.disabled = !events.some((event) => event.status === "waiting");
     toEnd.disabled = settled && end <= run.now;
-    toEnd.classList.toggle("primary", !started);
-    fill(progress, run.progress && `Advancing: at ${duration(run.progress.at)}, ${counted(run.progress.decisions, "decision")}`);
+    toEnd.classList.toggle("primary", !started && !run.progress);
   }
 
-  return { element: h("div.row", progress, h("form.joined", { onsubmit }, by, amount), next, toEnd), update };
+  return { element: h("div.row", h("form.joined", { onsubmit }, by, amount), next, toEnd), update };
 }

@@ -5,7 +5,8 @@ import { splitScope } from "../lib/format.js";
 const words = (text) => text.split(/[\s,]+/).filter(Boolean);
 // Anything else is sent as it was typed, for the server to say what is wrong with it.
 const count = (text) => (/^\d+$/.test(text) ? Number(text) : text);
-const label = (text) => (text.endsWith("-") ? [text.slice(0, -1), null] : [text.split("=")[0], text.split("=").slice(1).join("=")]);
+const label = (text) =>
+  text.endsWith("-") ? [text.slice(0, -1), null] : [text.split("=")[0], text.split("=").slice(1).join("=")];
 
 const NODES = [
   { name: "zone", label: "Zone", choices: "zones" },
@@ -18,22 +19,43 @@ const NAMESPACE = { name: "namespace", label: "Namespace", hint: "default", choi
 const TIMEOUT = { name: "timeout", label: "Timeout", hint: "none" };
 
 export const ACTIONS = {
-  fail: { title: "Fail nodes", fields: [...NODES, { name: "deleteAfter", label: "Cloud deletes them after", hint: "never" }] },
+  fail: {
+    title: "Fail nodes",
+    fields: [...NODES, { name: "deleteAfter", label: "Cloud deletes them after", hint: "never" }],
+  },
   recover: { title: "Recover nodes", fields: NODES },
   cordon: { title: "Cordon nodes", fields: NODES },
   uncordon: { title: "Uncordon nodes", fields: NODES },
   drain: { title: "Drain nodes", fields: [...NODES, TIMEOUT] },
   taint: {
     title: "Taint nodes",
-    fields: [...NODES, { name: "add", label: "Add", hint: "key=value:NoExecute", read: words }, { name: "remove", label: "Remove", hint: "key", read: words }],
+    fields: [
+      ...NODES,
+      { name: "add", label: "Add", hint: "key=value:NoExecute", read: words },
+      { name: "remove", label: "Remove", hint: "key", read: words },
+    ],
   },
   label: {
     title: "Label nodes",
-    fields: [...NODES, { name: "labels", label: "Labels", hint: "key=value gone-", required: true, read: (text) => Object.fromEntries(words(text).map(label)) }],
+    fields: [
+      ...NODES,
+      {
+        name: "labels",
+        label: "Labels",
+        hint: "key=value gone-",
+        required: true,
+        read: (text) => Object.fromEntries(words(text).map(label)),
+      },
+    ],
   },
   replace: {
     title: "Replace nodes (upgrade)",
-    fields: [...NODES, { name: "surge", label: "Surge", hint: "1", read: count }, { name: "maxUnavailable", label: "Most unavailable", hint: "0", read: count }, TIMEOUT],
+    fields: [
+      ...NODES,
+      { name: "surge", label: "Surge", hint: "1", read: count },
+      { name: "maxUnavailable", label: "Most unavailable", hint: "0", read: count },
+      TIMEOUT,
+    ],
   },
   addNodes: {
     title: "Add nodes",
@@ -44,11 +66,19 @@ export const ACTIONS = {
       NODES[0],
     ],
   },
-  scale: { title: "Scale a workload", fields: [WORKLOAD, NAMESPACE, { name: "replicas", label: "Replicas", required: true, read: count }] },
+  scale: {
+    title: "Scale a workload",
+    fields: [WORKLOAD, NAMESPACE, { name: "replicas", label: "Replicas", required: true, read: count }],
+  },
   restart: { title: "Restart a workload", fields: [WORKLOAD, NAMESPACE] },
   delete: {
     title: "Delete objects",
-    fields: [{ name: "kind", label: "Kind", hint: "Pod", required: true }, NAMESPACE, { name: "name", label: "Name" }, { name: "selector", label: "or selector", hint: "app=web" }],
+    fields: [
+      { name: "kind", label: "Kind", hint: "Pod", required: true },
+      NAMESPACE,
+      { name: "name", label: "Name" },
+      { name: "selector", label: "or selector", hint: "app=web" },
+    ],
   },
   deschedule: { title: "Run the descheduler", fields: [] },
 };
@@ -65,6 +95,11 @@ export async function suggestions(run, view, at) {
       workloads: [...new Set(scopes.map((scope) => scope.workload))],
       namespaces: [...new Set(scopes.map((scope) => scope.namespace))],
     },
-    initial: { node: view.node, like: view.node, ...(view.pod && { kind: "Pod", namespace, name }), ...(view.workload && splitScope(view.workload)) },
+    initial: {
+      node: view.node,
+      like: view.node,
+      ...(view.pod && { kind: "Pod", namespace, name }),
+      ...(view.workload && splitScope(view.workload)),
+    },
   };
 }

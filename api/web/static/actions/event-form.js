@@ -22,7 +22,12 @@ export async function eventForm(run, view, at, { optional }) {
   function show(action) {
     const when = { name: "at", label: "At", hint: duration(at) };
     fields = action in ACTIONS ? [...ACTIONS[action].fields, when].map((spec) => field(spec, choices, initial)) : [];
-    fill(grid, action === "yaml" ? h("label.field.whole", "The event, as in a timeline", yaml) : fields.map(({ element }) => element));
+    fill(
+      grid,
+      action === "yaml"
+        ? h("label.field.whole", "The event, as in a timeline", yaml)
+        : fields.map(({ element }) => element),
+    );
     fill(general);
   }
 
@@ -39,23 +44,45 @@ export async function eventForm(run, view, at, { optional }) {
   /** Adds `events` to the request, and resolves to whether `send` took it. */
   async function submit(request, send) {
     let faults = [];
-    await send(body(request)).catch((error) => (error.faults?.length ? (faults = error.faults) : Promise.reject(error)));
+    await send(body(request)).catch((error) =>
+      error.faults?.length ? (faults = error.faults) : Promise.reject(error),
+    );
     const own = faults.map(({ path, message }) => ({ path: path.replace(/^events\[0\]\.?/, ""), message }));
     const fieldOf = ({ path }) => fields.find(({ name }) => name === path.match(/^\w*/)[0]);
     for (const each of fields) each.blame(own.filter((fault) => fieldOf(fault) === each));
-    fill(general, own.filter((fault) => !fieldOf(fault)).map((fault) => h("p.fault", faultText(fault))));
+    fill(
+      general,
+      own.filter((fault) => !fieldOf(fault)).map((fault) => h("p.fault", faultText(fault))),
+    );
     grid.querySelector("[aria-invalid=true]")?.focus();
     return !faults.length;
   }
 
   show(picker.value);
-  return { element: h("div.stack", h("label.field", optional ? "Event to add" : "Action", picker), grid, general), submit };
+  return {
+    element: h("div.stack", h("label.field", optional ? "Event to add" : "Action", picker), grid, general),
+    submit,
+  };
 }
 
 function field({ name, label, hint, required, choices: source, read = String }, choices, initial) {
   const id = `event-${name}`;
-  const input = h("input", { id, value: initial[name], placeholder: hint, required, autocomplete: "off", list: source && `${id}-choices`, "aria-describedby": `${id}-fault` });
-  const list = source && h("datalist", { id: `${id}-choices` }, choices[source].map((value) => h("option", { value })));
+  const input = h("input", {
+    id,
+    value: initial[name],
+    placeholder: hint,
+    required,
+    autocomplete: "off",
+    list: source && `${id}-choices`,
+    "aria-describedby": `${id}-fault`,
+  });
+  const list =
+    source &&
+    h(
+      "datalist",
+      { id: `${id}-choices` },
+      choices[source].map((value) => h("option", { value })),
+    );
   const fault = h("p.fault", { id: `${id}-fault` });
   return {
     name,

@@ -31,7 +31,12 @@ export async function openFork(run, view) {
     h("p.muted", "The fork has the same past. It is run to the end, and shown beside this scenario."),
     h("div.fields", h("label.field", "Name", nameInput), h("label.field", "Seed", seedInput)),
     recording && simulate.element,
-    coming.length > 0 && h("fieldset.capped", h("legend", "Events to keep"), coming.map(({ element }) => element)),
+    coming.length > 0 &&
+      h(
+        "fieldset.capped",
+        h("legend", "Events to keep"),
+        coming.map(({ element }) => element),
+      ),
     form.element,
   ];
   openDialog(`Fork at ${duration(view.at)}`, content, "Fork and compare", () => {

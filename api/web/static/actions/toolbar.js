@@ -23,7 +23,12 @@ export function scenarioActions(run, errors) {
 async function openAddEvent(run, view) {
   const form = await eventForm(run, view, run.now, { optional: false });
   const thenRun = checkbox("Then run to the end", true);
-  const past = view.at < run.now && h("p.muted", `The scenario is at ${duration(run.now)}, and its past is fixed. For an event at ${duration(view.at)}, use “Fork here”.`);
+  const past =
+    view.at < run.now &&
+    h(
+      "p.muted",
+      `The scenario is at ${duration(run.now)}, and its past is fixed. For an event at ${duration(view.at)}, use “Fork here”.`,
+    );
   let added = false;
   openDialog("Add an event", [past, form.element, thenRun.element], "Add event", async () => {
     // If only the advance failed, another try must not add the event again.
@@ -36,15 +41,22 @@ async function openAddEvent(run, view) {
 
 async function openCompare(run, { at, workload }) {
   const { items } = await get("v1/scenarios");
-  const kinship = (other) => (other.id === run.scenario.parent ? "its parent" : other.parent === run.id ? "a fork of it" : "");
+  const kinship = (other) =>
+    other.id === run.scenario.parent ? "its parent" : other.parent === run.id ? "a fork of it" : "";
   const others = items.filter(({ id }) => id !== run.id).sort((a, b) => kinship(b).length - kinship(a).length);
   if (!others.length) {
     const hint = h("p", "There is no other scenario yet. A fork of this one gives you a second run.");
     return openDialog("Compare", hint, "Fork here", () => openFork(run, readView([run])));
   }
   const describe = (other) => `${other.name} (${kinship(other) || new Date(other.createdAt).toLocaleString()})`;
-  const picker = select(others.map((other) => [other.id, describe(other)]), others[0].id, () => {});
-  openDialog("Compare", h("label.field", "With", picker), "Compare", () => go(["compare", run.id, picker.value], { at, workload }));
+  const picker = select(
+    others.map((other) => [other.id, describe(other)]),
+    others[0].id,
+    () => {},
+  );
+  openDialog("Compare", h("label.field", "With", picker), "Compare", () =>
+    go(["compare", run.id, picker.value], { at, workload }),
+  );
 }
 
 /** A plain link could not carry the token. */

@@ -9,7 +9,13 @@ import { plot } from "./plot.js";
 
 const MAX_ROWS = 8;
 const HEALTH = [
-  { name: "serving", style: "serving", filled: true, value: (point) => point.serving, meaning: "Ready, on a node that has not failed" },
+  {
+    name: "serving",
+    style: "serving",
+    filled: true,
+    value: (point) => point.serving,
+    meaning: "Ready, on a node that has not failed",
+  },
   { name: "Ready", style: "ready", value: (point) => point.ready, meaning: "As Kubernetes believes" },
   { name: "desired", style: "desired", value: (point) => point.desired },
   { name: "Pending", style: "pending", value: (point) => point.pending },
@@ -27,14 +33,32 @@ export function chartsPanel(runs, onPoints) {
     fill(tools, scope && picker(runs, scope));
     const has = (run) => scope && (runs.length === 1 || run.outline.workloads.includes(scope));
     const data = await Promise.all(runs.map((run) => (has(run) ? chartData(run, scope, view.key) : null)));
-    const axes = axesOf(runs, data.flatMap((each) => each?.points ?? []));
+    const axes = axesOf(
+      runs,
+      data.flatMap((each) => each?.points ?? []),
+    );
     const sets = runs.map((run, index) => (data[index] ? plotsOf(run, data[index], axes) : []));
     plots = sets.flat();
     for (const each of plots) each.moveTo(at);
-    queueMicrotask(() => onPoints(scope, data.map((each) => each?.points ?? [])));
+    queueMicrotask(() =>
+      onPoints(
+        scope,
+        data.map((each) => each?.points ?? []),
+      ),
+    );
     return sets.map((set, index) => [
-      h("div.chart-row", runs.length > 1 && h("span.side", "AB"[index]), set.length ? h("div.charts", set.map((each) => each.element)) : h("p.placeholder", "There is no such workload to chart.")),
-      data[index]?.sampled && h("p.muted", "There are too many changes to draw. These are samples, which may miss a short dip."),
+      h(
+        "div.chart-row",
+        runs.length > 1 && h("span.side", "AB"[index]),
+        set.length
+          ? h(
+              "div.charts",
+              set.map((each) => each.element),
+            )
+          : h("p.placeholder", "There is no such workload to chart."),
+      ),
+      data[index]?.sampled &&
+        h("p.muted", "There are too many changes to draw. These are samples, which may miss a short dip."),
     ]);
   }
 
@@ -50,7 +74,11 @@ export function chartsPanel(runs, onPoints) {
 function picker(runs, scope) {
   const scopes = [...new Set([...runs.flatMap((run) => run.outline.workloads), scope])].sort();
   const options = scopes.map((each) => [each, workloadName(each)]);
-  return h("label.inline", "Workload", select(options, scope, (workload) => changeView({ workload }), { "data-key": "workload" }));
+  return h(
+    "label.inline",
+    "Workload",
+    select(options, scope, (workload) => changeView({ workload }), { "data-key": "workload" }),
+  );
 }
 
 function axesOf(runs, points) {
@@ -68,13 +96,27 @@ function plotsOf(run, { points, key }, axes) {
   for (const [name, count] of points.flatMap((point) => Object.entries(point.domains))) {
     peaks.set(name, Math.max(count, peaks.get(name) ?? 0));
   }
-  const fullest = [...peaks.keys()].sort((a, b) => peaks.get(b) - peaks.get(a)).slice(0, MAX_ROWS).sort();
-  const domains = fullest.map((name) => ({ name, filled: true, value: (point) => (Object.hasOwn(point.domains, name) ? point.domains[name] : 0) }));
+  const fullest = [...peaks.keys()]
+    .sort((a, b) => peaks.get(b) - peaks.get(a))
+    .slice(0, MAX_ROWS)
+    .sort();
+  const domains = fullest.map((name) => ({
+    name,
+    filled: true,
+    value: (point) => (Object.hasOwn(point.domains, name) ? point.domains[name] : 0),
+  }));
   const leftOut = peaks.size > MAX_ROWS ? `; ${counted(peaks.size - MAX_ROWS, "emptier one")} not shown` : "";
   const shared = { run, points, end: axes.end };
   return [
     plot({ ...shared, title: "Ready against desired", series: HEALTH, top: axes.pods }),
-    plot({ ...shared, title: `Pods per ${keyName(key)}`, series: domains, top: axes.domain, rows: true, remark: `Each row goes from 0 to ${number(axes.domain)}${leftOut}` }),
+    plot({
+      ...shared,
+      title: `Pods per ${keyName(key)}`,
+      series: domains,
+      top: axes.domain,
+      rows: true,
+      remark: `Each row goes from 0 to ${number(axes.domain)}${leftOut}`,
+    }),
     plot({ ...shared, title: `Skew by ${keyName(key)}`, series: SKEW, top: axes.skew }),
   ];
 }

@@ -13,7 +13,13 @@ export function clusterMap(run, layout, podsCounted, view, choose) {
     run.isLarge
       ? groups.map((group) => nodeGroup(name, group, scale, view, choose))
       : layout.nodes.filter((node) => node.domain === name).map((node) => nodeCard(run, node, view, choose));
-  const column = (domain) => h("div.domain", { role: "group", "aria-label": domainTitle(layout.key, domain.name) }, domainHeading(layout.key, domain), h("div.cards", content(domain)));
+  const column = (domain) =>
+    h(
+      "div.domain",
+      { role: "group", "aria-label": domainTitle(layout.key, domain.name) },
+      domainHeading(layout.key, domain),
+      h("div.cards", content(domain)),
+    );
   const columns = layout.domains.slice(0, MAX_COLUMNS).map(column);
   const remarks = [
     run.isLarge && view.workload && `pods of ${workloadName(view.workload)} only`,
@@ -27,7 +33,11 @@ export function clusterMap(run, layout, podsCounted, view, choose) {
       podsCounted ? podCounts(layout.pods, { zeros: true }) : h("span.muted", "Counting pods…"),
       h("span.muted.grow.end", remarks.filter(Boolean).join(" · ")),
     ),
-    h("div.map", h("div.domains", columns.length ? columns : h("p.placeholder", "There are no nodes.")), waitingColumn(run, layout, podsCounted, view, choose)),
+    h(
+      "div.map",
+      h("div.domains", columns.length ? columns : h("p.placeholder", "There are no nodes.")),
+      waitingColumn(run, layout, podsCounted, view, choose),
+    ),
   ];
 }
 
@@ -38,7 +48,9 @@ export function domainTitle(key, name) {
 function domainHeading(key, { name, groups }) {
   const sum = (some) => some.reduce((total, group) => total + group.nodes, 0);
   const down = sum(groups.filter((group) => NODE_STATES[group.state].tone === "failed"));
-  const count = down ? h("span.status.failed", `${number(down)} of ${number(sum(groups))} down`) : h("span.muted", counted(sum(groups), "node"));
+  const count = down
+    ? h("span.status.failed", `${down === sum(groups) ? "All" : number(down)} down`)
+    : h("span.muted", counted(sum(groups), "node"));
   return h("div.domain-head", h("h3", { title: name }, domainTitle(key, name)), count);
 }
 
@@ -46,15 +58,26 @@ function waitingColumn(run, { pending, stranded, pods }, podsCounted, view, choo
   const card = (group) =>
     h(
       "div.node.waiting",
-      h("div.node-head", h("span.node-name", { title: scopeOf(group) }, workloadName(scopeOf(group))), h("b", number(group.count))),
-      h("div.marks", group.pods.slice(0, run.isLarge ? 6 : undefined).map((pod) => podMark(run, pod, view, choose))),
+      h(
+        "div.node-head",
+        h("span.node-name", { title: scopeOf(group) }, workloadName(scopeOf(group))),
+        h("b", number(group.count)),
+      ),
+      h(
+        "div.marks",
+        group.pods.slice(0, run.isLarge ? 6 : undefined).map((pod) => podMark(run, pod, view, choose)),
+      ),
       group.message && h("p.refusal", { title: group.message }, group.message),
     );
   const others = pods.pending - pending.reduce((sum, group) => sum + group.count, 0);
   return h(
     "div.domain.unplaced",
     { role: "group", "aria-label": "Pending pods" },
-    h("div.domain-head", h("h3", "Pending"), podsCounted && h(pods.pending ? "span.status.waiting" : "span.muted", counted(pods.pending, "pod"))),
+    h(
+      "div.domain-head",
+      h("h3", "Pending"),
+      podsCounted && h(pods.pending ? "span.status.waiting" : "span.muted", counted(pods.pending, "pod")),
+    ),
     h(
       "div.cards",
       pending.length ? pending.map(card) : h("p.vacant", podsCounted ? "Every pod has a node." : "Counting pods…"),

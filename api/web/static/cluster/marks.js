@@ -38,7 +38,13 @@ export function podCounts(counts, { zeros = false } = {}) {
   return Object.entries(POD_STATES)
     .filter(([state]) => zeros || counts[state])
     .map(([state, words]) =>
-      h("span.count", { class: counts[state] ? state : "none" }, h("span.mark.key", { class: state }), h("b", number(counts[state])), ` ${words}`),
+      h(
+        "span.count",
+        { class: counts[state] ? state : "none" },
+        h("span.mark.key", { class: state }),
+        h("b", number(counts[state])),
+        ` ${words}`,
+      ),
     );
 }
 
@@ -53,8 +59,10 @@ function styleOf(run, scope) {
   if (!styles.has(scope)) {
     const words = scope.split("/").pop().split(/[-.]/);
     const [initial, ...rest] = words.join("");
-    const choices = [...words.slice(1).map((word) => word[0] ?? ""), ...rest].map((second) => initial.toUpperCase() + second);
-    const letters = choices.find((each) => !taken.has(each)) ?? choices[0] ?? initial.toUpperCase();
+    const choices = [...words.slice(1).map((word) => word[0] ?? ""), ...rest].map(
+      (second) => initial.toUpperCase() + second,
+    );
+    const letters = [...choices, words.at(-1).slice(-2)].find((each) => !taken.has(each)) ?? choices[0] ?? initial;
     taken.add(letters);
     styles.set(scope, { colour: `c${styles.size % COLOURS}`, letters });
   }

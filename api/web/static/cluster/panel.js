@@ -21,7 +21,8 @@ export function clusterPanel(run, choose) {
   /** All the pods of a large cluster take seconds to count, so its nodes are drawn first. */
   async function draw(view, query, name) {
     const quick = !run.isLarge || query.workload || counts?.name === name;
-    const layout = counts?.name === name ? counts.layout : await run.ask(["layout"], quick ? query : { ...query, pods: false });
+    const layout =
+      counts?.name === name ? counts.layout : await run.ask(["layout"], quick ? query : { ...query, pods: false });
     if (!quick) {
       clearTimeout(timer);
       timer = setTimeout(() => enqueueCount(() => count(query, name)), REST_BEFORE_COUNTING_MS);
@@ -72,8 +73,17 @@ function workloadLegend(run, view, choose) {
   const shown = run.isLarge ? [] : workloads.slice(0, MAX_LEGEND);
   const chip = (scope) => {
     const chosen = view.workload === scope;
-    const attributes = { "aria-pressed": chosen, "data-key": scope, title: chosen ? "Show all workloads" : "Pick out this workload" };
-    return button(".chip", [workloadMark(run, scope), workloadName(scope)], () => choose({ workload: chosen ? null : scope }), attributes);
+    const attributes = {
+      "aria-pressed": chosen,
+      "data-key": scope,
+      title: chosen ? "Show all workloads" : "Pick out this workload",
+    };
+    return button(
+      ".chip",
+      [workloadMark(run, scope), workloadName(scope)],
+      () => choose({ workload: chosen ? null : scope }),
+      attributes,
+    );
   };
   return [...new Set([...shown, view.workload].filter(Boolean))].map(chip);
 }
@@ -81,12 +91,18 @@ function workloadLegend(run, view, choose) {
 async function openedNodes(run, query, view, choose) {
   const [, state, domain] = view.group?.match(/^(\w+):(.*)$/) ?? [];
   const { nodes, matched } = await run.ask(["layout"], { ...query, state, domain, search: view.search });
-  const title = state ? `${domainTitle(view.key, domain)}: ${NODE_STATES[state].words}` : `Nodes named “${view.search}”`;
-  const extent = nodes.length < matched ? `The first ${nodes.length} of ${number(matched)} nodes` : counted(matched, "node");
+  const title = state
+    ? `${domainTitle(view.key, domain)}: ${NODE_STATES[state].words}`
+    : `Nodes named “${view.search}”`;
+  const extent =
+    nodes.length < matched ? `The first ${nodes.length} of ${number(matched)} nodes` : counted(matched, "node");
   const close = button(".quiet.small", "Close", () => choose({ group: null, search: null }));
   return h(
     "div.opened",
     h("div.domain-head", h("h3", title), h("span.muted.grow", extent), close),
-    h("div.cards.capped", nodes.map((node) => nodeCard(run, node, view, choose))),
+    h(
+      "div.cards.capped",
+      nodes.map((node) => nodeCard(run, node, view, choose)),
+    ),
   );
 }

@@ -19,7 +19,9 @@ export function rove(container) {
     const elements = all();
     const index = elements.indexOf(event.target);
     // Up and down go from card to card.
-    const heads = elements.filter((element) => element.closest(".node").querySelector("[data-roving]") === element || element.matches(".node"));
+    const heads = elements.filter(
+      (element) => element.closest(".node").querySelector("[data-roving]") === element || element.matches(".node"),
+    );
     const card = heads.findLastIndex((head) => elements.indexOf(head) <= index);
     const targets = {
       ArrowRight: elements[index + 1],

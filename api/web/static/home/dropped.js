@@ -22,7 +22,7 @@ async function walk(entry) {
   if (entry.name.startsWith(".")) return [];
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...done) => entry.file(...done))]];
   const [reader, found] = [entry.createReader(), []];
-  for (let batch; (batch = await new Promise((...done) => reader.readEntries(...done))).length; ) {
+  for (let batch; (batch = await new Promise((...done) => reader.readEntries(...done))).length;) {
     for (const child of batch) found.push(...(await walk(child)));
   }
   return found;

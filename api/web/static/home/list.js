@@ -44,7 +44,10 @@ export function scenarioList({ items, next }) {
       h("td.number", number(scenario.events)),
       h("td.number", number(scenario.decisions)),
       h("td.muted.nowrap", created),
-      h("td.number", button(".quiet.small", "Delete", () => askToDelete(scenario), { "aria-label": `Delete ${name}` })),
+      h(
+        "td.number",
+        button(".quiet.small", "Delete", () => askToDelete(scenario), { "aria-label": `Delete ${name}` }),
+      ),
     );
   }
 

@@ -1,12 +1,12 @@
 // Finds the line that a fault's path names. It goes by indentation, and stops at the deepest part that it can find.
 
 /** Counted from 0; null if no part of the path is found. */
-export function lineOf(text, place) {
-  const stated = place.match(/^line (\d+)/);
+export function lineOf(text, path, message) {
+  const stated = path.match(/^line (\d+)/);
   if (stated) return stated[1] - 1;
   const lines = text.split("\n").map((line) => (/^\s*#/.test(line) ? "" : line));
-  // A fault in a manifest reads "Deployment default/web: spec.replicas".
-  const [path, object] = place.split(": ").reverse();
+  // In a file of manifests, the path starts from an object that the message names: "(in Deployment default/web)".
+  const object = !/^(cluster|timeline)\b/.test(path) && message.match(/\(in (\w+) (?:\S+\/)?(\S+)\)$/);
   const steps = [...path.matchAll(/\[(\d+)\]|[^.[\]]+/g)].map(([key, index]) => (index ? Number(index) : key));
   let block = object ? documentOf(lines, object) : { from: 0, to: lines.length };
   let found = object ? (block?.from ?? null) : null;
@@ -17,15 +17,17 @@ export function lineOf(text, place) {
   return found;
 }
 
-function documentOf(lines, object) {
-  const [kind, name] = [object.match(/^\w*/)[0].toLowerCase(), object.split(/[ /]/).pop()];
+function documentOf(lines, [, kind, name]) {
   const ends = [...lines.keys()].filter((line) => lines[line].startsWith("---")).concat(lines.length);
+  const says = (block, key, words) => {
+    const value = valueOf(lines, block, key);
+    return (
+      value && `${lines.slice(value.line, value.to).join(" ")} `.replace(/["',{}\s]+/g, " ").includes(` ${words} `)
+    );
+  };
   return ends
     .map((to, index) => ({ from: index ? ends[index - 1] + 1 : 0, to }))
-    .find(({ from, to }) => {
-      const words = lines.slice(from, to).join(" ").toLowerCase().replace(/["',{}\s]+/g, " ") + " ";
-      return words.includes(`kind: ${kind} `) && words.includes(`name: ${name} `);
-    });
+    .find((block) => says(block, "kind", kind) && says(block, "metadata", `name: ${name}`));
 }
 
 /** The lines of a block that begin with `pattern` and are least indented. The match is the indentation. */

@@ -8,7 +8,10 @@ import { runAndOpen, workbench } from "./workbench.js";
 export async function homePage() {
   const [scenarios, examples] = await Promise.all([get("v1/scenarios", { limit: 50 }), get("v1/examples")]);
   const bench = workbench();
-  const cards = h("ul.examples", examples.items.map((example) => exampleCard(example, bench)));
+  const cards = h(
+    "ul.examples",
+    examples.items.map((example) => exampleCard(example, bench)),
+  );
   const element = h(
     "div.home.stack",
     h(

@@ -10,9 +10,12 @@ import { droppedFiles, openFile } from "./dropped.js";
 import { fileEditor } from "./editor.js";
 
 const MAX_LISTED = 12;
+const LONG_RUN_MS = 5000;
 
+/** A long run goes on behind the scenario's page, which shows its progress. */
 export async function runAndOpen({ id }) {
-  await (await Run.open(id)).runToEnd();
+  const run = await Run.open(id);
+  await Promise.race([run.runToEnd(), new Promise((resolve) => setTimeout(resolve, LONG_RUN_MS))]);
   go(["s", id], { at: "worst" });
 }
 
@@ -20,7 +23,13 @@ export function workbench() {
   const files = new Map();
   const [list, errors] = [h("div.stack"), h("div")];
   const start = button(".primary", [icon("play"), "Run"], submit);
-  const staged = h("div.padded.stack", { hidden: true }, errors, list, h("div.row", start, button(".quiet", "Clear", clear)));
+  const staged = h(
+    "div.padded.stack",
+    { hidden: true },
+    errors,
+    list,
+    h("div.row", start, button(".quiet", "Clear", clear)),
+  );
 
   function clear() {
     files.clear();
@@ -47,7 +56,9 @@ export function workbench() {
   function submit() {
     return whileBusy(start, errors, async () => {
       const form = new FormData();
-      for (const { name, text, blob } of files.values()) form.append("files", text === null ? blob : new Blob([text]), name);
+      form.append("name", [...files.keys()][0].split(/[./]/)[0].slice(0, 60));
+      for (const { name, text, blob } of files.values())
+        form.append("files", text === null ? blob : new Blob([text]), name);
       try {
         await runAndOpen(await post("v1/imports", form));
       } catch (error) {
@@ -55,7 +66,18 @@ export function workbench() {
         render(error.faults);
         const elsewhere = error.faults.filter((fault) => !fileOf(fault));
         const summary = { message: "The scenario was not created. Mend what is marked below, then run it again." };
-        fill(errors, h("div.notice.bad", { role: "alert" }, icon("failed"), h("div", [summary, ...elsewhere].map((fault) => h("p", faultText(fault))))));
+        fill(
+          errors,
+          h(
+            "div.notice.bad",
+            { role: "alert" },
+            icon("failed"),
+            h(
+              "div",
+              [summary, ...elsewhere].map((fault) => h("p", faultText(fault))),
+            ),
+          ),
+        );
       }
     });
   }

@@ -6,11 +6,14 @@ import { workButton } from "../lib/loading.js";
 
 /** Each fix worked on a fork made `at` that time. */
 export function fixList(run, { fixes, notes }, at) {
+  const remarks = notes.map((note) => h("p.muted", note));
   return h(
     "div.stack.tight",
     fixes.map((fix) => fixCard(run, fix, at)),
     !fixes.length && !notes.length && h("p.muted", "None of the changes that were tried helped."),
-    notes.map((note) => h("p.muted", note)),
+    fixes.length && notes.length
+      ? h("details", h("summary", "What else was tried"), h("div.stack.tight", remarks))
+      : remarks,
   );
 }
 
@@ -20,10 +23,16 @@ function fixCard(run, { what, events, pending, breaks }, at) {
   return h(
     "div.fix.stack.tight",
     h("p.strong", what),
-    h("p.muted", pending ? `${counted(pending, "pod")} would stay Pending.` : "No pod would stay Pending."),
-    breaks.map((title) => h("p.status.waiting", icon("warning"), `Breaks ${title}`)),
+    h(
+      "p.muted",
+      pending ? `On a fork, it left ${counted(pending, "pod")} Pending.` : "It worked on a fork: no pod stays Pending.",
+    ),
+    breaks.map((title) => h("p.status.waiting", icon("warning"), `Breaks “${title}”`)),
     h("details", h("summary", "Its events"), h("pre", events.map((event) => `- ${JSON.stringify(event)}`).join("\n"))),
-    h("div", workButton(".small", [icon("fork"), "Fork with this fix"], errors, () => forkAndCompare(run, request))),
+    h(
+      "div",
+      workButton(".small", [icon("fork"), "Fork with this fix"], errors, () => forkAndCompare(run, request)),
+    ),
     errors,
   );
 }

@@ -8,16 +8,30 @@ export async function nodeDetails(run, view) {
   const { nodes } = await run.ask(["layout"], { at: view.at, key: view.key, search: run.isLarge ? view.node : null });
   const node = nodes.find(({ name }) => name === view.node);
   if (!node) return h("p.muted", `There is no such node at ${duration(view.at)}.`);
-  const requested = Object.entries(node.requested).map(([resource, share]) => `${Math.round(share * 100)}% of its ${resource}`);
+  const requested = Object.entries(node.requested).map(
+    ([resource, share]) => `${Math.round(share * 100)}% of its ${resource}`,
+  );
   const lines = (title, texts) => texts.length > 0 && h("div", h("h3", title), h("pre", texts.join("\n")));
   return [
     h("div", stateBadge(node.state), h("p.muted", NODE_STATES[node.state].meaning)),
     h(
       "div.stack.tight",
-      h("h3", counted(node.podCount, "pod"), requested.length > 0 && h("span.muted", `, requesting ${requested.join(" and ")}`)),
-      h("div.marks", node.pods.map((pod) => podMark(run, pod, view, changeView))),
+      h(
+        "h3",
+        counted(node.podCount, "pod"),
+        requested.length > 0 && h("span.muted", `, requesting ${requested.join(" and ")}`),
+      ),
+      h(
+        "div.marks",
+        node.pods.map((pod) => podMark(run, pod, view, changeView)),
+      ),
     ),
     lines("Taints", node.taints),
-    lines("Labels", Object.entries(node.labels).map(([key, value]) => `${key}=${value}`).sort()),
+    lines(
+      "Labels",
+      Object.entries(node.labels)
+        .map(([key, value]) => `${key}=${value}`)
+        .sort(),
+    ),
   ];
 }

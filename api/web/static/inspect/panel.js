@@ -18,10 +18,23 @@ export function inspector(run) {
   }
 
   function open(view) {
-    const heading = h("h2", { tabindex: -1 }, h("span.muted", view.pod ? "Pod " : "Node "), view.pod?.replace(/^default\//, "") ?? view.node);
+    const heading = h(
+      "h2",
+      { tabindex: -1 },
+      h("span.muted", view.pod ? "Pod " : "Node "),
+      view.pod?.replace(/^default\//, "") ?? view.node,
+    );
     const body = h("div.padded.stack");
     load = loadInto(body);
-    fill(element, h("header", heading, button(".quiet.square", icon("failed"), close, { "aria-label": "Close", title: "Close (Esc)" })), body);
+    fill(
+      element,
+      h(
+        "header",
+        heading,
+        button(".quiet.square", icon("failed"), close, { "aria-label": "Close", title: "Close (Esc)" }),
+      ),
+      body,
+    );
     heading.focus();
   }
 

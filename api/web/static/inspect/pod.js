@@ -1,7 +1,7 @@
 // Why a pod is as it is, what would help it, and how the scheduler judged the nodes for it.
 
 import { button, fill, h, prose, table } from "../lib/dom.js";
-import { duration, keyName, number } from "../lib/format.js";
+import { duration, keyName, number, roughly } from "../lib/format.js";
 import { later } from "../lib/loading.js";
 import { changeView } from "../lib/route.js";
 import { fixList } from "./fixes.js";
@@ -24,7 +24,8 @@ export async function podDetails(run, { pod: key, at }) {
     return any && h("div.stack.tight", h("h3", "Fixes that were tried"), fixList(run, tried, at));
   };
   const fixes = () => whenRested(tryFixes, decision ? "Trying fixes on forks…" : "Loading…");
-  const scores = () => whenRested(async () => decisionDetails(await run.ask(["decisions", decision.seq])), "Scoring the nodes…");
+  const scores = () =>
+    whenRested(async () => decisionDetails(await run.ask(["decisions", decision.seq])), "Scoring the nodes…");
   return [
     h("div", h("h3", "Why"), h("ol.chain", chain.causes.map(cause))),
     chain.spread.map(spread),
@@ -46,18 +47,29 @@ function whenRested(produce, waiting) {
 }
 
 function onRequest(label, make) {
-  const element = h("div", button("", label, () => fill(element, make())));
+  const element = h(
+    "div",
+    button("", label, () => fill(element, make())),
+  );
   return element;
 }
 
 function cause({ at, what, event }, index, causes) {
-  const when = button(".link.when", duration(at), () => changeView({ at }), { "data-key": `cause:${index}` });
-  return h("li", { class: event && "event" }, causes[index - 1]?.at === at ? h("span.when") : when, h("p", prose(what)));
+  const when = button(".link.when", roughly(at), () => changeView({ at }), { "data-key": `cause:${index}` });
+  return h(
+    "li",
+    { class: event && "event" },
+    causes[index - 1]?.at === at ? h("span.when") : when,
+    h("p", prose(what)),
+  );
 }
 
 function spread({ topologyKey, maxSkew, counts, minimum }) {
-  const domains = Object.entries(counts).sort(([, a], [, b]) => a - b).slice(0, MAX_DOMAINS);
-  const row = ([name, count]) => h("tr", h("td", name), h("td.number", number(count)), h("td.number", `+${number(count - minimum)}`));
+  const domains = Object.entries(counts)
+    .sort(([, a], [, b]) => a - b)
+    .slice(0, MAX_DOMAINS);
+  const row = ([name, count]) =>
+    h("tr", h("td", name), h("td.number", number(count)), h("td.number", `+${number(count - minimum)}`));
   return h(
     "div.stack.tight",
     h("h3", `Spread by ${keyName(topologyKey)}`, h("span.muted", ` with maxSkew ${maxSkew}`)),

@@ -9,7 +9,11 @@ export function openDialog(title, content, submitLabel, submit) {
     event.preventDefault();
     whileBusy(confirm, errors, async () => (await submit()) === false || dialog.close());
   };
-  const footer = h("footer", button("", "Cancel", () => dialog.close()), confirm);
+  const footer = h(
+    "footer",
+    button("", "Cancel", () => dialog.close()),
+    confirm,
+  );
   const form = h("form.stack", { onsubmit }, h("h2", title), content, errors, footer);
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
   document.body.append(dialog);

@@ -32,7 +32,7 @@ export function byKey(parent, key) {
 
 /** A heading in `columns` that begins with ">" is that of a column of numbers. */
 export function table(columns, rows) {
-  const heading = (text) => (text[0] === ">" ? h("th.number", text.slice(1)) : h("th", text));
+  const heading = (text) => (text[0] === ">" ? h("th.number", { title: text.slice(1) }, text.slice(1)) : h("th", text));
   return h("div.scroll", h("table", h("thead", h("tr", columns.map(heading))), h("tbody", rows)));
 }
 

@@ -20,6 +20,11 @@ export function duration(seconds) {
   return leftMs || !text ? `${text}${leftMs / 1000}s` : text;
 }
 
+/** Without the milliseconds that fill a recording. */
+export function roughly(seconds) {
+  return duration(seconds < 1 ? seconds : Math.floor(seconds));
+}
+
 export function wallClock(start, seconds) {
   return `${new Date(Date.parse(start) + seconds * 1000).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }

@@ -11,7 +11,10 @@ export function problemNotice(error, retry) {
     "div.notice.bad",
     { role: "alert" },
     icon("failed"),
-    h("div", texts.map((text) => h("p", prose(text)))),
+    h(
+      "div",
+      texts.map((text) => h("p", prose(text))),
+    ),
     retry && button("", "Try again", retry),
   );
 }

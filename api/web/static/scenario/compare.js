@@ -10,10 +10,14 @@ import { Run } from "./run.js";
 import { timeline } from "./timeline.js";
 import { verdictPill } from "./verdict.js";
 import { readView } from "./view.js";
-import { fewestServing, MAX_ROWS, shortfall, workloadButton } from "./workloads.js";
+import { MAX_ROWS, shortfall, workloadButton } from "./workloads.js";
 
-const MEASURES = { "Fewest serving": fewestServing, "Longest shortfall": shortfall, Pending: (row) => number(row.pending) };
-const COLUMNS = ["Workload", ">Differs from", ...Object.keys(MEASURES).flatMap((name) => [`>${name} A`, ">B"])];
+const MEASURES = {
+  "Fewest serving": (row) => `${number(row.minServing)} of ${number(row.desired)}`,
+  "Longest shortfall": shortfall,
+  "Pending now": (row) => number(row.pending),
+};
+const COLUMNS = ["Workload", ">First difference", ...Object.keys(MEASURES).map((name) => `>${name}, A → B`)];
 
 export async function comparePage(ids, signal) {
   const runs = await Promise.all(ids.map(Run.open));
@@ -26,14 +30,20 @@ export async function comparePage(ids, signal) {
   function update() {
     const view = readView(runs);
     for (const part of [scrubber, charts, ...sides]) part.update(view);
-    loadDiff(runs.map((run) => run.stamp), async () => differences(runs[0], await runs[0].ask(["diff", ids[1]])));
+    loadDiff(
+      runs.map((run) => run.stamp),
+      async () => differences(runs[0], await runs[0].ask(["diff", ids[1]])),
+    );
   }
 
   const element = h(
     "div.scenario.comparison",
     h("div.title-bar", h("div.row", h("a.crumb", { href: "#/" }, "Scenarios"), h("h1", "Two runs compared"))),
     scrubber.element,
-    h("div.halves", sides.map((each) => each.element)),
+    h(
+      "div.halves",
+      sides.map((each) => each.element),
+    ),
     charts.element,
     panel("Differences", null, body),
   );
@@ -45,28 +55,42 @@ function side(run, letter, first) {
   run.paletteOf = first;
   const clamp = (view) => ({ ...view, at: Math.min(view.at, run.now) });
   const choose = (changes) =>
-    changes.pod || changes.node ? go(["s", run.id], { at: clamp(readView([run])).at, ...changes }) : changeView(changes);
+    changes.pod || changes.node
+      ? go(["s", run.id], { at: clamp(readView([run])).at, ...changes })
+      : changeView(changes);
   const [cluster, pill] = [clusterPanel(run, choose), verdictPill(run)];
-  const title = h("div.row", h("span.side", letter), h("h2", h("a", { href: link(["s", run.id]) }, run.scenario.name)), pill.element);
+  const title = h(
+    "div.row",
+    h("span.side", letter),
+    h("h2", h("a", { href: link(["s", run.id]) }, run.scenario.name)),
+    pill.element,
+  );
   const update = (view) => [cluster, pill].forEach((part) => part.update(clamp(view)));
   return { element: h("div.stack.tight", title, cluster.element), update };
 }
 
 function differences(run, { firstDifferenceAt, comparedUntil, workloads }) {
-  const when = (at) => (at === null ? h("span.muted", "Never") : button(".link", duration(at), () => changeView({ at })));
-  const cell = (measure, row) => h("td.number", row ? measure(row) : h("span.muted", "Absent"));
+  const when = (at) =>
+    at === null ? h("span.muted", "Never") : button(".link", duration(at), () => changeView({ at }));
+  const value = (measure, row) => (row ? measure(row) : "Absent");
   const row = (each) =>
     h(
       "tr",
       h("td", workloadButton(run, each)),
       h("td.number", when(each.firstDifferenceAt)),
-      Object.values(MEASURES).map((measure) => [cell(measure, each.this), cell(measure, each.other)]),
+      Object.values(MEASURES).map((measure) =>
+        h("td.number", h("span.before", value(measure, each.this)), value(measure, each.other)),
+      ),
     );
-  const earliest = workloads.toSorted((a, b) => (a.firstDifferenceAt ?? Number.MAX_VALUE) - (b.firstDifferenceAt ?? Number.MAX_VALUE));
-  const headline = firstDifferenceAt === null ? "No workload differs" : ["The runs first differ at ", when(firstDifferenceAt)];
+  const earliest = workloads.toSorted(
+    (a, b) => (a.firstDifferenceAt ?? Number.MAX_VALUE) - (b.firstDifferenceAt ?? Number.MAX_VALUE),
+  );
+  const headline =
+    firstDifferenceAt === null ? "No workload differs" : ["The runs first differ at ", when(firstDifferenceAt)];
   return [
     h("p.padded", headline, `. They were compared up to ${duration(comparedUntil)}.`),
     table(COLUMNS, earliest.slice(0, MAX_ROWS).map(row)),
-    workloads.length > MAX_ROWS && h("p.placeholder", `${counted(workloads.length - MAX_ROWS, "more workload")} not shown.`),
+    workloads.length > MAX_ROWS &&
+      h("p.placeholder", `${counted(workloads.length - MAX_ROWS, "more workload")} not shown.`),
   ];
 }

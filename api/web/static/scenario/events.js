@@ -1,5 +1,5 @@
 import { button, fill, h, panel } from "../lib/dom.js";
-import { counted, duration } from "../lib/format.js";
+import { counted, duration, roughly } from "../lib/format.js";
 import { statusIcon } from "../lib/icons.js";
 import { changeView } from "../lib/route.js";
 
@@ -13,7 +13,12 @@ export function eventsPanel(run) {
     const { events, eventsLeftOut } = run.outline;
     fill(
       body,
-      events.length ? h("ol.items", events.map((event) => item(run, event))) : h("p.muted", "No events yet. Add one to see what it does."),
+      events.length
+        ? h(
+            "ol.items",
+            events.map((event) => item(run, event)),
+          )
+        : h("p.muted", "No events yet. Add one to see what it does."),
       eventsLeftOut > 0 && h("p.muted", `${counted(eventsLeftOut, "later event")} not shown.`),
     );
   }
@@ -25,10 +30,13 @@ function item(run, { id, at, what, status, note, problem, finishedAt }) {
   return h(
     "li",
     statusIcon(status === "applied" ? "passed" : status, status),
-    button(".link.when", duration(at), () => changeView({ at }), { disabled: at > run.now, "aria-label": `Go to ${id}, at ${duration(at)}` }),
+    button(".link.when", roughly(at), () => changeView({ at }), {
+      disabled: at > run.now,
+      "aria-label": `Go to ${id}, at ${duration(at)}`,
+    }),
     h(
       "div",
-      h("p", what, h("span.muted", ` · ${id}`, finishedAt > at && `, until ${duration(finishedAt)}`)),
+      h("p", what, h("span.muted", ` · ${id}`, finishedAt > at && `, until ${roughly(finishedAt)}`)),
       [note, problem].map((text) => text && h("p.muted", text)),
     ),
   );

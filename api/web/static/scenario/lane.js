@@ -19,7 +19,10 @@ export function eventLane(run, end, width, name, seek) {
     const roomAfter = (flags[index + 1]?.x ?? width) - x;
     // The last flag may have no room on its right, and plenty on its left.
     const flipped = index === flags.length - 1 && roomAfter < 120 && x - previous > LABEL_PX + 120;
-    const label = listed(events.map((event) => `${duration(event.at)}: ${event.what} (${event.status})`), 5);
+    const label = listed(
+      events.map((event) => `${duration(event.at)}: ${event.what} (${event.status})`),
+      5,
+    );
     const failed = events.some((event) => event.status === "failed");
     const text = [failed && "✕ ", events.length > 1 && h("b", `${events.length}× `), first.what];
     const room = Math.max(12, Math.min(LABEL_PX, flipped ? x - previous - LABEL_PX : roomAfter - 4));

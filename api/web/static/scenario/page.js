@@ -23,20 +23,24 @@ export async function scenarioPage(id, signal) {
   const scrubber = timeline([run], signal, advance.element);
   const cluster = clusterPanel(run, changeView);
   const charts = chartsPanel([run], scrubber.showPoints);
-  const [verdict, events, workloads, details] = [verdictPanel, eventsPanel, workloadsPanel, inspector].map((make) => make(run));
+  const [verdict, events, workloads, details] = [verdictPanel, eventsPanel, workloadsPanel, inspector].map((make) =>
+    make(run),
+  );
   const overview = h("div.stack", verdict.element, events.element);
   let described;
 
   function update() {
     if (signal.aborted) return;
     const view = readView([run]);
-    if (described !== run.stamp) {
-      described = run.stamp;
+    const state = JSON.stringify([run.stamp, run.progress]);
+    if (described !== state) {
+      described = state;
       fill(facts, factsOf(run));
       fill(notices, noticeOf(run));
     }
     overview.hidden = Boolean(view.pod || view.node);
-    for (const part of [advance, scrubber, cluster, charts, pill, verdict, events, workloads, details]) part.update(view);
+    for (const part of [advance, scrubber, cluster, charts, pill, verdict, events, workloads, details])
+      part.update(view);
   }
 
   run.watch(signal, (error) => {
@@ -48,14 +52,22 @@ export async function scenarioPage(id, signal) {
     { onkeydown: (event) => event.key === "Escape" && details.close() },
     h(
       "div.title-bar",
-      h("div.grow", h("div.row", h("a.crumb", { href: "#/" }, "Scenarios"), h("h1", run.scenario.name), pill.element), facts),
+      h(
+        "div.grow",
+        h("div.row", h("a.crumb", { href: "#/" }, "Scenarios"), h("h1", run.scenario.name), pill.element),
+        facts,
+      ),
       scenarioActions(run, errors),
     ),
     scrubber.element,
     connection,
     errors,
     notices,
-    h("div.columns", h("div.stack", cluster.element, charts.element, workloads.element), h("aside", details.element, overview)),
+    h(
+      "div.columns",
+      h("div.stack", cluster.element, charts.element, workloads.element),
+      h("aside", details.element, overview),
+    ),
   );
   return { element, update, title: run.scenario.name };
 }
@@ -66,13 +78,18 @@ function factsOf({ scenario, outline }) {
   return [
     recording && "A recording · ",
     counts.join(" · "),
-    parent && [` · forked at ${duration(forkedAt)} from `, h("a", { href: link(["s", parent], { at: forkedAt }) }, "its parent")],
+    parent && [
+      ` · forked at ${duration(forkedAt)} from `,
+      h("a", { href: link(["s", parent], { at: forkedAt }) }, "its parent"),
+    ],
   ];
 }
 
 function noticeOf(run) {
-  const text = !run.outline.started
-    ? "Nothing has run yet. Advance the scenario to place its pods."
-    : run.neverSettles && `The cluster does not settle, so the run stopped at its horizon: ${run.neverSettles}`;
+  const text = run.progress
+    ? `Advancing: at ${duration(run.progress.at)}, with ${counted(run.progress.decisions, "decision")} so far.`
+    : run.outline.started
+      ? run.neverSettles && `The cluster does not settle, so the run stopped at its horizon: ${run.neverSettles}`
+      : "Nothing has run yet. Advance the scenario to place its pods.";
   return text ? h("div.notice", { role: "status" }, icon("waiting"), h("p", text)) : null;
 }

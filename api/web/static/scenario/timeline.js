@@ -6,12 +6,22 @@ import { duration, percent, wallClock, workloadName } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { changeView } from "../lib/route.js";
 import { eventLane } from "./lane.js";
-import { worstMoment } from "./view.js";
+import { widestGap, worstMoment } from "./view.js";
 
 const PLAY_STEP_MS = 700;
 
 export function timeline(runs, signal, extra) {
-  const state = { at: 0, now: 0, end: 1, drawn: null, points: [], shortfalls: [], worst: null, wantsWorst: false, player: null };
+  const state = {
+    at: 0,
+    now: 0,
+    end: 1,
+    drawn: null,
+    points: [],
+    shortfalls: [],
+    worst: null,
+    wantsWorst: false,
+    player: null,
+  };
   const [lanes, track, axis] = [h("div"), h("div.track"), h("div.axis", { "aria-hidden": true })];
   const [time, clock] = [h("output.time"), h("span.muted")];
   const oninput = () => seek(roundForScale(slider.valueAsNumber, state.end));
@@ -68,9 +78,19 @@ export function timeline(runs, signal, extra) {
   function draw() {
     const width = scale.clientWidth;
     const left = (at) => percent(at / state.end);
-    fill(lanes, runs.map((run, index) => eventLane(run, state.end, width, runs.length > 1 && "AB"[index], seek)));
-    fill(axis, ticks(state.end, width / 90).map((at) => h("span", { style: { left: left(at) } }, duration(at))));
-    fill(track, h("div.simulated", { style: { width: left(state.now) } }), state.shortfalls.map(([from, to]) => h("div.shortfall", { style: { left: left(from), width: left(to - from) } })));
+    fill(
+      lanes,
+      runs.map((run, index) => eventLane(run, state.end, width, runs.length > 1 && "AB"[index], seek)),
+    );
+    fill(
+      axis,
+      ticks(state.end, width / 90).map((at) => h("span", { style: { left: left(at) } }, duration(at))),
+    );
+    fill(
+      track,
+      h("div.simulated", { style: { width: left(state.now) } }),
+      state.shortfalls.map(([from, to]) => h("div.shortfall", { style: { left: left(from), width: left(to - from) } })),
+    );
   }
 
   function update(view) {
@@ -84,8 +104,11 @@ export function timeline(runs, signal, extra) {
     const { start: origin } = runs[0].scenario;
     clock.textContent = origin ? wallClock(origin, view.at) : `of ${duration(now)}`;
     const stamps = runs.map((run) => run.stamp).join();
-    if (stamps !== state.drawn) draw();
-    state.drawn = stamps;
+    if (stamps !== state.drawn) {
+      Object.assign(state, { drawn: stamps, series: null });
+      draw();
+    }
+    queueMicrotask(goToWorstIfAsked);
   }
 
   /** The charted workload's points, of each run: they give the times worth stopping at. */
@@ -96,9 +119,19 @@ export function timeline(runs, signal, extra) {
     state.worst = worstMoment(runs[0], own);
     state.shortfalls = shortfalls(own, runs[0].now).filter(([, to]) => to >= (eventTimes()[0] ?? runs[0].now));
     worst.hidden = state.worst === null;
-    fill(worst, h("span.shortfall"), scope && `${workloadName(scope)} is short of pods${runs.length > 1 ? " in A" : ""}`);
+    fill(
+      worst,
+      h("span.shortfall"),
+      scope && `${workloadName(scope)} is short of pods${runs.length > 1 ? " in A" : ""}`,
+    );
     draw();
-    if (state.wantsWorst) changeView({ at: state.worst });
+    state.series = series;
+    goToWorstIfAsked();
+  }
+
+  function goToWorstIfAsked() {
+    if (!state.wantsWorst || !state.series || signal.aborted || !runs[0].outline.started || runs[0].progress) return;
+    changeView({ at: runs.length > 1 ? widestGap(state.series, state.now) : state.worst });
   }
 
   new ResizeObserver(draw).observe(scale);

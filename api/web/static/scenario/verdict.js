@@ -12,16 +12,25 @@ export function verdictPill(run) {
   const element = h("span");
   const load = loadInto(element, "");
   // The verdict's panel reports any error.
-  return { element, update: () => load(run.stamp, () => run.verdict().then(pillOf, () => null)) };
+  return { element, update: () => load(run.stamp, () => run.verdict().then(pillsOf, () => null)) };
 }
 
 export function verdictPanel(run) {
   const body = h("div.padded.stack");
   const load = loadInto(body, "Judging…");
-  return { element: panel("Verdict", null, body), update: () => load(run.stamp, async () => render(run, await run.verdict())) };
+  return {
+    element: panel("Verdict", null, body),
+    update: () => load(run.stamp, async () => render(run, await run.verdict())),
+  };
 }
 
-function pillOf({ passed, items, events }) {
+/** A pass that rests on a partial dump must not look like any other. */
+function pillsOf(verdict) {
+  const { length } = verdict.warnings;
+  return [outcomePill(verdict), length > 0 && h("span.pill.waiting", icon("warning"), counted(length, "warning"))];
+}
+
+function outcomePill({ passed, items, events }) {
   if (passed) return items.length ? statusPill("passed") : h("span.pill", "Nothing asserted");
   return statusPill([...items, ...events].some(({ status }) => status === "failed") ? "failed" : "waiting");
 }
@@ -38,13 +47,26 @@ function render(run, { message, items, events, warnings, assumptions }) {
         worstFirst.slice(0, MAX_SHOWN).map(([index, item]) => judgement(run, item, index)),
       ),
     items.length > MAX_SHOWN && h("p.muted", `${counted(items.length - MAX_SHOWN, "more expectation")} not shown.`),
-    warnings.length > 0 && h("div.notice.warning", icon("warning"), notes(counted(warnings.length, "warning"), warnings, warnings.length <= 2)),
+    warnings.length > 0 &&
+      h(
+        "div.notice.warning",
+        icon("warning"),
+        notes(counted(warnings.length, "warning"), warnings, warnings.length <= 2),
+      ),
     notes(counted(assumptions.length, "assumption"), assumptions, false),
   ];
 }
 
 function notes(title, texts, open) {
-  return h("details", { open }, h("summary", title), h("ul.bullets", texts.map((text) => h("li", prose(text)))));
+  return h(
+    "details",
+    { open },
+    h("summary", title),
+    h(
+      "ul.bullets",
+      texts.map((text) => h("li", prose(text))),
+    ),
+  );
 }
 
 function judgement(run, { title, message, status, firstViolationAt: at, workload, expectation }, index) {

@@ -18,8 +18,12 @@ export function workloadsPanel(run) {
     const rows = await run.summary();
     if (!rows.length) return h("p.placeholder", "There are no workloads.");
     return [
-      table(COLUMNS, rows.slice(0, MAX_ROWS).map((row) => tableRow(run, row))),
-      rows.length > MAX_ROWS && h("p.placeholder", `${counted(rows.length - MAX_ROWS, "more workload")} fared no worse.`),
+      table(
+        COLUMNS,
+        rows.slice(0, MAX_ROWS).map((row) => tableRow(run, row)),
+      ),
+      rows.length > MAX_ROWS &&
+        h("p.placeholder", `${counted(rows.length - MAX_ROWS, "more workload")} fared no worse.`),
     ];
   }
 
@@ -32,8 +36,11 @@ export function workloadButton(run, row) {
   return button(".link", [workloadMark(run, scope), workloadName(scope)], () => changeView({ workload: scope }));
 }
 
-export function fewestServing({ minServing, desired }) {
-  return [number(minServing), h("span.meter", h("i", { style: { width: percent(desired ? minServing / desired : 1) } }))];
+function fewestServing({ minServing, desired }) {
+  return [
+    number(minServing),
+    h("span.meter", h("i", { style: { width: percent(desired ? minServing / desired : 1) } })),
+  ];
 }
 
 export function shortfall({ recoveredAfter }) {
@@ -43,5 +50,9 @@ export function shortfall({ recoveredAfter }) {
 
 function tableRow(run, row) {
   const cells = [number(row.desired), fewestServing(row), number(row.serving), number(row.pending), shortfall(row)];
-  return h("tr", h("td", workloadButton(run, row)), cells.map((cell) => h("td.number", cell)));
+  return h(
+    "tr",
+    h("td", workloadButton(run, row)),
+    cells.map((cell) => h("td.number", cell)),
+  );
 }
