@@ -109,6 +109,12 @@ def test_the_global_default_class_applies_and_system_classes_need_no_object():
     assert dns.template.priority == 2_000_000_000
 
 
+def test_a_new_default_class_reaches_only_pods_that_are_made_later():
+    default = resource("PriorityClass", "usual", value=7, globalDefault=True)
+    later = event(5, "apply", objects=[default]), event(6, "scale", workload="deploy/web", replicas=2)
+    assert [p.template.priority for p in sim([deployment("web", 1)], *later).to(6).pods("deployment/web")] == [0, 7]
+
+
 def test_a_missing_class_is_named_with_its_near_match():
     gold = resource("PriorityClass", "golden", value=5)
     run = sim([gold, deployment("web", 1, priorityClassName="goldn")]).to(1)

@@ -10,6 +10,7 @@ import pytest
 from tests.support.sim import deployment, pod
 from tests.workloads.making import event, names, resource, sim, warnings, workload
 from twin.kube.revisions import REVISION_HASH, TEMPLATE_HASH, revision_of
+from twin.kube.workloads import CONTROLLER_KINDS
 
 DUMP = gzip.decompress((Path(__file__).parents[1] / "cases" / "incident" / "before.json.gz").read_bytes())
 WORKLOADS = [("shop", "deployment/web"), ("shop", "statefulset/db"), ("kube-system", "daemonset/log-agent")]
@@ -24,7 +25,8 @@ def seen(name, owner=None, created="09:00:00", status=None, **spec):
     manifest["metadata"] |= {"uid": name, "creationTimestamp": f"2026-03-01T{created}Z"}
     if owner is not None:
         kind, owner_name = owner.split("/")
-        reference = {"apiVersion": "example.com/v1", "kind": kind, "name": owner_name, "uid": "1", "controller": True}
+        version = "apps/v1" if kind in CONTROLLER_KINDS else "example.com/v1"
+        reference = {"apiVersion": version, "kind": kind, "name": owner_name, "uid": "1", "controller": True}
         manifest["metadata"]["ownerReferences"] = [reference]
     return manifest | {"status": status or {"phase": "Running"}}
 

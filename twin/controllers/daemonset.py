@@ -141,7 +141,7 @@ class DaemonSetController(PodOwner):
         cluster, node, pods = self.cluster, self.cluster.nodes.get(name), self._active(daemons, name)
         if not pods:
             # Without a surge, the next pod waits until the last is gone.
-            return name in survey.wanted and (surging or not self._pods[daemons.key][name])
+            return name in survey.wanted and (surging or not self._is_leaving(daemons, name))
         if node is None:
             extra, why = [pod for pod in pods if pod.node is None], "its node was gone"
         elif name not in survey.wanted and not _may_stay(daemons.template, node):
@@ -202,6 +202,11 @@ class DaemonSetController(PodOwner):
         """Oldest first."""
         pods = [pod for key in self._pods[daemons.key][node] if (pod := self.cluster.pods[key]).deleted_ms is None]
         return pods if len(pods) < 2 else sorted(pods, key=lambda pod: (pod.node is None, by_ordinal(pod)))
+
+    def _is_leaving(self, daemons: Workload, node: str) -> bool:
+        """Whether the node has a terminating pod, other than one of an earlier DaemonSet of the same name."""
+        pods = map(self.cluster.pods.__getitem__, self._pods[daemons.key][node])
+        return any(pod.ordinal > daemons.ordinal or (pod.deleted_ms or 0) > daemons.created_ms for pod in pods)
 
     def _is_available(self, daemons: Workload, pod: Pod) -> bool:
         return pod.ready and is_available(pod, min_ready_ms(daemons), self.cluster.now_ms)

@@ -95,17 +95,20 @@ class PodOwner(WorkloadController):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._turnovers = cluster.table(Turnover)
+        self._admitted: dict[tuple[str, PodTemplate, PodTemplate | None], PodTemplate] = {}
         cluster.watch(Resource, self._resource_changed)
 
     def admitted(self, workload: Workload, template: PodTemplate) -> PodTemplate | None:
         """None, with a warning, if the API server refuses such pods."""
-        if injected := self.cluster.workloads.get(workload.scope, workload).injected:
-            template = with_injected(template, injected)
-        try:
-            return admit(self.cluster, workload.namespace, template)
-        except Refused as refusal:
-            self.cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
-            return None
+        injected = self.cluster.workloads.get(workload.scope, workload).injected
+        key = workload.namespace, template, injected
+        if key not in self._admitted:
+            try:
+                whole = template if injected is None else with_injected(template, injected)
+                self._admitted[key] = admit(self.cluster, workload.namespace, whole)
+            except Refused as refusal:
+                self.cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
+        return self._admitted.get(key)
 
     def tally(self, workload: Workload, count: int) -> int:
         """Notes that `count` pods are about to be made, and returns how many were before."""
@@ -170,4 +173,5 @@ class PodOwner(WorkloadController):
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         resource = new or old
         if resource is not None and resource.kind in ADMISSION_KINDS:
+            self._admitted.clear()
             self.resync()

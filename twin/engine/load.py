@@ -13,6 +13,7 @@ from twin.cluster.stamps import reference_to, time_of, unix_ms
 from twin.controllers.admission import Refused, injected_into
 from twin.controllers.adoption import Deployments, adopt_replica_sets
 from twin.controllers.owner import title_of
+from twin.engine.dump_gaps import note_gaps, without_blind_deadline
 from twin.engine.manifests import loading_order, put_manifest
 from twin.engine.pod_manifests import DAEMON_GENERATION, is_finished, owner_of
 from twin.engine.stand_ins import add_missing_classes, add_missing_owners, first_few, note_members, with_implied_owners
@@ -44,7 +45,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
         (found for found in spec.objects if found["kind"] not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
     )
     machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
-    for manifest in (*machines, *others, *workloads):
+    for manifest in (*machines, *others, *map(without_blind_deadline, workloads)):
         put_manifest(cluster, manifest, epoch_ms)
     add_missing_classes(cluster, pods)
     adopt_replica_sets(cluster)
@@ -63,6 +64,8 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     note_members(cluster, stand_ins)
     _learn_injections(cluster)
     _warn_of_odd_pods(cluster)
+    if not cluster.config.recording:
+        note_gaps(cluster, workloads, pods)
 
 
 def _learn_injections(cluster: Cluster) -> None:

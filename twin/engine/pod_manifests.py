@@ -13,11 +13,12 @@ from twin.cluster.stamps import condition_of, controller_of, reference_to, time_
 from twin.controllers.admission import Refused, admit, with_default_tolerations, with_priority
 from twin.controllers.daemonset import unpinned
 from twin.kube.bulk import is_from_server
+from twin.kube.kinds import is_custom_group
 from twin.kube.podspec import PodSpec
 from twin.kube.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.shared import Json
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import CONFIG_SOURCE, TEMPLATE_GENERATION, WorkloadView
+from twin.kube.workloads import CONFIG_SOURCE, CONTROLLER_KINDS, TEMPLATE_GENERATION, WorkloadView
 
 _STARTING = (None, "ContainerCreating", "PodInitializing")
 _CRASHES_IN_A_LOOP = 3
@@ -33,7 +34,17 @@ def is_finished(manifest: Json) -> bool:
 def owner_of(manifest: Json) -> Json:
     """Its controller, unless that is one that would not replace it."""
     controller = controller_of(manifest)
-    return {} if controller.get("kind") in ("Node", "Pod") else controller
+    kind, version = controller.get("kind"), controller.get("apiVersion", "")
+    if kind in CONTROLLER_KINDS and is_custom_group(version):
+        # OpenKruise and TiDB have a StatefulSet of their own, with other rules.
+        return controller | {"kind": f"{kind}.{version.partition('/')[0]}"}
+    return {} if kind in ("Node", "Pod") else controller
+
+
+def daemon_node(manifest: Json) -> str | None:
+    """Where a daemon pod is, or waits to be."""
+    spec = manifest.get("spec", {})
+    return spec.get("nodeName") or _pinned_node(msgspec.convert(spec, PodSpec))
 
 
 def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Pod:

@@ -15,7 +15,7 @@ from twin.controllers.adoption import Deployments
 from twin.controllers.daemonset import runs_on
 from twin.controllers.statefulset import POD_INDEX, POD_NAME
 from twin.engine.manifests import put_manifest
-from twin.engine.pod_manifests import owner_of
+from twin.engine.pod_manifests import daemon_node, owner_of
 from twin.engine.workload_manifests import workload_from_manifest
 from twin.kube.bulk import is_from_server
 from twin.kube.kinds import MODELLED
@@ -151,8 +151,8 @@ def _keep_to_its_nodes(cluster: Cluster, pods: list[Json], pod_spec: Json) -> No
     affinity = dict(pod_spec.get("affinity", {}))
     affinity.pop("nodeAffinity", None)
     pod_spec["affinity"] = affinity
-    template, nodes = PodTemplate.from_manifest({"spec": pod_spec}), {pod["spec"].get("nodeName") for pod in pods}
-    if sum(runs_on(template, node) for node in cluster.nodes.values()) > len(pods):
+    template, nodes = PodTemplate.from_manifest({"spec": pod_spec}), set(map(daemon_node, pods))
+    if any(runs_on(template, node) for node in cluster.nodes.values() if node.name not in nodes):
         term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": sorted(filter(None, nodes))}]}
         affinity["nodeAffinity"] = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
 
