@@ -60,6 +60,7 @@ def test_a_wait_that_has_ended_is_still_explained():
 
     assert "2 pods waited for a node, from 6m50s on; the longest wait was 10m." in html
     assert "still Pending" not in html
+    assert "✓ Passed" not in html, "nothing was asserted"
     assert "topology spread constraints" in html
 
 

@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -8,6 +9,7 @@ from tests.support.drills import FAIL_A, outage, web, zones
 from tests.support.sim import deployment
 from twin.kube.yaml import dump_yaml
 
+INCIDENT = Path(__file__).parent.parent / "cases" / "incident"
 FAULTY = """\
 name: faulty
 cluster:
@@ -90,6 +92,19 @@ def test_a_compressed_dump_becomes_a_cluster(server, visit):
 
     expect(page.get_by_role("group", name="no zone").get_by_role("button", name="serving")).to_have_count(2)
     expect(page.get_by_role("img", name="Pods per hostname")).to_be_visible()
+
+
+def test_an_audit_log_is_replayed_at_its_real_times_and_forked_into_a_simulation(server, visit):
+    page = visit(server.url)
+    choose(page, {name: (INCIDENT / name).read_bytes() for name in ("before.json.gz", "audit.jsonl.gz")})
+    expect(page.get_by_role("group", name="zone north-1a")).to_contain_text("All down")
+    expect(page.get_by_role("region", name="Timeline")).to_contain_text("UTC")
+
+    page.get_by_role("button", name="Fork here").click()
+    page.get_by_role("button", name="Fork and compare").click()
+    expect(page.get_by_role("region", name="Differences")).to_contain_text("deployment/web in shop")
+    runs = re.search(r"compare/(\w+)/(\w+)", page.url).groups()
+    assert [server.get(f"/v1/scenarios/{run}")["recording"] for run in runs] == [True, False]
 
 
 def test_the_page_asks_for_the_token_and_then_works_with_it(start_server, visit):
