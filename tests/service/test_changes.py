@@ -77,9 +77,9 @@ def test_a_malformed_advance_is_refused(service, body):
 
 def test_the_past_cannot_be_changed(service):
     scenario_id = advanced(service, outage(), 100)
-    with pytest.raises(Conflict, match="at 100 s already"):
+    with pytest.raises(Conflict, match="at 1m40s already"):
         service.advance(scenario_id, {"to": 99})
-    with pytest.raises(Conflict, match=r"events\[1\] is at 99 s"):
+    with pytest.raises(Conflict, match=r"events\[1\] is at 1m39s"):
         service.append_events(scenario_id, {"events": [CORDON, {**CORDON, "at": 99}]})
     assert service.scenario(scenario_id).events == 1
 

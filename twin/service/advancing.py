@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from twin.engine.engine import Goal, Stop
 from twin.kube.faults import refusal
-from twin.scenario.times import MAX_TIME_MS, parse_duration, seconds
+from twin.scenario.times import MAX_TIME_MS, format_duration, parse_duration, seconds
 from twin.service.errors import Conflict, LimitExceeded, Unavailable
 from twin.service.limits import ServiceLimits, variable
 from twin.service.requests import read_field, read_request
@@ -70,7 +70,7 @@ class Advance:
                 commit_at = time.monotonic() + COMMIT_EVERY_S
                 if reply := self._commit(self.engine.advance(self._goal, pause)):
                     return reply
-                saved = f"All up to {seconds(self.row.now_ms)} s is saved"
+                saved = f"All up to {format_duration(self.row.now_ms)} is saved"
                 if stopping.is_set():
                     raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
                 if limit := self._passed_limit():
@@ -147,7 +147,7 @@ def _target_ms(stored: StoredScenario, request: AdvanceRequest) -> int | None:
     to_ms = stored.time_ms(request.to, "to")
     if to_ms < stored.now_ms:
         raise Conflict(
-            f"The scenario is at {seconds(stored.now_ms)} s already, past {seconds(to_ms)} s. "
+            f"The scenario is at {format_duration(stored.now_ms)} already, past {format_duration(to_ms)}. "
             "To see an earlier time, query with `at`; to go on from it, fork."
         )
     return to_ms

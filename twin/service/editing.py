@@ -13,7 +13,7 @@ from twin.kube.faults import Fault, InvalidInput, shown
 from twin.scenario.events import Event
 from twin.scenario.limits import Limits
 from twin.scenario.parse import parse_events, parse_expectations
-from twin.scenario.times import seconds
+from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, LimitExceeded
 from twin.service.limits import variable
@@ -74,8 +74,8 @@ def _check_new(connection: Connection, row: ScenarioRow, added: Sequence[Event])
     for index, event in enumerate(added):
         if event.at_ms < row.now_ms:
             raise Conflict(
-                f"events[{index}] is at {seconds(event.at_ms)} s, but the scenario is at {seconds(row.now_ms)} s "
-                "already. To change the past, fork it at an earlier time."
+                f"events[{index}] is at {format_duration(event.at_ms)}, but the scenario is at "
+                f"{format_duration(row.now_ms)} already. To change the past, fork it at an earlier time."
             )
     if taken := timeline.taken_ids(connection, row.number, [event.id for event in added]):
         raise InvalidInput(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sized
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.scenario.limits import Limits
-from twin.scenario.times import seconds
+from twin.scenario.times import format_duration
 from twin.service.errors import LimitExceeded
 from twin.service.limits import variable
 
@@ -18,8 +18,8 @@ def bound_growth(cluster: Cluster, limits: Limits) -> None:
             if old is None and len(table) > most:
                 event = f"event {cluster.cause}" if cluster.cause else "its workloads"
                 raise LimitExceeded(
-                    f"At {seconds(cluster.now_ms)} s, {event} would take the cluster past the limit of {most:,} {what} "
-                    f"({variable(what)}). A fork can drop an event."
+                    f"At {format_duration(cluster.now_ms)}, {event} would take the cluster past the limit of "
+                    f"{most:,} {what} ({variable(what)}). A fork can drop an event."
                 )
 
         return watch

@@ -17,7 +17,7 @@ from twin.kube.faults import refusal
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
 from twin.scenario.limits import Limits
-from twin.scenario.times import format_timestamp, parse_time, seconds
+from twin.scenario.times import format_duration, format_timestamp, parse_time, seconds
 from twin.scenario.wire import to_wire
 from twin.service.cache import Cache
 from twin.service.growth import bound_growth
@@ -49,7 +49,9 @@ class StoredScenario:
         """None is now."""
         at_ms = self.now_ms if value is None else self.time_ms(value, path)
         if at_ms > self.now_ms:
-            raise refusal(path, f"{seconds(at_ms)} s is in the future: the scenario is at {seconds(self.now_ms)} s")
+            raise refusal(
+                path, f"{format_duration(at_ms)} is in the future: the scenario is at {format_duration(self.now_ms)}"
+            )
         return at_ms
 
     def take_engine(self) -> Engine:

@@ -126,7 +126,10 @@ class StoredHistory:
         decode, found = self._codec.decode, []
         for rows in result.partitions(_BATCH):
             self._rows_in_hand = rows
-            found += [Version(decode(kind, data), *span) for kind, data, *span in rows]
+            found += [
+                Version(decode(kind, data), since, since_ms, cause, until, until_ms)
+                for kind, data, since, since_ms, cause, until, until_ms in rows
+            ]
         self._rows_in_hand = ()
         return found
 
