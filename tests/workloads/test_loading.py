@@ -167,3 +167,55 @@ def test_a_job_goes_on_from_its_status(status, pods):
 def test_a_node_with_capacity_alone_offers_all_of_it():
     node = resource("Node", "metal", status={"capacity": {"cpu": "2", "memory": "1Gi", "pods": "9"}})
     assert sim([node, deployment("web", 1)], groups=[]).to(1).placed("deployment/web") == {"metal": 1}
+
+
+def test_pods_stay_on_a_node_that_the_dump_lacks_until_they_are_deleted():
+    pods = [
+        seen("a", nodeName="unlisted"),
+        seen("b", nodeName="unlisted"),
+        seen("c", status=unready(), nodeName="gone"),
+    ]
+    run = sim(pods, event("1h", "delete", kind="Pod", name="b"))
+    assert set(run.to(3599).cluster.pods) == {"default/a", "default/b"}
+    assert set(run.to(3700).cluster.pods) == {"default/a"}
+    assert "do not count as serving: unlisted." in warnings(run)
+
+
+def test_a_custom_resource_with_a_built_in_name_only_keeps_its_pod_count():
+    pods = [seen(name, "StatefulSet/db") for name in ("db-0", "db-5")]
+    for member in pods:
+        member["metadata"]["ownerReferences"][0]["apiVersion"] = "apps.kruise.io/v1beta1"
+    run = sim(pods).to(3600)
+    assert set(run.cluster.pods) == {"default/db-0", "default/db-5"}
+    assert "does not know the controller StatefulSet.apps.kruise.io" in warnings(run)
+
+
+def test_a_missing_daemon_set_gains_no_node_when_one_of_its_own_is_tainted():
+    tainted = resource("Node", "x", spec={"taints": [{"key": "k", "effect": "NoSchedule"}]})
+    pods = [seen(f"agent-{node}", "DaemonSet/agent", nodeName=node) for node in ("n-0", "n-1", "x")]
+    assert {found.node for found in sim([tainted, *pods]).to(3600).cluster.pods.values()} == {"n-0", "n-1", "x"}
+
+
+def test_a_running_job_of_unknown_length_is_not_failed_by_its_deadline():
+    job = workload("Job", "etl", activeDeadlineSeconds=60) | {"status": {"active": 1}}
+    assert names(sim([job, seen("etl-1", "Job/etl")]).to(3600), "job/etl") == {"etl-1"}
+
+
+@pytest.mark.parametrize(
+    ("status", "warning"),
+    [
+        ({"readyReplicas": 2}, "Ready pods that the dump lacks"),
+        ({"conditions": [{"type": "ReplicaFailure", "status": "True"}]}, "refused to create pods"),
+    ],
+)
+def test_pods_that_a_dump_did_not_have_come_with_a_warning(status, warning):
+    api = deployment("api", 2) | {"status": status}
+    api["metadata"]["uid"] = "1"
+    assert warning in warnings(sim([api, seen("other")]).to(1))
+
+
+def test_a_pod_that_the_real_scheduler_refused_lands_with_a_warning():
+    refusal = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    run = sim([seen("late", status={"phase": "Pending", "conditions": [refusal]}, nodeName="")]).to(1)
+    assert run.cluster.pods["default/late"].node
+    assert "the real scheduler could not place" in warnings(run)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node, Pod
+from twin.cluster.record import Record
 from twin.kube.taints import OUT_OF_SERVICE
 
 # Upstream looks every 20 s, and holds a missing node in quarantine for 40 s. These are the typical waits.
@@ -15,12 +18,25 @@ OUT_OF_SERVICE_DELAY_MS = 10_000
 _CHECK, _ORPHANS, _STUCK = "check", "orphans", "stuck"
 
 
+class UnlistedNode(Record, frozen=True, kw_only=True):
+    """A node that a dump lacks although it has Ready pods. It was not deleted, so they are no orphans."""
+
+    stored_as: ClassVar[str] = "unlisted-node"
+    bookkeeping: ClassVar[bool] = True
+
+    node: str
+
+    @property
+    def key(self) -> str:
+        return self.node
+
+
 class PodGarbageCollector(Controller):
     name = "pod-gc"
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
-        self._nodes = cluster.nodes
+        self._nodes, self._unlisted = cluster.nodes, cluster.table(UnlistedNode)
         self._out_of_service = {node.name for node in cluster.nodes.values() if _is_out_of_service(node)}
         cluster.watch(Node, self._node_changed)
         cluster.watch(Pod, self._pod_changed)
@@ -36,6 +52,8 @@ class PodGarbageCollector(Controller):
     def reconcile(self, subject: str) -> None:
         step, _, name = subject.partition(" ")
         if step == _CHECK:
+            if name in self._nodes and name in self._unlisted:
+                self.cluster.remove(self._unlisted[name])
             self._arm(_ORPHANS, name, ORPHAN_DELAY_MS)
             self._arm(_STUCK, name, OUT_OF_SERVICE_DELAY_MS)
             return
@@ -52,7 +70,8 @@ class PodGarbageCollector(Controller):
 
     def _garbage(self, step: str, name: str) -> list[Pod]:
         if step == _ORPHANS:
-            return [] if name in self._nodes else self.cluster.pods_on(name)
+            pods = [] if name in self._nodes else self.cluster.pods_on(name)
+            return [pod for pod in pods if pod.terminating] if name in self._unlisted else pods
         return [pod for pod in self.cluster.pods_on(name) if pod.terminating] if name in self._out_of_service else []
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
