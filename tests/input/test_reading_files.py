@@ -67,6 +67,11 @@ SAVED_AS = {
     "a trailing comma": lambda: JSON[:-2] + ",\n}",
     "numeric offsets": lambda: re.sub(r"""(Time|Timestamp)(": "[^"]*)Z""", r"\1\2+0000", JSON),
     "documents": lambda: "---\n# Source: a\n---\n" + "---\n---\n".join(map(dump_yaml, DUMP["items"])),
+    "Helm's complaints": lambda: f"coalesce.go:220: warning: cannot overwrite table: a\n---\n{YAML}",
+    "a Helm release": lambda: (
+        f"NAME: a\nLAST DEPLOYED: Mon 09:00\nHOOKS:\nMANIFEST:\n---\n{YAML}\nNOTES:\n1. Run: this: now\n"
+    ),
+    "kubectl's sign-off": lambda: f"{YAML}{POD_LOGS}Cluster info dumped to standard output\n",
     "JSON lines": lambda: "\n".join(map(json.dumps, DUMP["items"])),
     "JSON, then YAML": lambda: json.dumps(DUMP["items"][0]) + "\n---\n" + YAML,
     "typed lists amid logs": lambda: POD_LOGS.join(json.dumps(each, indent=4) + "\n" for each in typed_lists()),
@@ -136,12 +141,62 @@ def test_standard_input_is_read(monkeypatch):
         json.dumps({"results": [[{"field": "@message", "value": line}] for line in AUDIT]}),
         "\n".join(json.dumps({"category": "kube-audit", "properties": {"log": line}}) for line in AUDIT),
         "\n".join(f"2026-03-01T09:00:00.000Z kube-apiserver-audit-1 {line}" for line in AUDIT),
+        "\n".join(map(json.dumps, AUDIT)),
+        "@timestamp,@message\n" + "".join('09:00,"' + line.replace('"', '""') + '"\r\n' for line in AUDIT),
+        json.dumps({"hits": {"hits": [{"_source": json.loads(line)} for line in AUDIT]}}),
+        json.dumps([{"log_s": line, "other": DUMP["items"][0]} for line in AUDIT]),
     ],
-    ids=["raw", "webhook", "CloudWatch", "Firehose", "Insights", "Azure", "aws logs tail"],
+    ids=["raw", "webhook", "CloudWatch", "Firehose", "Insights", "Azure", "tail", "jq", "CSV", "nested", "any key"],
 )
 def test_audit_entries_are_unwrapped(text):
     content = read(text)
-    assert (content.audit, content.warnings) == (list(map(json.loads, AUDIT)), [])
+    assert (content.audit, content.objects, content.warnings) == (list(map(json.loads, AUDIT)), [], [])
+
+
+def test_the_rows_of_an_aks_table_are_audit_entries():
+    entry = json.loads(AUDIT[0])
+    row = {"AuditId": "1", "Verb": "patch", "RequestReceivedTime": "2026-03-01T09:00:00.1234567Z"}
+    row |= {"User": entry["user"], "ObjectRef": '{"resource": "pods"}', "RequestObject": "skipped-too-big-size-object"}
+    assert read(json.dumps([row])).audit == [
+        {
+            "auditID": "1",
+            "verb": "patch",
+            "requestReceivedTimestamp": row["RequestReceivedTime"],
+            "user": entry["user"],
+            "objectRef": {"resource": "pods"},
+        }
+    ]
+
+
+@pytest.mark.parametrize("indent", [None, 4])
+def test_a_cut_off_export_keeps_its_whole_entries_and_warns(indent):
+    content = read(json.dumps({"events": [{"message": line} for line in AUDIT]}, indent=indent)[:-100])
+    assert content.audit == list(map(json.loads, AUDIT[:4]))
+    assert "cut off" in content.warnings[0]
+
+
+def test_damage_refuses_a_bundle_only_where_it_could_change_a_placement(tmp_path, faults_of):
+    (tmp_path / "dump.json").write_text(JSON)
+    (tmp_path / "events.json").write_text(JSON[:300])
+    assert read_inputs([tmp_path]).warnings == [f"{tmp_path / 'events.json'} is damaged, and was skipped"]
+    (tmp_path / "pods.json").write_text(JSON[:300])
+    assert "pods.json" in next(iter(faults_of(read_inputs, [tmp_path])))
+
+
+def test_a_watch_without_its_events_does_not_pass_for_a_dump():
+    node = json.loads(WATCH[0])["object"]
+    later = node | {"metadata": node["metadata"] | {"resourceVersion": "999999", "labels": {}}}
+    scenario = import_scenario(read(f"{json.dumps(node)}\n{json.dumps(later)}"))
+    assert "--output-watch-events" in " ".join(scenario["warnings"])
+
+
+@pytest.mark.parametrize("cause", ["kubectl set env deploy/web token=hunter2 --record", "A=1,TOKEN=hunter2"])
+def test_an_environment_value_in_a_short_annotation_is_not_kept(web, cause):
+    manifest = web()
+    manifest["metadata"]["annotations"] = {"kubernetes.io/change-cause": cause, "selector": "app=web"}
+    text = json.dumps(import_scenario(read(json.dumps(manifest))))
+    assert "hunter2" not in text
+    assert "app=web" in text
 
 
 def test_a_cut_off_log_keeps_its_whole_entries_and_warns():
@@ -165,6 +220,7 @@ REFUSED = {
     "limit on nesting": "a: " + "[" * 100_000,
     "no Kubernetes objects": "just: words\n",
     "compressed data": gzip.compress(YAML.encode())[:-4],
+    "-o json": "NAME   STATUS   ROLES\nn-0    Ready    <none>\n",
     "Google Cloud": json.dumps([{"protoPayload": {}}]),
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,9 +17,19 @@ from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, is_custom_grou
 from twin.kube.shared import Json
 
 _WATCH_TYPES = ("ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR")
-# How CloudWatch, Azure Monitor and log shippers wrap audit entries: in lists, and as text.
+# How CloudWatch, Azure Monitor and log shippers wrap their content. Other keys are searched for audit entries only.
 _WRAPPERS = ("events", "logEvents", "results", "records", "message", "@message", "properties", "log")
 _DEEPEST_WRAPPING = 8
+# The columns of Azure's tables AKSAudit and AKSAuditAdmin.
+_AKS_TEXTS = {
+    "AuditId": "auditID",
+    "Stage": "stage",
+    "Verb": "verb",
+    "RequestUri": "requestURI",
+    "UserAgent": "userAgent",
+    "RequestReceivedTime": "requestReceivedTimestamp",
+}
+_AKS_DOCUMENTS = ("User", "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject")
 _REPEATED_PARTS = {
     "metadata": ("labels", "ownerReferences", "annotations"),
     "spec": ("containers", "initContainers", "tolerations", "volumes", "affinity", "topologySpreadConstraints"),
@@ -62,7 +73,7 @@ class Sorter:
         elif isinstance(value, list):
             for item in value:
                 self.add(item, source, depth + 1)
-        elif isinstance(value, str) and depth and value.startswith("{") and '"auditID"' in value:
+        elif _is_entry_as_text(value):
             try:
                 self.add(msgspec.json.decode(value), source, depth + 1)
             except (msgspec.DecodeError, RecursionError, UnicodeError):
@@ -71,6 +82,8 @@ class Sorter:
     def _add_mapping(self, value: Json, source: str, depth: int) -> None:
         if "auditID" in value or (value.get("kind") == "Event" and "verb" in value):
             self.content.audit.append(unless_irrelevant(value))
+        elif "AuditId" in value and "Verb" in value:
+            self.content.audit.append(unless_irrelevant(_from_aks_row(value)))
         elif value.get("type") in _WATCH_TYPES and isinstance(value.get("object"), dict):
             self.content.watch.append(value)
         elif is_list(value) and isinstance(value["items"] or [], list):
@@ -80,8 +93,9 @@ class Sorter:
         elif "protoPayload" in value:
             raise refusal("", "holds Google Cloud audit logs, whose format is not read; capture with `twin record`")
         else:
-            for wrapped in _unwrap(value):
-                self.add(wrapped, source, depth + 1)
+            for key, wrapped in value.items():
+                for inner in (wrapped,) if key in _WRAPPERS else _audit_entries_in(wrapped, depth + 1):
+                    self.add(inner, source, depth + 1)
 
     def _add_list(self, value: Json, source: str, depth: int) -> None:
         kind, version, items = value.get("kind"), value.get("apiVersion"), value["items"] or []
@@ -132,6 +146,23 @@ def unless_irrelevant(value: Any) -> Any:
     )
 
 
+def _from_aks_row(row: Json) -> Json:
+    """Documents come as they are, as text, or as a note that they were too large."""
+    entry = {name: row[column] for column, name in _AKS_TEXTS.items() if row.get(column)}
+    for column in _AKS_DOCUMENTS:
+        if isinstance(document := row.get(column), str):
+            with suppress(msgspec.DecodeError, RecursionError, UnicodeError):
+                document = msgspec.json.decode(document)
+        if isinstance(document, dict | list):
+            entry[column[0].lower() + column[1:]] = document
+    return entry | {"auditID": row["AuditId"]}
+
+
+def is_beside_the_point(source: str) -> bool:
+    """Whether a collector's name for the file says that it holds nothing that bears on placement."""
+    return source.endswith(".json") and ("/custom-resources/" in source or _kind_from_path(source) in BYSTANDERS)
+
+
 def _is_object(value: Json) -> bool:
     """Also true of one that lacks its kind or its metadata, so that the check can say so."""
     if "kind" in value and "apiVersion" in value:
@@ -164,7 +195,13 @@ def _kind_from_path(source: str) -> str | None:
     return None
 
 
-def _unwrap(value: Json) -> Iterator[Any]:
-    if value.get("field") == "@message":
-        yield value.get("value")
-    yield from (value[key] for key in _WRAPPERS if key in value)
+def _is_entry_as_text(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith("{") and '"auditID"' in value
+
+
+def _audit_entries_in(value: Any, depth: int) -> Iterator[Any]:
+    if _is_entry_as_text(value) or (isinstance(value, dict) and "auditID" in value and "verb" in value):
+        yield value
+    elif isinstance(value, dict | list) and depth < _DEEPEST_WRAPPING:
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _audit_entries_in(inner, depth + 1)

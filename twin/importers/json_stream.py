@@ -9,7 +9,7 @@ from typing import IO, Any
 
 _CHUNK = 1 << 21
 _SPACE = re.compile(r"[\s\ufeff]*")
-_VALUE_START = re.compile(r'\{|\[\s*[{\["\]]')
+_VALUE_START = re.compile(r'\{|\[\s*[{\["\]]|"\{\\"')
 # `aws logs tail` and exports to S3 put a time, and maybe a stream's name, before each entry.
 _PREFIXED_ENTRY = re.compile(r'[^{\n]{1,300}(?=\{"kind": ?"Event")')
 _YAML_LINE = re.compile(r"(- )?(apiVersion|kind|items|metadata|spec):")
@@ -38,6 +38,7 @@ class JsonStream:
     def __init__(self, stream: IO[str], shrink: Callable[[Any], Any]) -> None:
         self._stream, self._shrink = stream, shrink
         self._text, self._at, self._lines_dropped, self._ended = "", 0, 0, False
+        self.unfinished_list: list[Any] = []  # the whole items of a list in which the text ended
         self._fill(_CHUNK)
 
     def whole_text(self) -> str | None:
@@ -95,23 +96,26 @@ class JsonStream:
                 return value
             except json.JSONDecodeError as error:
                 ran_out = error.msg.startswith("Unterminated") or bool(_PART_OF_A_TOKEN.match(self._text, error.pos))
-                if self._ended or not ran_out:
+                is_divisible = depth < 2 and opening in ("[", "{")
+                if not ran_out or (self._ended and not is_divisible):
                     raise self._error(error.pos, error.msg, ran_out) from None
             except (ValueError, RecursionError) as error:
                 problem = "it is nested too deep" if isinstance(error, RecursionError) else str(error)[:60]
                 raise self._error(self._at, problem) from None
-            if depth < 2 and opening in "[{":
+            if is_divisible:
                 return self._large_list() if opening == "[" else self._large_mapping()
             self._fill(len(self._text) - self._at + _CHUNK)
 
     def _large_list(self) -> list[Any]:
         items: list[Any] = []
+        self.unfinished_list = items
         self._expect("[")
         while self._peek() != "]":
             if items:
                 self._expect(",")
             items.append(self._shrink(self._value(depth=2)))
         self._expect("]")
+        self.unfinished_list = []
         return items
 
     def _large_mapping(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from twin.importers.content import Content, Sorter, unless_irrelevant
+from twin.importers.content import Content, Sorter, is_beside_the_point, unless_irrelevant
 from twin.importers.json_stream import END, JsonStream, NotJson
 from twin.importers.sources import READ_ERRORS, Allowance, Source, TooLarge, Upload, list_files, name_of, open_sources
 from twin.kube.collection import Found
@@ -23,11 +23,20 @@ _DATA_FILE = re.compile(r"\.(ya?ml|jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
 _PROSE_OR_CODE = re.compile(r"\.(md|rst|adoc|html?|sh|py|go|tf|tpl|j2|bak|orig)$|~$", re.IGNORECASE)
 _POD_LOG = re.compile(r"(\.log|logs\.txt)(\.gz)?$")
 _KUBERNETES = re.compile(r"""\b(apiVersion|auditID|resourceVersion)\\?["']?\s*:""")
-_JSON_START = re.compile(r'^[ \t]*(\{\s*["}]|\[\s*[{\[\]])|\{"kind": ?"Event"', re.MULTILINE)
+_JSON_START = re.compile(r'^[ \t]*(\{\s*["}]|\[\s*[{\[\]])|\{"kind": ?"Event"|\A"\{\\"', re.MULTILINE)
 _YAML_START = re.compile(r"^(- )?(apiVersion|kind|items|metadata|spec|data|cluster|timeline):", re.MULTILINE)
-_TOOL_LINES = re.compile(r"\A(?:(?:[Ww]arning|WARNING|[Ee]rror|[IWE][0-9]{4} |Flag --|\$ |PS )[^\n]*\n)+")
+_TOOL_LINES = re.compile(
+    r"\A(?:(?:[Ww]arning|WARNING|[Ee]rror|[IWE][0-9]{4} |Flag --|\$ |PS |\w+\.go:\d+: |No resources found)[^\n]*\n)+"
+)
+_SIGN_OFF = re.compile(r"^Cluster info dumped to [^\n]*", re.MULTILINE)
+# What `helm install --dry-run` and `helm get all` print before and after the manifests.
+_HELM_RELEASE = re.compile(r"^NAME: [^\n]*\nLAST DEPLOYED: ", re.MULTILINE)
+_HELM_PROSE = re.compile(r"\A.*?^(?:HOOKS|MANIFEST):$|^MANIFEST:$|^NOTES:$.*", re.MULTILINE | re.DOTALL)
+_CSV_ENTRY = re.compile(r'"(\{""(?:[^"]++|"")*+)"?')
+_FOR_PEOPLE = re.compile(r"\s*(NAME(SPACE)? +[A-Z]|Name: {2,})")
 _LOG_SECTION = re.compile(r"^==== START logs for .*?(==== END logs for [^\n]*|\Z)", re.MULTILINE | re.DOTALL)
-_LOG_ENTRY = re.compile(r'"auditID\\?"|"type": ?"(ADDED|MODIFIED|DELETED)"')
+_LOG_ENTRY = re.compile(r'"(auditID|AuditId)\\?"|"type": ?"(ADDED|MODIFIED|DELETED)"')
+_ASK_FOR_JSON = "is what kubectl prints for people to read; run `kubectl get` with `-o json`"
 _NOTHING = "holds no Kubernetes objects or log entries"
 
 
@@ -87,7 +96,10 @@ class Reader:
             raise
         except InvalidInput as refused:
             # One sign alone is not enough: folders hold broken JSON of other tools, and logs that quote objects.
-            if source.named + is_data + is_kubernetes >= 2 and not _PROSE_OR_CODE.search(source.name):
+            signs = source.named + is_data + (is_kubernetes or (source.named and bool(_FOR_PEOPLE.match(head))))
+            if signs >= 2 and not source.named and is_beside_the_point(source.name):
+                self.content.warnings.append(f"{source.name} is damaged, and was skipped")
+            elif signs >= 2 and not _PROSE_OR_CODE.search(source.name):
                 self.faults += (
                     Fault(": ".join(filter(None, (source.name, f.path))), f.message) for f in refused.faults
                 )
@@ -107,6 +119,10 @@ class Reader:
     def _values(self, source: Source, head: str, warnings: list[str]) -> list[Any]:
         encoding = json.detect_encoding(source.head)
         stream = io.TextIOWrapper(io.BufferedReader(source, 1 << 20), encoding, errors="replace")
+        if source.named and _FOR_PEOPLE.match(head) and not _KUBERNETES.search(head):
+            raise refusal("", _ASK_FOR_JSON)
+        if '""auditID""' in head:
+            return [cell[1].replace('""', '"') for cell in _CSV_ENTRY.finditer(stream.read())]
         json_start, yaml_start = _JSON_START.search(head), _YAML_START.search(head)
         if not json_start or (yaml_start and yaml_start.start() < json_start.start()):
             return self._yaml_values(stream.read(), warnings)
@@ -121,7 +137,8 @@ class Reader:
 
     def _yaml_values(self, text: str, warnings: list[str]) -> list[Any]:
         # Blank lines stand in for what is cut out, so that faults name the right line.
-        for noise in (_TOOL_LINES, _LOG_SECTION):
+        is_release = _HELM_RELEASE.search(text, 0, 10_000)
+        for noise in (_TOOL_LINES, _LOG_SECTION, _SIGN_OFF, *([_HELM_PROSE] if is_release else [])):
             text = noise.sub(lambda found: "\n" * found[0].count("\n"), text)
         return load_documents(text, self.limits, warnings, self._sorter.shrink)
 
@@ -135,6 +152,9 @@ def _json_values(stream: JsonStream, is_log: bool, warnings: list[str]) -> list[
                 break
             values.append(unless_irrelevant(value))
         except NotJson as error:
+            if is_log and error.cut_off and stream.unfinished_list:
+                values.append(stream.unfinished_list)
+                stream.unfinished_list = []
             if not is_log or (not values and error.cut_off) or len(damage) > 100 + len(values):
                 raise
             damage.append(error)

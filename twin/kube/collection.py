@@ -14,6 +14,7 @@ from twin.kube.shared import Json, digest_of
 from twin.kube.yaml import TEMPLATE_ACTION, UNRENDERED
 
 _DEEPEST_LIST = 8
+_STREAM = ". A watch can be replayed only if kubectl ran with --output-watch-events"
 
 
 class Found(NamedTuple):
@@ -124,13 +125,17 @@ class ObjectChecker:
             return
         # Collectors such as must-gather save one live object several times, moments apart.
         uid = manifest["metadata"].get("uid")
+        is_stream = place == earlier_place and version != earlier_version
         if uid and uid == earlier["metadata"].get("uid") and version != earlier_version:
+            if is_stream:
+                self.omissions.add(
+                    f"{place.name} holds several versions of an object; the newest is kept{_STREAM}", subject
+                )
             if version > earlier_version:
                 defined[subject] = (manifest, place, version)
         else:
-            self.faults.append(
-                Fault(place.name, f"{subject} is defined twice, differently: also in {earlier_place.name}")
-            )
+            twice = f"{subject} is defined twice, differently: also in {earlier_place.name}"
+            self.faults.append(Fault(place.name, twice + (_STREAM if is_stream else "")))
 
 
 def _resource_version(raw: Json) -> int:

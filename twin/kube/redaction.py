@@ -15,6 +15,8 @@ _DIGEST = re.compile(r"digest:[0-9a-f]{20}")
 # kubectl, kapp, Rancher, Banzai Cloud's operators and others keep a copy of the whole object under such keys.
 _COPY_OF_OBJECT = re.compile(r"last-?applied|[/.-](applied|original)(-spec|-diff|-config\w*)?$", re.IGNORECASE)
 _LONGEST_PLAIN_ANNOTATION = 256
+# `kubectl set env --record` keeps its command line, and some operators keep the variables that they inject.
+_ASSIGNMENT = re.compile(r"(?:^|[\s,;'\"])[A-Z][A-Z0-9_]*=\S|\bset env\b|--env\b")
 _NAME_VALUE_LISTS = ("env", "httpHeaders")
 
 
@@ -27,7 +29,7 @@ def digest_env_value(value: str) -> str:
 def _redact_annotation(value: str) -> str:
     """Long values and embedded documents may hold anything, an injected sidecar's environment for one."""
     is_document = len(value) > _LONGEST_PLAIN_ANNOTATION or "{" in value or "\n" in value
-    return digest_env_value(value) if is_document else value
+    return digest_env_value(value) if is_document or _ASSIGNMENT.search(value) else value
 
 
 def redact_annotations(annotations: Mapping[str, str]) -> dict[str, str]:
