@@ -14,6 +14,7 @@ from twin.importers.files import read_scenario, resolve_scenario
 from twin.importers.live import read_context
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.snapshot import import_scenario
+from twin.kube.redaction import redact_patch
 from twin.kube.yaml import dump_yaml, load_document
 from twin.scenario.limits import Limits
 from twin.scenario.parse import parse_scenario
@@ -197,6 +198,12 @@ def test_an_environment_value_in_a_short_annotation_is_not_kept(web, cause):
     text = json.dumps(import_scenario(read(json.dumps(manifest))))
     assert "hunter2" not in text
     assert "app=web" in text
+
+
+def test_a_patch_loses_its_environment_values_under_a_misspelt_key_too():
+    container = {"name": "a", "envs": [{"name": "A", "value": "hunter2"}], "envFrom": [{"secretRef": {"name": "kept"}}]}
+    text = json.dumps(redact_patch({"spec": {"containers": [container]}}))
+    assert ("hunter2" in text, "kept" in text) == (False, True)
 
 
 def test_a_cut_off_log_keeps_its_whole_entries_and_warns():

@@ -66,10 +66,18 @@ def _redact(value: Any, path: tuple[str, ...]) -> Any:
     return digest_env_value(value) if isinstance(value, str) else [digest_of(canonical_json(value))]
 
 
+def _holds_values(path: tuple[str, ...]) -> bool:
+    """A patch is stored before it is checked, so a container's misspelt `envs` or `environment` counts too."""
+    in_container = path[-3:-2] in (("containers",), ("initContainers",))
+    return path[-1] in _NAME_VALUE_LISTS or (
+        in_container and path[-1].lower().startswith("env") and path[-1] != "envFrom"
+    )
+
+
 def _is_secret(path: tuple[str, ...]) -> bool:
     if path[:1] in (("data",), ("stringData",), ("binaryData",)):
         return True
-    inside = next((path[i + 2 :] for i, part in enumerate(path) if part in _NAME_VALUE_LISTS), None)
+    inside = next((path[i + 2 :] for i in range(len(path)) if _holds_values(path[: i + 1])), None)
     if inside is None or any(part in ("labels", "matchLabels", "nodeSelector", "selector") for part in path):
         return False
     return not inside or not (inside[0] in ("name", "valueFrom") or inside[0].startswith("$"))
