@@ -54,3 +54,14 @@ def test_what_does_not_exist_is_not_found(server):
     path = server.create(outage())
     for route in ("pods/default/nobody/why", "diff/nothing", "expectations/3/fixes"):
         assert server.http.get(f"{path}/{route}").status_code == 404
+
+
+def test_a_fork_from_before_its_parent_was_reconfigured_says_so(server):
+    path = server.create(outage())
+    server.post(f"{path}/advance", {"to": 99})
+    parent = server.post(f"{path}/fork", {"at": 30, "seed": 7, "settings": {"podStartup": 9}})["id"]
+    early, late = (server.post(f"/v1/scenarios/{parent}/fork", {"at": at})["warnings"] for at in (10, 30))
+    assert ([text.split(" after")[0] for text in early], late) == (
+        ["The parent got its seed", "The parent got its settings"],
+        [],
+    )

@@ -138,3 +138,13 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         unanswered.bind(("127.0.0.1", 0))
         with pytest.raises(InvalidInput, match="cannot reach a Dask scheduler"):
             swept(pinned(), dask=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}")
+
+
+def test_a_sweep_warns_of_what_its_expectations_cannot_see():
+    early, brief = ({"workload": WEB, "at": at, "pending": {"max": 0}} for at in (30, 120))
+    result = swept(outage("DoNotSchedule", early, brief, timeline=[]))
+    assert result.passed
+    assert [text.split(":")[0] for text in result.warnings] == [
+        "This ends before the failure at 1m2s",
+        "Left short in runs that pass, since no expectation forbids it",
+    ]

@@ -179,3 +179,69 @@ def test_a_diff_finds_the_first_point_that_differs():
     assert [compare(one, other).first_difference_at for other in (same, spared, grown)] == [None, 80, 70]
     (row,) = compare(one, spared).workloads
     assert (row.this.recovered_after, row.other.recovered_after) == (362, 20)
+
+
+DELETE_WEB = {"at": 60, "action": "delete", "kind": "deploy", "name": "web"}
+
+
+@pytest.mark.parametrize(
+    ("expect", "status"),
+    [
+        ({"workload": WEB, "at": 99, "pending": {"max": 0}}, "failed"),
+        ({"workload": WEB, "at": 99, "skew": {"key": ZONE, "max": 1}}, "failed"),
+        ({"selector": "app=web", "at": 99, "pending": {"max": 0}}, "failed"),
+        ({"namespace": "default", "from": 30, "to": 99, "serving": {"min": 1}}, "failed"),
+        ({"workload": WEB, "at": 99, "serving": {"max": 0}}, "passed"),
+        ({"workload": WEB, "from": 30, "to": 99, "pending": {"max": 0}}, "passed"),
+    ],
+)
+def test_a_deleted_workload_meets_only_what_was_tested_on_it(expect, status):
+    assert only(outage("ScheduleAnyway", expect, timeline=[DELETE_WEB])).status == status
+
+
+def test_a_bare_pod_that_is_gone_is_not_credited_with_having_none_pending():
+    timeline = [{"at": 9, "action": "delete", "kind": "Pod", "name": "lone"}]
+    expect = [{"workload": "pod/lone", "at": 99, "pending": {"max": 0}}]
+    assert "tested nothing" in only({"cluster": zones(pod("lone")), "timeline": timeline, "expect": expect}).message
+
+
+def test_a_namespace_may_retire_one_workload_of_several():
+    expect = [{"namespace": "default", "from": 30, "to": 99, "serving": {"min": "100%"}}]
+    assert play({"cluster": zones(web(), deployment("next", 2)), "timeline": [DELETE_WEB], "expect": expect}).verdict
+
+
+@pytest.mark.parametrize("before", [[], [{"at": 30, "action": "cordon", "node": "node-0"}]])
+def test_a_summary_keeps_a_deleted_workload(before):
+    (row,) = summarize(play(outage(timeline=[*before, DELETE_WEB])).history)
+    assert (row.desired, row.min_serving) == (0, 0)
+
+
+@pytest.mark.parametrize(("limit", "status"), [("1m", "failed"), ("7m", "passed")])
+def test_a_recovery_that_is_over_is_still_timed_at_a_later_moment(limit, status):
+    item = only(outage("ScheduleAnyway", {"workload": WEB, "at": "30m", "recoversWithin": limit}))
+    assert (item.status, item.observed) == (status, {"recoveredAfter": 362})
+
+
+def test_an_open_window_fails_a_recovery_once_the_cluster_has_settled_without_it():
+    sim, expect = Sim(outage("DoNotSchedule")), parse_expectations([{"workload": WEB, "recoversWithin": "1h"}])
+    sim.settle()
+    assert judge(sim.history, sim.engine.events, expect).items[0].status == "failed"
+
+
+@pytest.mark.parametrize(("window", "passed"), [({"from": 30, "to": 900}, True), ({"from": 30}, False)])
+def test_only_events_after_every_window_may_be_left_unplayed(window, passed):
+    expect = {"workload": WEB, **window, "serving": {"min": 4}}
+    verdict = play(outage("ScheduleAnyway", expect, timeline=[FAIL_A, RECOVER_A]), 900).verdict
+    assert (verdict.passed, any("still to come" in text for text in verdict.warnings)) == (passed, passed)
+
+
+def test_a_recording_counts_from_its_first_cause():
+    def seen(at, ready):
+        status = {"phase": "Running", "conditions": [{"type": "Ready", "status": ready}]}
+        return {"at": at, "action": "observe", "objects": [{**pod("lone", nodeName="node-0"), "status": status}]}
+
+    timeline = [seen(1, "False"), seen(5, "True"), {"at": 60, "action": "cordon", "node": "node-1", "recorded": True}]
+    expect = [{"workload": "pod/lone", "serving": {"min": 1}}]
+    drill = play({"recording": True, "cluster": zones(), "timeline": timeline, "expect": expect})
+    (row,) = summarize(drill.history)
+    assert (row.min_serving, row.recovered_after, drill.verdict.passed) == (1, 0, True)

@@ -164,3 +164,47 @@ def test_a_slow_recovery_is_prevented_by_a_shorter_toleration():
 
 def test_a_dip_is_prevented_by_more_replicas():
     assert "replicas" in titles(remedies(outage("ScheduleAnyway", {"workload": WEB, "serving": {"min": 5}})))
+
+
+def one_per(key):
+    term = {"topologyKey": key, "labelSelector": {"matchLabels": {"app": "web"}}}
+    return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
+@pytest.mark.parametrize(
+    ("cluster", "timeline", "words"),
+    [
+        (zones(web("DoNotSchedule", 3), count=3), [{"at": 60, "action": "fail", "node": "node-0"}], "in zone a"),
+        (zones(web("DoNotSchedule", 3, minDomains=3), zones=["a", "b"]), [], "in one more zone"),
+        (zones(deployment("web", 4, **one_per(ZONE))), [], "in one more zone"),
+        (zones(deployment("web", 2, nodeSelector={ZONE: "d"})), [], "in zone d"),
+        (zones(web(), count=1), [{"at": 60, "action": "delete", "kind": "Node", "name": "node-0"}], "to the group"),
+    ],
+)
+def test_a_node_is_offered_where_the_cluster_has_none_that_works(cluster, timeline, words):
+    why = why_pending({"cluster": cluster, "timeline": timeline}, 900)
+    assert [fix.pending for fix in why.fixes if fix.what.startswith("Add 1 node") and words in fix.what] == [0]
+
+
+def test_a_statefulsets_anti_affinity_can_be_made_preferred():
+    database = {**deployment("web", 4, **one_per(ZONE)), "kind": "StatefulSet"}
+    assert "preferred in place of required" in titles(why_pending({"cluster": zones(database)}, 60))
+
+
+def test_a_rollout_is_not_loosened_for_pods_that_are_only_starting():
+    assert "maxUnavailable to 2," in titles(why_pending({"cluster": zones(deployment("web", 4, **one_per(ZONE)))}, 0))
+
+
+def test_a_job_is_made_anew_with_a_toleration():
+    template = deployment("batch", 1, restartPolicy="Never")["spec"]["template"]
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "batch"}, "spec": {"template": template}}
+    why = why_pending({"cluster": zones(job, taints=["team=web:NoSchedule"])}, 60)
+    assert titles(why) == "Tolerate team=web:NoSchedule; this deletes the Job and makes it anew"
+    assert "replicas" not in why.causes[0].what
+
+
+def test_skew_is_cured_right_behind_the_event_at_which_it_is_judged():
+    expect = {"workload": WEB, "from": 600, "to": 900, "skew": {"key": ZONE, "max": 1}}
+    drill = play(outage("ScheduleAnyway", expect, timeline=[FAIL_A, {"at": 600, "action": "recover", "zone": "a"}]))
+    remedies = fix_expectation(drill.history, drill.events, parse_expectations([expect]), 0)
+    assert remedies.fixes[0].events == [{"at": 600, "action": "deschedule"}]

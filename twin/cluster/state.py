@@ -38,6 +38,7 @@ class EventState(Record, frozen=True, kw_only=True):
     blocked_by: tuple[str, ...] = ()
     finished_ms: int | None = None
     began_ms: int = 0
+    is_effect: bool = False  # something that a recording saw happen, and nobody did
 
     @property
     def key(self) -> str:

@@ -78,7 +78,8 @@ class PodStory:
         for old, new in reversed(list(pairwise(past))):
             if new.cause == birth.cause and new.record.revision != old.record.revision:
                 return " in a rollout, as its pod template had changed"
-            if new.cause == birth.cause and new.record.replicas > old.record.replicas:
+            # A Job's count is its controller's own doing.
+            if new.cause == birth.cause and new.record.replicas > old.record.replicas and new.record.kind != "Job":
                 return f", as its replicas had gone from {old.record.replicas} to {new.record.replicas}"
         return ""
 

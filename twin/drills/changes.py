@@ -76,7 +76,9 @@ class Target:
         self.workload = cluster.workloads.get(f"{namespace}/{name}")
         self.kind = self.workload.kind if self.workload else "Pod" if name.startswith("pod/") else ""
         self.spec: Json = {}  # empty if it cannot be edited
-        if self.workload and self.kind in _PATCHABLE:
+        # A Job's template cannot be changed, and neither can a pod.
+        self._is_remade = self.kind == "Pod" or (self.kind == "Job" and not (self.workload and self.workload.owner))
+        if self.workload and (self.kind in _PATCHABLE or self._is_remade):
             self.spec = self.workload.manifest.json().get("spec", {}).get("template", {}).get("spec", {})
         elif pod and self.kind == "Pod":
             self.spec = _manifest_of(pod)["spec"]
@@ -89,14 +91,18 @@ class Target:
             edits = [{**edit, "path": f"/spec{edit['path']}"} for edit in change.edits]
             remade = {"action": "apply", "objects": [apply_patch(_manifest_of(self._pod), edits, "json")]}
             return [self.deletion(self._pod), remade, *change.events]
-        return [self.patch([{**edit, "path": _SPEC + edit["path"]} for edit in change.edits]), *change.events]
+        edits = [{**edit, "path": _SPEC + edit["path"]} for edit in change.edits]
+        if self.workload and self._is_remade:
+            manifest = {key: value for key, value in self.workload.manifest.json().items() if key != "status"}
+            remade = {"action": "apply", "namespace": self.namespace, "objects": [apply_patch(manifest, edits, "json")]}
+            deletion = {"action": "delete", "kind": self.kind, "namespace": self.namespace, "name": self.workload.name}
+            return [deletion, remade, *change.events]
+        return [self.patch(edits), *change.events]
 
     def title_of(self, change: Change) -> str:
-        return (
-            f"{change.what}; this deletes the pod and makes it anew"
-            if change.edits and not self.workload
-            else change.what
-        )
+        if change.edits and self._is_remade:
+            return f"{change.what}; this deletes the {'Job' if self.workload else 'pod'} and makes it anew"
+        return change.what
 
     def patch(self, patch: Json | list[Json]) -> Json:
         where = {"kind": self.kind, "namespace": self.namespace, "name": self.name.partition("/")[2]}
@@ -124,16 +130,23 @@ class Target:
         if self.workload and self.kind == "Deployment":
             if self.workload.manifest.json()["spec"].get("strategy", {}).get("type") == "Recreate":
                 return []
-            allowed = max(0, self.workload.replicas - sum(pod.ready for pod in pods)) + 1
+            coming = sum(pod.ready or (pod.node is not None and not pod.running and not pod.broken) for pod in pods)
+            allowed = max(0, self.workload.replicas - coming) + 1
             event = self.patch({"spec": {"strategy": {"rollingUpdate": {"maxUnavailable": allowed}}}})
             what = f"Set the rollout's maxUnavailable to {allowed}, so that an old pod goes before a new one is Ready"
             what += " (for a moment, none may be serving)" if allowed >= self.workload.replicas else ""
             return [Change(what, events=[event])]
-        if self.workload and 0 < len(pending) <= 50:
+        if self.workload and not self._is_remade and 0 < len(pending) <= 50:
             what = "Delete the Pending pods" if pending[1:] else f"Delete pod {pending[0].name}"
-            return [
-                Change(f"{what}, which {self.name} does not replace by itself", (), list(map(self.deletion, pending)))
+            change = Change(
+                f"{what}, which {self.name} does not replace by itself", (), list(map(self.deletion, pending))
+            )
+            # A running pod's own anti-affinity keeps the new ones away, whatever their rules are.
+            repelling = [
+                pod for pod in pods if pod.node and any(t.anti and not t.weight for t in pod.template.affinity_terms)
             ]
+            also = [Change(f"Delete the running pod {pod.name}", (), [self.deletion(pod)]) for pod in repelling[-1:]]
+            return [change, *map(change.then, also)]
         return []
 
 

@@ -48,6 +48,9 @@ def fix_expectation(
         last_ms = max(since_ms, *(event.at_ms for event in timeline if event.at_ms < seen_ms), 0)
         cure_ms = last_ms + min(_REACTION_MS, (seen_ms - last_ms) // 4000 * 1000)
         search.try_at(cure_ms, [*for_pending, *cures(scene, expectation)])
+    if not search.found and expectation.skew and any(event.at_ms == seen_ms for event in timeline):
+        # Pods are moved within an instant, so skew can be cured right behind the event that caused it.
+        search.try_at(seen_ms, list(cures(scene, expectation)))
     if (calm_ms := _calm_before(history, scene, judgement, timeline)) is not None:
         edits = [idea for idea in for_pending if not search.found and all(dose.edits for dose in idea.doses)]
         search.try_at(calm_ms, [*edits, *precautions(scene, expectation)])

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from twin.cluster.objects import Node, Pod
-from twin.controllers.machines import zone_name
+from twin.controllers.cloud import ZoneOutage
+from twin.controllers.machines import relabelled, zone_name
 from twin.drills.changes import Change, Idea, Reach
 from twin.drills.obstacles import Obstacles, repelling_taint
 from twin.drills.topology import could_run
@@ -16,6 +17,7 @@ from twin.kube.selectors import HOSTNAME, ZONE, Requirement
 
 _MAX_NODES = 50  # each takes an event of its own
 _MAX_ZONES = 4
+_NEW_ZONE = "new-zone"
 
 
 def node_ideas(obstacles: Obstacles, pending: int) -> Iterator[Idea]:
@@ -89,23 +91,56 @@ def _wanted_labels(pod: Pod, nodes: list[Node], pending: int) -> Iterator[Idea]:
 
 
 def _more_nodes(obstacles: Obstacles, working: list[Node], pending: int) -> Iterator[Idea]:
-    """Copies of a working node, so a zone that is down gives none."""
-    if obstacles.pod.pinned_node:
-        return
-    models: dict[str, Node] = {}
-    for node in sorted(working, key=lambda node: (-node.allocatable.get(CPU, 0), -node.allocatable.get(MEMORY, 0))):
-        if could_run(obstacles.pod.template, node):
-            models.setdefault(zone_name(node), node)
+    """A zone that has failed as a whole gives none."""
     cluster, pod = obstacles.cluster, obstacles.pod
+    if pod.pinned_node:
+        return
+    outages = cluster.table(ZoneOutage)
+    # A machine that has failed is still a pattern for one that works.
+    lost = [node for node in cluster.nodes.values() if node.failed_ms is not None or not node.ready]
+    patterns = [*sorted(working, key=_size, reverse=True), *sorted(lost, key=_size, reverse=True)]
+    models: dict[str, Node] = {}
+    for node in patterns:
+        if could_run(pod.template, node) and (zone_name(node) not in outages or node.failed_ms is None):
+            models.setdefault(zone_name(node), node)
+    for zone in _missing_zones(obstacles):
+        fitting = (node for node in patterns if could_run(pod.template, relabelled(node, {ZONE: zone})))
+        if zone not in outages and zone not in models and (model := next(fitting, None)):
+            models[zone] = model
     hosts = (cluster.nodes.get(other.node or "") for other in cluster.workload_pods(pod.namespace, pod.workload))
-    crowding = Counter(zone_name(node) for node in hosts if node)
+    crowding = Counter(zone_name(node) for node in hosts if node and node.failed_ms is None)
     for zone in sorted(models, key=lambda zone: (crowding[zone], zone))[:_MAX_ZONES]:
-        like, where = models[zone].name, f" in zone {zone}" if zone else ""
-        doses = [
-            Change(
-                f"Add {counted(count, 'node')} like {like}{where}",
-                events=[{"action": "addNodes", "like": like, "count": count}],
-            )
-            for count in sorted({min(count, pending, _MAX_NODES) for count in (1, 2, 4, 16, pending)})
-        ]
-        yield Idea(Reach.COSTS_MONEY, "", doses)
+        model = models[zone]
+        where = f" in zone {zone}" if zone else ""
+        if zone == _NEW_ZONE:
+            where = f' in one more zone (tried with "{zone}"; use the true name)'
+        moved = {} if zone == zone_name(model) else {"zone": zone}
+        yield _additions(f"like {model.name}{where}", pending, like=model.name, **moved)
+    for group in () if cluster.nodes else cluster.config.node_groups[:_MAX_ZONES]:
+        yield _additions(f"to the group {group.name}", pending, group=group.name)
+
+
+def _size(node: Node) -> tuple[int, int]:
+    return node.allocatable.get(CPU, 0), node.allocatable.get(MEMORY, 0)
+
+
+def _missing_zones(obstacles: Obstacles) -> list[str]:
+    """Those that the pod asks for by name, and one more if it needs more zones than there are."""
+    template = obstacles.pod.template
+    required = template.spec.affinity.node_affinity.required
+    rules = [rule for term in (required.node_selector_terms if required else ()) for rule in term.match_expressions]
+    named = [zone for rule in rules if rule.key == ZONE and rule.operator == "In" for zone in rule.values]
+    named += [zone for key, zone in template.spec.node_selector.items() if key == ZONE]
+    too_few = any(
+        each.topology_key == ZONE and 0 < len(each.counts) < (each.min_domains or 1) for each in obstacles.counts
+    )
+    one_each = any(term.anti and not term.weight and term.topology_key == ZONE for term in template.affinity_terms)
+    return named or [_NEW_ZONE] * (too_few or one_each)
+
+
+def _additions(what: str, pending: int, **source: str) -> Idea:
+    doses = [
+        Change(f"Add {counted(count, 'node')} {what}", events=[{"action": "addNodes", **source, "count": count}])
+        for count in sorted({min(count, pending, _MAX_NODES) for count in (1, 2, 4, 16, pending)})
+    ]
+    return Idea(Reach.COSTS_MONEY, "", doses)

@@ -35,7 +35,7 @@ def pending_ideas(history: History, target: Target, obstacles: Obstacles) -> lis
     pods = [pod for pod in target.cluster.workload_pods(target.namespace, target.name) if not pod.terminating]
     ideas = [*rule_ideas(target, obstacles), *node_ideas(obstacles, max(1, sum(pod.node is None for pod in pods)))]
     if target.workload and any(pod.revision != target.workload.revision for pod in pods):
-        ideas.append(Idea(Reach.NUDGE, "", target.unblockers()))
+        ideas.append(Idea(Reach.NUDGE, "", target.unblockers()[:1]))
         ideas.append(Idea(Reach.DROPS_RULE, "", _rollback(history, target)))
     return sorted(ideas, key=attrgetter("reach"))
 

@@ -42,6 +42,9 @@ class Rests:
             self._ids.setdefault(version.since_ms, []).append(version.record.id)
         for version in begun:
             self.after_event[version.record.id] = self.after(version.since, version.since_ms)
+        # Where a drill starts to count: a recording may open with effects of what came before it.
+        opening = next((version for version in begun if not version.record.is_effect), begun[0] if begun else None)
+        self.after_first_cause = self.after_event[opening.record.id] if opening else None
 
     def after(self, change: int, at_ms: int) -> Rest:
         starts = self._starts.get(at_ms)

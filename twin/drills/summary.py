@@ -17,8 +17,7 @@ class _Course:
         self.longest_ms = 0
 
     def look(self, tally: Tally, at_ms: int) -> None:
-        if tally.exists:
-            self.min_serving = min(self.min_serving, tally.serving)
+        self.min_serving = min(self.min_serving, tally.serving)
         if tally.serving < tally.desired:
             if self.short_since_ms is None:
                 self.short_since_ms = at_ms
@@ -27,18 +26,23 @@ class _Course:
 
 
 def summarize(history: History, *, from_event: str | None = None) -> list[SummaryRow]:
-    """From the first event, or that one. Before any event has begun, it describes the present."""
+    """From the first cause, or that event. Before any event has begun, it describes the present."""
     rests = Rests(history.versions(EventState))
-    first = next(iter(rests.after_event.values()), (history.now_ms, END))
-    replay = Replay(history, None, start=rests.after_event[from_event] if from_event else first, rests=rests)
+    first = rests.after_event[from_event] if from_event else rests.after_first_cause or (history.now_ms, END)
+    # From just before the event, so that a workload which it deletes has a row.
+    replay = Replay(history, None, start=(first[0], 0) if rests.after_event else first, rests=rests)
     tallies = [replay.tally(subject) for subject in replay.workloads()]
     courses: dict[Tally, _Course] = {}
-    for (at_ms, _), touched in replay.run():
-        for tally in touched:
-            if tally not in courses and tally.exists:
+    earlier: set[Tally] = set()
+    for rest, touched in replay.run(also_at=[first]):
+        if rest < first:
+            earlier = {tally for tally in (*earlier, *touched) if tally.exists}
+            continue
+        for tally in tallies if rest == first else touched:
+            if tally not in courses and (tally.exists or tally in earlier):
                 courses[tally] = _Course(tally.serving)
             if course := courses.get(tally):
-                course.look(tally, at_ms)
+                course.look(tally, rest[0])
     return [
         SummaryRow(
             namespace=tally.subject.namespace,

@@ -11,9 +11,10 @@ import msgspec
 from twin.drills.failures import failures_of, with_nodes
 from twin.drills.results import Sweep, SweepFailure
 from twin.drills.sweep_run import Base, Plan, Report, label_of, must_survive, pack
-from twin.drills.wording import listed
+from twin.drills.wording import listed, title_of
 from twin.drills.workers import Task, on_dask, on_processes
 from twin.kube.faults import refusal
+from twin.scenario.expectations import Expectation
 from twin.scenario.parse import Parsed
 from twin.scenario.times import format_duration
 
@@ -52,6 +53,7 @@ def sweep(
     short = sorted({name for report in reports for name in report.short_before})
     warnings = [*parsed.warnings, *assumed, *spared, *(text for report in reports for text in report.warnings)]
     warnings += [f"Short of pods before any failure: {listed(short, 10)}."] if short else []
+    warnings += _blind_spots(base, reports)
     return Sweep(
         passed=all(report.run.passed for report in reports),
         runs=[report.run for report in reports],
@@ -61,14 +63,27 @@ def sweep(
     )
 
 
+def _over_too_soon(base: Base) -> list[Expectation]:
+    ends = ((each, each.to_ms if each.at_ms is None else each.at_ms) for each in base.expectations)
+    return [each for each, end_ms in ends if end_ms is not None and end_ms < base.origin.at_ms]
+
+
+def _blind_spots(base: Base, reports: list[Report]) -> Iterator[str]:
+    """What the expectations were not placed to see."""
+    for expectation in _over_too_soon(base):
+        yield f"This ends before the failure at {format_duration(base.origin.at_ms)}: {title_of(expectation)}."
+    rows = (row for report in reports if report.run.passed for row in report.run.workloads)
+    if short := sorted({label_of(row) for row in rows if must_survive(row.workload) and row.serving < row.desired}):
+        yield f"Left short in runs that pass, since no expectation forbids it: {listed(short, 10)}."
+
+
 def _check_worthwhile(base: Base, runs: int) -> None:
     at_ms = base.origin.at_ms
-    ends_ms = [each.to_ms if each.at_ms is None else each.at_ms for each in base.expectations]
-    if ends_ms and all(end_ms is not None and end_ms < at_ms for end_ms in ends_ms):
+    if base.expectations and len(_over_too_soon(base)) == len(base.expectations):
         raise refusal(
             "at", f"every expectation ends before the failure at {format_duration(at_ms)}, so none would test it"
         )
-    if not ends_ms and not any(must_survive(row.workload) and row.desired for row in base.workloads):
+    if not base.expectations and not any(must_survive(row.workload) and row.desired for row in base.workloads):
         raise refusal("", "there is no expectation, Deployment or StatefulSet, so the sweep would test nothing")
     if runs > MAX_RUNS or runs * len(base.workloads) > MAX_ROWS:
         limits = f"{MAX_RUNS:,} runs and {MAX_ROWS:,} rows of workloads in all"

@@ -52,6 +52,11 @@ class Tally:
         return bool(self.workloads or self._live or self._bare)
 
     @property
+    def has_members(self) -> bool:
+        """Unlike `exists`, false for an ownerless pod that is gone and only missed."""
+        return bool(self.workloads or self._live)
+
+    @property
     def desired(self) -> int:
         total = len(self._bare) + sum(workload.replicas for workload in self.workloads.values())
         if len(self.workloads) == 1 and self.subject.workload:

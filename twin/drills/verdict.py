@@ -35,10 +35,11 @@ def judge(
     run = _Run(history, events, ended)
     items = run.judge(expectations)
     problems = list(run.event_problems())
-    # A plain replay may be stopped anywhere.
-    blocking = [problem for problem in problems if expectations or problem.status == "failed"]
+    blocking = [problem for problem in problems if run.stands_in_the_way(problem, expectations)]
     notices = [version.record.text for version in history.versions(Notice)]
     unfinished = [problem.message for problem in problems if not expectations and problem.status == "running"]
+    if expectations and (unplayed := len(problems) - len(blocking)):
+        unfinished.append(f"The timeline has {counted(unplayed, 'event')} still to come, after every expectation.")
     return Verdict(
         passed=not blocking and all(item.status == "passed" for item in items),
         message=_headline(items, blocking),
@@ -62,6 +63,12 @@ def _headline(items: list[Judgement], problems: list[EventProblem]) -> str:
     if any(faults):
         return f"{listed(filter(None, faults), 5)}."
     return f"{len(items)} of {total} held." if items else "Nothing was asserted: the scenario has no expectations."
+
+
+def _emptied_ms(watches: list[Watch]) -> int | None:
+    """A namespace's workloads may come and go, but one that has lost them all is not serving."""
+    times_ms = [watch.gone_ms for watch in watches if watch.tested and watch.needs_pods and not watch.outlives]
+    return None if not times_ms or None in times_ms else max(time_ms or 0 for time_ms in times_ms)
 
 
 class _Run:
@@ -96,6 +103,14 @@ class _Run:
                 blocked = f": {listed(state.blocked_by)}" if state.blocked_by else ""
                 yield EventProblem(id=event.id, status="running", message=f"{name} has not finished{blocked}.")
 
+    def stands_in_the_way(self, problem: EventProblem, expectations: Sequence[Expectation]) -> bool:
+        """A plain replay may be stopped anywhere, and a drill that has begun once all of its windows have closed."""
+        if problem.status == "failed" or not expectations:
+            return problem.status == "failed"
+        if problem.status == "running" or not self._states:
+            return True
+        return any(self._window(each).last[0] >= self._events[problem.id].at_ms for each in expectations)
+
     def judge(self, expectations: Sequence[Expectation]) -> list[Judgement]:
         if not expectations:
             return []
@@ -122,7 +137,7 @@ class _Run:
         if expectation.from_ms is not None:
             return Window((expectation.from_ms, END), last)
         if self._events:
-            return Window(next(iter(self._rests.after_event.values()), _NEVER), last)
+            return Window(self._rests.after_first_cause or _NEVER, last)
         # With no event to count from, the pods' first start would be all that there is to see: judge the end.
         return Window((self._now_ms, END) if expectation.to_ms is None and self._over else last, last)
 
@@ -141,14 +156,17 @@ class _Run:
             if expectation.rolled_out is not None:
                 yield RolloutWatch(tally, window, expectation.rolled_out, outlives=named)
             if expectation.recovers_within_ms is not None:
-                yield RecoveryWatch(tally, window, expectation.recovers_within_ms, outlives=named)
+                # A recovery takes time, so one moment stands for all from the first event up to it.
+                opening = self._rests.after_first_cause if expectation.at_ms is not None else None
+                span = Window(min(opening or window.first, window.first), window.last)
+                yield RecoveryWatch(tally, span, expectation.recovers_within_ms, outlives=named)
 
     def _conclude(self, expectation: Expectation, watches: list[Watch]) -> Judgement:
         judgement = partial(Judgement, expectation=to_wire(expectation), title=title_of(expectation))
         first, last = self._window(expectation)
         reached = first[0] <= (self._done_ms if first[1] == END else self._now_ms)
         for watch in watches:
-            watch.finish(self._now_ms, final=self._ended and self._settled)
+            watch.finish(self._now_ms, final=self._settled and (self._ended or last == _NEVER))
         if reached and (failures := [(watch.violation, watch.tally.subject) for watch in watches if watch.violation]):
             violation, subject = min(failures, key=lambda failure: failure[0].at_ms)
             stretch, others = violation.stretch, sorted({str(other) for _, other in failures} - {str(subject)})
@@ -163,6 +181,9 @@ class _Run:
                 since=seconds(stretch.since_ms) if stretch else None,
                 event=stretch.cause if stretch else None,
             )
+        if (emptied_ms := _emptied_ms(watches)) is not None:
+            message = f'At {format_duration(emptied_ms)}, namespace "{expectation.namespace}" had no workload left.'
+            return judgement(status="failed", message=message, first_violation_at=seconds(emptied_ms))
         if last[0] <= self._done_ms and first > last:
             return judgement(status="failed", message="It tested nothing: its `to` is before the first event.")
         if not reached or not (self._over if last == _NEVER else last[0] <= self._done_ms):
@@ -209,5 +230,5 @@ class _Run:
             unknown = unknown_workload(self._history, subject.namespace, subject.workload)
             return unknown or f"{subject} did not exist at that time"
         if subject.selector is not None:
-            return f'no pod in namespace "{subject.namespace}" matches {subject.selector}'
+            return f'no pod in namespace "{subject.namespace}" matches {subject.selector} at that time'
         return f'namespace "{subject.namespace}" has no workload'

@@ -44,8 +44,9 @@ class Watch(ABC):
 
     def __init__(self, tally: Tally, window: Window, *, outlives: bool) -> None:
         """A workload that was named `outlives` its deletion: losing it must not satisfy an expectation."""
-        self.tally, self.window, self._outlives = tally, window, outlives
+        self.tally, self.window, self.outlives = tally, window, outlives
         self.tested = False
+        self.gone_ms: int | None = None  # when its workload was deleted, if that was within the window
         self.violation: Violation | None = None
         self.stretch: Stretch | None = None
 
@@ -58,10 +59,20 @@ class Watch(ABC):
         """Whether the outcome hangs on what happens after the window."""
         return False
 
+    @property
+    def needs_pods(self) -> bool:
+        """Whether a workload with no pods at all would break the condition."""
+        return True
+
+    @property
+    def expects_absence(self) -> bool:
+        """Whether a deleted workload is an answer to the condition, and not just the lack of one."""
+        return False
+
     def look(self, rest: Rest) -> None:
         if self.stretch is None and (self.violation or rest > self.window.last):
             return
-        present = self.tally.exists or (self._outlives and self.tally.seen)
+        present = self.tally.exists or (self.outlives and self.tally.seen)
         gap = self._gap() if present else 0
         if self.stretch and not gap:
             self.stretch.until_ms, self.stretch = rest[0], None
@@ -70,8 +81,14 @@ class Watch(ABC):
         elif self.stretch and self.stretch.cause is None and gap > self.stretch.gap and self.tally.cause:
             # An event struck while the pods were still starting, and made it worse.
             self.stretch.since_ms, self.stretch.cause = rest[0], self.tally.cause
-        if present and self.window.first <= rest <= self.window.last and not self.violation:
-            self.tested = True
+        if self.violation or not self.window.first <= rest <= self.window.last:
+            return
+        if self.tally.exists:
+            self.gone_ms = None
+        elif self.tested and self.gone_ms is None:
+            self.gone_ms = rest[0]
+        if present:
+            self.tested |= self.tally.has_members or self.expects_absence
             self._judge(rest[0])
 
     def finish(self, now_ms: int, *, final: bool) -> None:  # noqa: B027
@@ -95,6 +112,14 @@ class CountWatch(Watch):
         self._measure, self._bounds = measure, bounds
         self._value = 0
         self._closest: int | None = None
+
+    @property
+    def needs_pods(self) -> bool:
+        return self._measure in ("serving", "ready") and self._bounds.min not in (None, 0, "0%")
+
+    @property
+    def expects_absence(self) -> bool:
+        return self._measure in ("serving", "ready") and self._bounds.max is not None
 
     def closest(self) -> Observed:
         return {self._measure: self._closest}
@@ -157,6 +182,10 @@ class RolloutWatch(Watch):
     def __init__(self, tally: Tally, window: Window, wanted: bool, *, outlives: bool) -> None:
         super().__init__(tally, window, outlives=outlives)
         self._wanted = wanted
+
+    @property
+    def needs_pods(self) -> bool:
+        return self._wanted
 
     def closest(self) -> Observed:
         return {"rolledOut": self._wanted}

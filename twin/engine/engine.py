@@ -146,7 +146,7 @@ class Engine:
 
     def _run_event(self, event: Event) -> None:
         self.cluster.cause = event.id
-        self.cluster.put(EventState(id=event.id, began_ms=self.now_ms))
+        self.cluster.put(EventState(id=event.id, began_ms=self.now_ms, is_effect=isinstance(event, Observe)))
         action = ACTIONS[type(event)]
         try:
             if not (carry_out(self.cluster, event, action) if self._is_from_recording else action(self.cluster, event)):

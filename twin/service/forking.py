@@ -33,6 +33,10 @@ def add_fork(parent: StoredScenario, request: ForkRequest) -> ScenarioRow:
     reconfigure(cluster, seed=request.seed, settings=settings, simulate=request.simulate)
     events = _inherited(parent.events(), cluster, request, warnings)
     changes, config = cluster.journal.take(), cluster.config
+    if request.seed is None and config.seed != parent.row.details.seed:
+        warnings.append(f"The parent got its seed after this time, so the fork has the earlier one, {config.seed}.")
+    if request.settings is None and config.settings != parent.row.details.settings:
+        warnings.append("The parent got its settings after this time, so the fork has the earlier ones.")
     details = replace(
         parent.row.details,
         name=request.name or parent.name,
