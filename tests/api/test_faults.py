@@ -65,11 +65,6 @@ def test_an_advance_survives_a_dead_worker_a_dead_server_and_a_clean_stop(start_
     assert advance.result().status_code == 503
     assert server.get(path)["progress"] is None
 
-    server.post(f"{path}/advance", {"by": 0})
-    for pid in (asked := workers(server)):
-        os.kill(pid, signal.SIGTERM)
-    wait_for(lambda: not any(Path(f"/proc/{pid}").exists() for pid in asked), "idle workers to end when asked")
-
     advance = begin_endless_advance(server, background, path)
     server.process.kill()
     assert isinstance(advance.exception(), httpx.TransportError)
@@ -135,6 +130,15 @@ def test_a_full_disk_under_sqlite_gives_503_and_loses_nothing(start_server):
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert server.post(f"{path}/advance", {"by": 400}, key="once")["now"] == 410
     assert_undisturbed(server, path, churn(40))
+
+
+def test_a_worker_that_is_asked_to_end_is_replaced(start_server):
+    server = start_server()
+    asked, path = workers(server), server.create(churn(1))
+    for pid in asked:
+        os.kill(pid, signal.SIGTERM)
+    wait_for(lambda: not any(Path(f"/proc/{pid}").exists() for pid in asked), "idle workers to end when asked")
+    assert server.post(f"{path}/advance", {"by": 10})["now"] == 10
 
 
 def test_postgres_running_full_or_restarting_gives_503_and_loses_nothing(start_server, postgres, background):
