@@ -7,6 +7,8 @@ demo: install  ## Replay a zone outage into SQLite and print the result
 	$(BIN)/twin run examples/zone-outage.yaml --db sqlite:///twin.db
 
 test: lint  ## Run every check
+	@# Under PYTHONDONTWRITEBYTECODE, each of the many processes that the tests start would compile the source again.
+	$(BIN)/python -m compileall -q twin api migrations
 	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed-dev
