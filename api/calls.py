@@ -13,17 +13,13 @@ import msgspec
 from twin.kube.faults import refusal
 from twin.kube.yaml import load_document, nesting_refusal
 from twin.service.core import Service
-from twin.service.errors import LimitExceeded
-from twin.service.limits import ServiceLimits, variable
+from twin.service.errors import TooLarge
+from twin.service.limits import ServiceLimits, check_values, variable
 
 HEADER = struct.Struct("!Q")
 
 _QUICK_BYTES = 32 << 10
 _GZIP = 16 + zlib.MAX_WBITS
-
-
-class TooLarge(LimitExceeded):
-    status = 413
 
 
 class Body(NamedTuple):
@@ -39,11 +35,8 @@ class Body(NamedTuple):
         data = _unpack(self.data, limits.body_bytes) if self.is_packed else self.data
         if not data or data.isspace():
             return {}
-        if (
-            len(data) > limits.body_values
-            and sum(map(data.count, b",[{\n" if self.is_yaml else b",[{")) > limits.body_values
-        ):
-            raise TooLarge(f"The body has more than {limits.body_values:,} values ({variable('body_values')}).")
+        if len(data) > limits.body_values:
+            check_values([data], limits, may_be_yaml=self.is_yaml)
         if self.is_yaml:
             return load_document(data, limits.input)
         try:

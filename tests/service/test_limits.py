@@ -1,10 +1,16 @@
+import gzip
+import json
+
 import pytest
 
 from tests.support.scenarios import WEB, endless, outage
-from twin.service import queries
+from twin.importers.recordings import WHOLE
+from twin.importers.sources import Upload
+from twin.service import drills, queries
 from twin.service.cache import MAX_ENTRIES
 from twin.service.core import Service
 from twin.service.errors import InvalidInput, LimitExceeded
+from twin.service.imports import import_uploads
 from twin.service.limits import ServiceLimits
 
 
@@ -65,3 +71,42 @@ def test_the_cache_is_bounded_in_records_and_in_entries(service):
     for _ in range(MAX_ENTRIES + 5):
         service.create({"cluster": {"nodeGroups": [{"name": "node", "count": 1}]}})
     assert service.cache.records == MAX_ENTRIES
+
+
+def test_the_limit_on_work_holds_within_one_instant(service):
+    service = limited(service, advance_changes=200)
+    labels = [{"at": 10, "action": "label", "zone": "a", "labels": {"turn": str(turn)}} for turn in range(100)]
+    scenario_id = service.create(outage(timeline=labels)).id
+    service.advance(scenario_id, {"to": 5})
+    with pytest.raises(LimitExceeded, match=r"At 10s, .* 200 changes \(TWIN_MAX_ADVANCE_CHANGES\)"):
+        service.advance(scenario_id, {"to": 20})
+    assert {event["status"] for event in service.events(scenario_id).items} == {"waiting"}
+
+
+def test_trying_fixes_on_a_future_of_too_much_work_is_refused(service, monkeypatch):
+    monkeypatch.setattr("twin.drills.trials._MOST_CHANGES", 500)
+    scenario = outage(expect=[{"workload": WEB, "at": 90, "serving": {"min": 6}}])
+    scenario["timeline"] += [{"at": 1000 + at, "action": "restart", "workload": WEB} for at in range(0, 3000, 100)]
+    scenario_id = service.create(scenario).id
+    service.advance(scenario_id, {"to": 100})
+    with pytest.raises(InvalidInput, match="limit on trying a fix"):
+        drills.expectation_fixes(service, scenario_id, 0)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_limit_on_values_holds_for_an_import(service, pack):
+    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one"}, "status": {"images": [{}] * 100}}
+    uploads = [Upload("dump.json", pack(json.dumps(node).encode()))]
+    assert import_uploads(limited(service, body_values=300), uploads, WHOLE, "few").name == "few"
+    with pytest.raises(LimitExceeded, match="TWIN_MAX_BODY_VALUES"):
+        import_uploads(limited(service, body_values=300), uploads * 2, WHOLE, "many")
+
+
+@pytest.mark.parametrize("last", [[], [{"op": "copy", "from": "/spec/x", "path": "/spec/y"}]])
+def test_a_patch_cannot_nest_without_end_a_little_at_a_time(service, last):
+    value = json.loads('{"a": ' * 80 + "{}" + "}" * 80)
+    patch = [{"op": "add", "path": "/spec/x" + "/a" * 80 * turn, "value": value} for turn in range(20)] + last
+    event = {"at": 0, "action": "patch", "kind": "Deployment", "name": "web", "type": "json", "patch": patch}
+    scenario_id = service.create(outage(timeline=[event])).id
+    service.advance(scenario_id, {"to": 1})
+    assert "deeper than an API server would take" in service.events(scenario_id).items[0]["reason"]

@@ -14,6 +14,7 @@ from twin.drills.results import Judgement
 from twin.drills.running import fork_engine, run_to_end
 from twin.drills.verdict import judge
 from twin.engine.engine import Goal
+from twin.kube.faults import refusal
 from twin.kube.shared import Json, canonical_json
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
@@ -21,6 +22,7 @@ from twin.scenario.expectations import Expectation
 # Work is counted in records copied and written, not in seconds, so that the same question gets the same answer.
 _WORK = 1_500_000
 _MIN_TRIALS, _MAX_TRIALS = 6, 80
+_MOST_CHANGES = 5_000_000  # of one trial, which keeps them all in memory
 
 
 class Outcome(NamedTuple):
@@ -63,9 +65,18 @@ class Trials:
         first_change = cluster.journal.head
         history = Branch(self.origin, cluster) if expectations else None
         engine, tried = fork_engine(cluster, self._timeline if future else self._past, raw)
-        stop = engine.advance(Goal()) if history is None else run_to_end(engine, history, expectations)
-        self.budget.trials += 1
-        self.budget.work += len(cluster.pods) + 4 * len(cluster.nodes) + 4 * (cluster.journal.head - first_change)
+
+        def bound() -> bool:
+            if cluster.journal.head - first_change > _MOST_CHANGES:
+                reason = f"the rest of the run takes more than {_MOST_CHANGES:,} changes, the limit on trying a fix"
+                raise refusal("fixes", reason)
+            return False
+
+        try:
+            stop = run_to_end(engine, history, expectations, bound) if history else engine.advance(Goal(), bound)
+        finally:
+            self.budget.trials += 1
+            self.budget.work += len(cluster.pods) + 4 * len(cluster.nodes) + 4 * (cluster.journal.head - first_change)
         states, counts = cluster.table(EventState), self._count(cluster)
         return Outcome(
             applied=all(event.optional or states[event.id].status == "applied" for event in tried),

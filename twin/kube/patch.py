@@ -11,6 +11,7 @@ from twin.kube.quantity import thousandths
 from twin.kube.shared import Json
 
 _DEEPEST_OBJECT, _MOST_VALUES, _LONGEST_MERGED_LIST = 100, 100_000, 1000
+_OVERGROWN = "makes the object larger or deeper than an API server would take"
 _IMMUTABLE = {
     "Deployment": ("spec.selector",),
     "ReplicaSet": ("spec.selector",),
@@ -71,9 +72,11 @@ def _json_patch(manifest: Json, operations: Any) -> Any:
             why = "the test failed" if isinstance(error, jsonpatch.JsonPatchTestFailed) else "the path is not there"
             message = f"cannot {operation.get('op')} {shown(operation.get('path'))} in {describe(manifest)}: {why}"
             raise refusal(f"patch[{index}]", message) from None
+        except RecursionError:
+            raise refusal(f"patch[{index}]", _OVERGROWN) from None
         # Each copy can double the object, in size and in depth.
-        if operation["op"] in ("copy", "move") and _is_overgrown(patched):
-            raise refusal(f"patch[{index}]", "makes the object larger or deeper than an API server would take")
+        if (operation["op"] in ("copy", "move") or index == len(operations) - 1) and _is_overgrown(patched):
+            raise refusal(f"patch[{index}]", _OVERGROWN)
     return patched
 
 

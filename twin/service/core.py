@@ -75,7 +75,7 @@ class Service:
     @contextmanager
     def reading(self, scenario_id: str) -> Iterator[StoredScenario]:
         with self.database.reading() as connection:
-            yield StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits.input)
+            yield StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits)
 
     def create(self, body: object, key: str | None = None) -> ScenarioView:
         return self._create(lambda: parse_scenario(body, self.limits.input), KeyedCall("create", key, body))
@@ -163,7 +163,7 @@ class Service:
             call.load(connection)
             if reply := call.reply(ScenarioView):
                 return reply
-            parent = StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits.input)
+            parent = StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits)
             row = add_fork(parent, request)
             call.save(connection, row.number, reply := scenario_view(row))
         return reply
@@ -177,7 +177,7 @@ class Service:
         parsed = parse()
         scenario = parsed.scenario
         engine = Engine.create(scenario)
-        bound_growth(engine.cluster, self.limits.input)
+        bound_growth(engine.cluster, self.limits)
         changes = engine.cluster.journal.take()
         details = Details(
             name=scenario.name,

@@ -52,7 +52,7 @@ def add_fork(parent: StoredScenario, request: ForkRequest) -> ScenarioRow:
     row = scenarios.add(connection, details, now_ms=at_ms, head=changes.head, decisions=made, events=len(events))
     timeline.add_events(connection, row.number, 0, events)
     if request.events:
-        add_events(connection, row, request.events, parent.limits)
+        add_events(connection, row, request.events, parent.limits.input)
         row = scenarios.find(connection, row.id)
     copy_past(connection, parent.row, row)
     write_changes(connection, row, changes)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from hashlib import blake2b
 
 from msgspec.structs import replace
@@ -9,10 +11,12 @@ from multipart import MultipartError, MultipartSegment, PushMultipartParser, par
 
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.recordings import WHOLE, Cut, import_content
+from twin.importers.sources import READ_ERRORS, Allowance, open_sources
 from twin.importers.uploads import read_uploaded_scenario
-from twin.kube.faults import refusal, shown, suggestion
+from twin.kube.faults import InvalidInput, refusal, shown, suggestion
 from twin.scenario.parse import parse_scenario
 from twin.service.core import Service
+from twin.service.limits import check_values
 from twin.service.views import ScenarioView
 
 _OPTIONS = ("name", "from", "to", "causesOnly")
@@ -39,11 +43,21 @@ def import_uploads(
     # What is unpacked is held in memory, as a body is.
     most_bytes = min(service.limits.input.unpacked_bytes, service.limits.body_bytes)
     limits = replace(service.limits.input, unpacked_bytes=most_bytes)
+    check_values(_unpacked(uploads, most_bytes), service.limits, may_be_yaml=True)
     parsed = read_uploaded_scenario(uploads, limits) if cut == WHOLE else None
     if parsed is None:
         parsed = parse_scenario(import_content(read_inputs(uploads, limits), cut, name=name, limits=limits), limits)
     fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads]))
     return service.create_parsed(parsed, key, fingerprint)
+
+
+def _unpacked(uploads: list[Upload], most_bytes: int) -> Iterator[bytes]:
+    allowance = Allowance(most_bytes)
+    for upload in uploads:
+        with suppress(InvalidInput, *READ_ERRORS):  # the reader meets the same fault, and names it
+            for source in open_sources(upload, True, allowance):
+                while piece := source.read(1 << 20):
+                    yield piece
 
 
 def _read_form(data: bytes, content_type: str) -> tuple[list[Upload], dict[str, str]]:

@@ -1,11 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
 from twin.kube.faults import Fault, InvalidInput, shown, suggestion
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.service.errors import TooLarge
 
 _PREFIX = "TWIN_MAX_"
 
@@ -48,3 +49,11 @@ DEFAULT_SERVICE_LIMITS = ServiceLimits()
 
 def variable(limit: str) -> str:
     return _PREFIX + limit.upper()
+
+
+def check_values(pieces: Iterable[bytes], limits: ServiceLimits, *, may_be_yaml: bool) -> None:
+    """Counts separators, so that a body is refused before it takes up memory."""
+    separators, values = b",[{\n" if may_be_yaml else b",[{", 0
+    for piece in pieces:
+        if (values := values + sum(map(piece.count, separators))) > limits.body_values:
+            raise TooLarge(f"The body has more than {limits.body_values:,} values ({variable('body_values')}).")

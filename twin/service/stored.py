@@ -16,11 +16,11 @@ from twin.engine.engine import Engine
 from twin.kube.faults import refusal
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
-from twin.scenario.limits import Limits
 from twin.scenario.times import format_duration, format_timestamp, parse_time, seconds
 from twin.scenario.wire import to_wire
 from twin.service.cache import Cache
 from twin.service.growth import bound_growth
+from twin.service.limits import ServiceLimits
 from twin.service.requests import read_field
 from twin.service.views import Progress, ScenarioView, Time
 from twin.store import timeline
@@ -29,7 +29,7 @@ from twin.store.scenarios import ScenarioRow
 
 
 class StoredScenario:
-    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache, limits: Limits) -> None:
+    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache, limits: ServiceLimits) -> None:
         self.connection, self.row, self.limits, self._cache = connection, row, limits, cache
         self.name, self.start, self.now_ms = row.details.name, row.details.start, row.now_ms
         self.warnings = [*row.details.warnings, *row.details.notices]
