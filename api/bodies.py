@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from litestar import Request
+from litestar.exceptions import ClientException, InternalServerException
 
 from twin.service.errors import ServiceError
 from twin_api.calls import Body, too_large
@@ -32,8 +33,11 @@ async def read_bytes(request: Request[Any, Any, Any]) -> bytes:
     if (request.content_length or 0) > most:
         raise too_large("is", most)
     chunks, size = [], 0
-    async for chunk in request.stream():
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > most:
-            raise too_large("is", most)
+    try:
+        async for chunk in request.stream():
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > most:
+                raise too_large("is", most)
+    except InternalServerException:  # how Litestar reports a caller that hung up
+        raise ClientException("The connection was closed before the body was whole.") from None
     return b"".join(chunks)

@@ -59,6 +59,8 @@ def _carry_out(service: Service, call: Call) -> tuple[bytes, bytes]:
         return frame(call.run(service))
     except (ServiceError, InvalidInput) as error:
         return frame(error)
+    except MemoryError:
+        os._exit(1)  # the server answers as for a worker that the kernel ended, and starts a clean one
     except Exception:
         return frame(RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
 

@@ -1,9 +1,11 @@
 import gzip
 import json
+import socket
 
 import pytest
 
 from tests.support.scenarios import WEB, outage
+from tests.support.waiting import wait_for
 from twin.kube.yaml import dump_yaml
 
 ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 8}]\n" for i in range(1, 12))
@@ -79,3 +81,11 @@ def test_a_large_scenario_is_read_and_changed_like_a_small_one(server):
     assert server.http.delete(path).status_code == 204
     assert len(server.items(f"{fork}/pods")) == 9
     assert server.http.get(f"{fork}/decisions/99").status_code == 404
+
+
+def test_a_caller_that_hangs_up_in_mid_body_is_no_fault_of_the_server(server):
+    head = "POST /v1/scenarios HTTP/1.1\r\nHost: localhost\r\nX-Request-Id: hung-up\r\nContent-Length: 99\r\n\r\n"
+    with socket.create_connection((server.http.base_url.host, server.http.base_url.port)) as caller:
+        caller.sendall(head.encode() + b'{"name": ')
+    lines = wait_for(lambda: [line for line in server.log_lines() if line.get("request_id") == "hung-up"], "its log")
+    assert [line.get("status") for line in lines] == [400]
