@@ -29,6 +29,11 @@ class Clock:
         """SimPy cannot cancel, so there may be nothing left to do at that time."""
         return int(self._environment.peek()) if self._alarms else None
 
+    def next_timer_ms(self) -> int | None:
+        """Unlike the next alarm, this is the same after a restore."""
+        alarm_ms = self.next_alarm_ms()
+        return alarm_ms if alarm_ms is not None and self._timers[alarm_ms] else min(self._timers, default=None)
+
     def move_to(self, at_ms: int) -> None:
         """`at_ms` is at most the next alarm."""
         if at_ms > self._environment.now:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.cluster.state import Config, EventState, Timer
+from twin.cluster.state import Config, EventState
 from twin.engine.actions.recorded import carry_out
 from twin.engine.actions.recorded_facts import begin_replay
 from twin.engine.actions.recorded_handover import take_over
@@ -131,8 +131,8 @@ class Engine:
             return Stop("target")
         if self._waiting:
             return None
-        next_ms = self._clock.next_alarm_ms()
-        if next_ms is None or not self.cluster.table(Timer):
+        next_ms = self._clock.next_timer_ms()
+        if next_ms is None or self._clock.next_alarm_ms() is None:
             return Stop("settled")
         loop = self._loops.past_horizon(next_ms)
         return None if loop is None else Stop("horizon", loop)

@@ -130,7 +130,8 @@ class Cycle:
         if not len(feasible):
             return self._refuse(plan, pod, nodes, nominees)
         if plan.scoring_error is not None and len(feasible) > 1:
-            return Refusal(plan.scoring_error, nodes, frozenset(name for name, _ in plan.filters))
+            active = frozenset(name for name, prepared in plan.filters if not prepared.is_idle(self.snapshot))
+            return Refusal(plan.scoring_error, nodes, active)
         return self._choose(plan, pod, examined, feasible, (start + len(examined)) % len(columns.slots))
 
     def _search(self, plan: Plan, nodes: Slots, wanted: int, nominees: Ints | None) -> tuple[Slots, Slots]:

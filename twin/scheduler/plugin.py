@@ -72,6 +72,10 @@ class Filter(ABC):
         """What another pod on a node adds to each of the amounts that the rules read."""
         return ()
 
+    def is_idle(self, snapshot: Snapshot) -> bool:
+        """Whether it has nothing to object to. Such a filter may be left over from a taint or a pod that is gone."""
+        return False
+
     def reserve(self, slot: int) -> None:  # noqa: B027 (most filters hold nothing)
         """Called when the pod is about to be bound to this node."""
 
@@ -92,6 +96,9 @@ class FixedFilter(Filter):
 
     def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
         return [Rule(passes[where], reason, True) for passes, reason in self.fixed]
+
+    def is_idle(self, snapshot: Snapshot) -> bool:
+        return all(passes[snapshot.columns.live].all() for passes, _ in self.fixed)
 
 
 # From the feasible nodes to their scores, 0 to 100: one number if all score the same, None if the plugin is skipped.

@@ -22,6 +22,8 @@ from twin.scheduler.waiting import Waiting, WaitingRoom
 _SAMPLING_START = "scheduler/sampling-start"
 # Upstream looks every 30 s for pods that have waited more than five minutes.
 _FLUSH_TICK_MS, _LONGEST_WAIT_MS = 30_000, 300_000
+# After one of these, a pod may have to give up waiting for its victims, and preempt on another node.
+_NOMINATION_LOST = (Change.NODE_REMOVED, Change.NODE_LABELS, Change.TAINTS)
 
 # A subject is a pod's key, or one of these followed by a group or, for room, a node.
 _RETRY, _LATE, _ROOM = "retry:", "late:", "room:"
@@ -124,14 +126,14 @@ class Scheduler(Controller):
         freed, self._freed = self._freed, {}
         columns = self._cycle.snapshot.columns
         slots = [columns.slots[node] for node in freed if node in columns.slots]
-        if not slots:
+        if not slots and not (freed and self._cycle.snapshot.nominated):
             return
         self.cluster.cause = next(filter(None, freed.values()), None)
         for group, late in sorted(self._room.waiting_for(Change.ROOM)):
             pod = self._room.any_member(group)
             if pod is not None and (profile := self._cycle.profile(pod)) is not None:
                 fits = columns.have_room(slots, needs(pod.template, profile))
-                if fits or pod.nominated_node or could_preempt(self._cycle.snapshot, profile, pod):
+                if fits or pod.nominated_node or (slots and could_preempt(self._cycle.snapshot, profile, pod)):
                     self._wake(group, late=late)
 
     def _schedule(self, queued: Pod) -> bool:
@@ -185,17 +187,18 @@ class Scheduler(Controller):
                 self.enqueue(other.key)
 
     def _park(self, pod: Pod, refusal: Refusal, plan: Plan) -> None:
-        group = likeness(pod)
+        group, snapshot = likeness(pod), plan.request.snapshot
         refusing = [prepared for name, prepared in plan.filters if name in refusal.plugins]
         # With victims to choose from, any filter may be what stands between the pod and a node.
         others = (
-            [prepared for _, prepared in plan.filters]
-            if could_preempt(plan.request.snapshot, plan.profile, pod)
+            [prepared for name, prepared in plan.filters if name in refusal.plugins or not prepared.is_idle(snapshot)]
+            if could_preempt(snapshot, plan.profile, pod)
             else []
         )
         prompt = {change for prepared in refusing for change in prepared.retry_on}
         prompt.update(plan.rejected.retry_on if plan.rejected else ())
         late = {change for prepared in refusing + others for change in (*prepared.retry_on, *prepared.retry_late_on)}
+        late.update(_NOMINATION_LOST if pod.nominated_node else ())
         counts = {selector for prepared in refusing for selector in prepared.counts}
         before = self._room.records.get(group)
         repeat = before is not None and before.attempted_ms == self.cluster.now_ms

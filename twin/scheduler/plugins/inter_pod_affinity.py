@@ -11,6 +11,7 @@ from twin.kube.selectors import EVERYTHING, Selector
 from twin.kube.template import AffinityTerm
 from twin.scheduler.columns import Ints, Mask, Slots
 from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
+from twin.scheduler.snapshot import Snapshot
 from twin.scheduler.tallies import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
 
 
@@ -77,6 +78,11 @@ class _Required(Filter):
             elif counts.tally.by_slot:
                 rules.append(Rule(counts.current()[ids] == 0, reason, False))
         return rules
+
+    def is_idle(self, snapshot: Snapshot) -> bool:
+        if self.counts or any(counts.tally.by_slot for counts, _ in self._apart):
+            return False
+        return not any(any(self.effect(nominee)) for nominee in snapshot.nominated.values())
 
     def _near_partners(self, where: Where, extra: Ints | int) -> Mask:
         labelled: Mask = np.logical_and.reduce([counts.ids[where] != 0 for counts in self._partners])
