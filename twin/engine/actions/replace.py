@@ -61,7 +61,10 @@ class Swap(Record, frozen=True, kw_only=True):
 def replace_nodes(cluster: Cluster, event: Replace) -> bool:
     if not _share(event.surge, 1) and not _share(event.max_unavailable, 1):
         raise EventFailed("surge and maxUnavailable are both 0, so no node can be replaced")
-    nodes = target_nodes(cluster, event)
+    taken = _being_replaced(cluster)
+    nodes = target_nodes(cluster, event, lambda node: node.name in taken)
+    if clash := next((node.name for node in nodes if node.name in taken), None):
+        raise EventFailed(f"event {taken[clash]} is still replacing {clash}")
     warn_of_failed_zones(cluster, event.id, nodes)
     surge = math.ceil(_share(event.surge, len(nodes)))
     max_unavailable = math.floor(_share(event.max_unavailable, len(nodes)))
@@ -77,6 +80,16 @@ def replace_nodes(cluster: Cluster, event: Replace) -> bool:
         )
     )
     return True
+
+
+def _being_replaced(cluster: Cluster) -> dict[str, str]:
+    """Node -> the event that is to give it a successor."""
+    states = cluster.table(EventState)
+    running = (upgrade for upgrade in cluster.table(Upgrade).values() if states[upgrade.event].status == "running")
+    under_way = {swap.old: swap.event for swap in sorted(cluster.table(Swap).values(), key=lambda swap: swap.key)}
+    return {
+        name: upgrade.event for upgrade in sorted(running, key=lambda u: u.event) for name in upgrade.nodes
+    } | under_way
 
 
 def last_progress_ms(cluster: Cluster) -> int:
