@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+import numpy as np
 from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
@@ -13,7 +14,10 @@ from twin.cluster.record import Record
 from twin.controllers.admission import Refused, admit
 from twin.controllers.daemonset import runs_on
 from twin.controllers.machines import renamed
-from twin.scheduler.explain import feasible_nodes
+from twin.kube.selectors import HOSTNAME
+from twin.scheduler.columns import Slots
+from twin.scheduler.cycle import Cycle
+from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 
 _KINDS = (Node, Workload, Resource, Pod)
 
@@ -37,17 +41,22 @@ class Sandbox:
         while len(self._undo) > mark:
             self._take_back()
 
+    def beyond_help(self, shapes: Iterable[Node], pods: Iterable[Pod]) -> list[Pod]:
+        """Those of the pods that surely fit no node, old or new. One try of each answers for all the shapes."""
+        with self.trial():
+            names = [self.add_node(shape) for shape in shapes]
+            new = np.array([Cycle.of(self._copy).snapshot.columns.slots[name] for name in names], dtype=np.intp)
+            return [pod for pod in pods if not self._feasible(pod) and not self._open_a_domain(new, pod)]
+
     def would_take(self, shape: Node, pods: Iterable[Pod]) -> list[Pod]:
         """Those of the pods that a new node would take, each on its own."""
         with self.trial():
             name = self.add_node(shape)
-            return [pod for pod in pods if name in feasible_nodes(self._copy, pod)]
+            return [pod for pod in pods if self._feasible(pod, name)]
 
     def place(self, pod: Pod, only_on: str | None = None) -> bool:
         """Binds the pod to the first node on which the scheduler's filters pass."""
-        names = feasible_nodes(self._copy, pod)
-        if only_on is not None:
-            names = [name for name in names if name == only_on]
+        names = self._feasible(pod, only_on)
         if names:
             self._put(replace(pod, node=min(names), nominated_node=None))
         return bool(names)
@@ -77,6 +86,24 @@ class Sandbox:
     def remove(self, record: Record) -> None:
         self._undo.append((record, record))
         self._copy.remove(record)
+
+    def _feasible(self, pod: Pod, only_on: str | None = None) -> list[str]:
+        cycle = Cycle.of(self._copy)
+        plan, columns = cycle.plan(pod), cycle.snapshot.columns
+        if plan.rejected is not None:
+            return []
+        slots = np.flatnonzero(columns.live) if only_on is None else np.array([columns.slots[only_on]], dtype=np.intp)
+        return [columns.node(slot).name for slot in slots[plan.passing(slots, plan.nominees(pod))].tolist()]
+
+    def _open_a_domain(self, new: Slots, pod: Pod) -> bool:
+        """Whether a new node is alone in a zone, say, that the pod spreads over. That can bar it from the others."""
+        for _, prepared in Cycle.of(self._copy).plan(pod).filters:
+            for hard in prepared.hard if isinstance(prepared, SpreadFilter) else ():
+                ids = hard.spread.counts.ids
+                others = np.bincount(np.delete(ids, new), minlength=ids.max() + 1)
+                if hard.spread.constraint.topology_key != HOSTNAME and ids[new][others[ids[new]] == 0].any():
+                    return True
+        return False
 
     def _daemon_pod(self, daemon_set: Workload, node: str) -> Pod:
         return Pod(

@@ -51,13 +51,18 @@ def scale_up(fleet: Fleet) -> bool:
     with sandbox.trial():
         for order in sorted(cluster.table(Order).values(), key=lambda order: order.serial):
             sandbox.add_node(order.shape)
+        # In an outage many workloads wait for a dead zone, and each scan would try each on a node of every shape.
+        shapes = [shape for group in groups for shape in group.shapes()]
+        samples = {(pod.namespace, pod.template): pod for pod in pending}
+        for pod in sandbox.beyond_help(shapes, [pod for pod in samples.values() if not _needs_partner(pod)]):
+            del samples[pod.namespace, pod.template]
         stuck: set[Cohort] = set()
         homeless = []
-        for pod in pending:
+        for pod in (pod for pod in pending if (pod.namespace, pod.template) in samples):
             if (pod.namespace, pod.template) in stuck or not sandbox.place(pod):
                 stuck.add((pod.namespace, pod.template))
                 homeless.append(pod)
-        options = [option for group in groups if (option := _estimate(sandbox, group, homeless)).shapes]
+        options = [option for group in groups if homeless and (option := _estimate(sandbox, group, homeless)).shapes]
     if not options:
         return False
     best = min(options, key=_Option.waste)
@@ -66,6 +71,11 @@ def scale_up(fleet: Fleet) -> bool:
         order_node(cluster, best.group.spec.name, shape, best.group.bounds.provisioning_ms)
     cluster.cause = None
     return True
+
+
+def _needs_partner(pod: Pod) -> bool:
+    """Then placing another Pending pod may be what helps it."""
+    return any(not term.anti and not term.weight for term in pod.template.affinity_terms)
 
 
 def _pending_pods(fleet: Fleet) -> list[Pod]:
