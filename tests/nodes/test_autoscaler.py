@@ -6,8 +6,6 @@ from tests.support.nodes import at, budget, deletions, node, node_spans, notices
 from tests.support.sim import HOST, ZONE, deployment, pod, spread
 from twin.scheduler import cycle
 from twin.scheduler.plan import Plan
-from twin.scheduler import cycle
-from twin.scheduler.plan import Plan
 
 
 def group(count, low=0, high=10, name="worker", **fields):
@@ -144,20 +142,6 @@ def test_a_node_that_was_needed_is_looked_at_again_after_a_change():
     objects = [deployment("web", 2), budget("web", minAvailable=2)]
     sim = settled([group(2)], objects, [at(100, "delete", kind="pdb", name="web")])
     assert [left for _, left in node_spans(sim).values() if left] == [920]
-
-
-def test_a_pod_that_no_new_node_helps_is_planned_once_a_scan_however_many_zones_there_are(monkeypatch):
-    sim = simulate([group(3, zones=["a", "b", "c"])], [deployment("web", 1, cpu="5")]).to(5)
-    plans = []
-    monkeypatch.setattr(cycle, "Plan", lambda request: plans.append(request) or Plan(request))
-    sim.to(15)
-    assert len(plans) == 1
-
-
-def test_an_empty_zone_of_a_useless_group_does_not_keep_another_from_growing():
-    gpus = group(0, name="gpu", zones=["b"], taints=["gpu:NoSchedule"])
-    web = deployment("web", 5, cpu="1", topologySpreadConstraints=[spread("web")])
-    assert settled([group(1, zones=["a"]), gpus], [web]).placed("deployment/web") == {"worker-0": 4, "worker-1": 1}
 
 
 def test_a_pod_that_no_new_node_helps_is_planned_once_a_scan_however_many_zones_there_are(monkeypatch):

@@ -141,18 +141,3 @@ def test_replace_with_a_count_takes_nodes_that_no_other_is_replacing():
     sim = simulate(6, timeline=[at(seconds, "replace", selector="kubernetes.io/os", count=3) for seconds in (10, 20)])
     sim.settle()
     assert set(sim.cluster.nodes) == {f"worker-{index}" for index in range(6, 12)}
-
-
-def test_a_node_is_in_one_replace_at_a_time():
-    timeline = [at(10, "replace", selector="kubernetes.io/os"), at(20, "replace", node="worker-2")]
-    sim = simulate(3, timeline=[*timeline, at(110, "replace", node="worker-3")])
-    sim.settle()
-    assert [event(sim, number).status for number in (1, 2, 3)] == ["applied", "failed", "applied"]
-    assert event(sim, 2).reason == "event e1 is still replacing worker-2"
-    assert len(sim.cluster.nodes) == 3
-
-
-def test_replace_with_a_count_takes_nodes_that_no_other_is_replacing():
-    sim = simulate(6, timeline=[at(seconds, "replace", selector="kubernetes.io/os", count=3) for seconds in (10, 20)])
-    sim.settle()
-    assert set(sim.cluster.nodes) == {f"worker-{index}" for index in range(6, 12)}

@@ -4,10 +4,8 @@ import pytest
 
 from tests.support.sim import HOST, ZONE, Sim, deployment, pod, spread
 from twin.engine.engine import Engine, Goal
-from twin.engine.engine import Engine, Goal
 from twin.scheduler import cycle
 from twin.scheduler.explain import pending_message, spread_arithmetic
-from twin.scheduler.waiting import Waiting
 from twin.scheduler.waiting import Waiting
 
 
@@ -172,56 +170,6 @@ def test_the_spread_arithmetic_names_the_node_that_holds_the_minimum_down():
     sim = run([], cordon, create, nodes=3, zones=["a", "b", "c"]).to(5)
     (count,) = spread_arithmetic(sim.cluster, *sim.cluster.pods_on(None))
     assert count == (ZONE, 1, None, {"a": 1, "b": 1, "c": 0}, 0, 1, ["node-2"])
-
-
-def on_node_0(at, action, **fields):
-    return {"at": at, "action": action, "node": "node-0", **fields}
-
-
-@pytest.mark.parametrize(
-    "loss",
-    [on_node_0(6, "fail"), {"at": 6, "action": "delete", "kind": "Node", "name": "node-0"}],
-    ids=["fails", "is deleted"],
-)
-def test_a_preemptor_whose_node_is_lost_preempts_elsewhere(loss):
-    victims = [
-        pod("least", nodeName="node-0", cpu="2"),
-        pod("low", nodeName="node-1", cpu="2", priorityClassName="low"),
-    ]
-    vip = {"at": 5, "action": "apply", "objects": [pod("vip", cpu="2", priorityClassName="high")]}
-    sim = run([priority("high", 9), priority("low", 1), *victims], vip, loss, nodes=2, settings={"podShutdown": 10})
-    assert sim.to(7).pods("pod/vip")[0].nominated_node == "node-0"
-    sim.settle()
-    assert sim.placed("pod/vip") == {"node-1": 1}
-
-
-@pytest.mark.parametrize(
-    ("objects", "past"),
-    [
-        ([], [on_node_0(1, "cordon"), on_node_0(2, "uncordon")]),
-        ([pod("blocker", nodeName="node-0", affinity={"podAntiAffinity": term("vip")})], [DELETE_BLOCKER]),
-    ],
-    ids=["a cordon", "anti-affinity"],
-)
-def test_what_is_over_does_not_decide_what_wakes_a_pod(objects, past):
-    vip = {"at": 30, "action": "apply", "objects": [pod("vip", cpu="3", priorityClassName="high")]}
-    warm = run([priority("high", 9), pod("low"), *objects], *past, vip).to(20)
-    restored = Engine(warm.cluster.copy(), warm.engine.events)
-    restored.advance(Goal(to_ms=40_000))
-    assert warm.to(40).cluster.table(Waiting) == restored.cluster.table(Waiting) != {}
-
-
-def test_a_cancelled_timer_does_not_move_the_stop_at_the_horizon():
-    patient = pod(
-        "patient",
-        nodeName="node-1",
-        tolerations=[{"operator": "Exists", "tolerationSeconds": 9999, "effect": "NoExecute"}],
-    )
-    taint = {"at": 1, "action": "taint", "node": "node-1", "add": ["leaving:NoExecute"]}
-    warm = run([patient], taint, on_node_0(10, "fail"), on_node_0(20, "recover"), nodes=2, settings={"horizon": 600})
-    restored = Engine(warm.to(20).cluster.copy(), warm.engine.events)
-    assert warm.settle().why == restored.advance(Goal()).why == "horizon"
-    assert warm.engine.now_ms == restored.now_ms
 
 
 def on_node_0(at, action, **fields):
