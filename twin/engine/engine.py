@@ -76,9 +76,6 @@ class Engine:
     def events_begun(self) -> int:
         return len(self._begun)
 
-    def waiting_events(self) -> list[Event]:
-        return [self.events[position] for _, position in sorted(self._waiting)]
-
     def add_events(self, events: Iterable[Event]) -> None:
         for event in events:
             if event.id not in self._begun:

@@ -51,16 +51,6 @@ def pending_message(cluster: Cluster, pod: Pod) -> str | None:
     return result.message if isinstance(result, Refusal) else messages.AWAITING_RETRY
 
 
-def feasible_nodes(cluster: Cluster, pod: Pod) -> list[str]:
-    """In order of creation, without sampling or preemption."""
-    cycle = Cycle.of(cluster)
-    plan, columns = cycle.plan(pod), cycle.snapshot.columns
-    if plan.rejected is not None:
-        return []
-    nodes = map(columns.node, columns.order[plan.passing(columns.order, plan.nominees(pod))].tolist())
-    return [node.name for node in sorted(nodes, key=lambda node: node.ordinal)]
-
-
 def node_table(cluster: Cluster, pod: Pod) -> list[NodeRow]:
     """Without sampling."""
     cycle = Cycle.of(cluster)
