@@ -1,46 +1,82 @@
 """Freezes what a release promises: `python -m tests.compatibility.freeze` writes a folder named for its version.
 
-Run it once for each release, and never change the folders of earlier ones.
+Run it once for each release, with Postgres installed. It refuses to write over what is frozen. The folder holds:
+
+    openapi.json          the API
+    sqlite/, postgres/    a database with the stories at their cut, and the replies: the past, and how each ends
+    imports/              scenario files from `twin import`, and what `twin run` made of each
+
+With `sqlite`, `postgres`, `imports` or `openapi.json` as arguments, it writes only those.
 """
 
 import gzip
 import json
-import sqlite3
+import sys
 import tempfile
 from contextlib import closing
+from importlib.metadata import version
 from pathlib import Path
 
-from tests.support.scenarios import WEB, in_flight
+from tests.compatibility import asking, databases
+from tests.compatibility.stories import IMPORTS, tell
+from tests.support.postgres import Postgres, find_binaries
 from tests.support.server import Server
 
 RELEASES = Path(__file__).parent / "releases"
-CUT_S, END_S = 75, 900
-PAST = ["events", "decisions", "decisions/3", f"distribution/history?workload={WEB}"]
-PAST += [f"{route}?at={at}" for route in ("pods", "nodes", "workloads") for at in (30, CUT_S)]
-# A later release may break ties or word things in another way, so the future is held to its outcome.
-FUTURE = [f"workloads?at={at}" for at in (CUT_S + 1, 500, END_S)]
+REPLIES = "replies.json.gz"
 
 
-def answers(server, path, routes):
-    return {route: server.http.get(f"{path}/{route}").raise_for_status().json() for route in routes}
+def freeze(folder, parts):
+    if frozen := [part for part in parts if (folder / part).exists()]:
+        sys.exit(f"{folder} already has {', '.join(frozen)}. What a release has frozen never changes.")
+    files = {}
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            files |= {folder / part / name: content for name, content in PARTS[part](Path(scratch)).items()}
+    for file, content in files.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(gzip.compress(content, mtime=0) if file.suffix == ".gz" else content)
 
 
-def freeze(server):
-    document = server.get("/openapi.json")
-    folder = RELEASES / document["info"]["version"]
-    folder.mkdir(parents=True, exist_ok=True)
-    path = server.create(in_flight())
-    server.post(f"{path}/advance", {"by": CUT_S}, key="first")
-    with closing(sqlite3.connect(server.folder / "twin.db")) as database:
-        database.execute("VACUUM INTO ?", [str(copy := server.folder / "copy.db")])
-    past = answers(server, path, PAST)
-    server.post(f"{path}/advance", {"to": END_S})
-    replies = {"path": path, "past": past, "future": answers(server, path, FUTURE)}
-    (folder / "twin.db.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
-    (folder / "replies.json.gz").write_bytes(gzip.compress(json.dumps(replies).encode(), mtime=0))
-    (folder / "openapi.json").write_text(json.dumps(document, separators=(",", ":")) + "\n")
+def _openapi(scratch):
+    with closing(Server(scratch).start()) as server:
+        return {"": _encoded(server.get("/openapi.json"))}
 
+
+def _sqlite(scratch):
+    return _stories(Server(scratch), databases.SQLITE, lambda: databases.dump_sqlite(scratch / "twin.db"))
+
+
+def _postgres(scratch):
+    with closing(Postgres(find_binaries())) as postgres:
+        postgres.start()
+        url = postgres.new_database()
+        return _stories(Server(scratch, url), databases.POSTGRES, lambda: databases.dump_postgres(postgres, url))
+
+
+def _stories(server, name, dump):
+    with closing(server.start()):
+        stories, database = tell(server), dump()
+        for story in stories.values():
+            story["past"] = asking.past(server, story["path"])
+            story["outcomes"] = asking.outcomes(server, story)
+    return {name: database, REPLIES: _encoded({"stories": stories})}
+
+
+def _imports(scratch):
+    files, runs = {}, {}
+    for name, ending in (("dump", "yaml"), ("recording", "json")):
+        file = scratch / f"{name}.{ending}"
+        asking.twin("import", *IMPORTS[name], "-o", file)
+        files[f"{file.name}.gz"], runs[file.name] = file.read_bytes(), asking.run(file)
+    return files | {"runs.json.gz": _encoded(runs)}
+
+
+def _encoded(value):
+    return (json.dumps(value, separators=(",", ":")) + "\n").encode()
+
+
+PARTS = {"openapi.json": _openapi, "sqlite": _sqlite, "postgres": _postgres, "imports": _imports}
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, closing(Server(Path(scratch)).start()) as running:
-        freeze(running)
+    freeze(RELEASES / version("cluster-twin"), sys.argv[1:] or list(PARTS))

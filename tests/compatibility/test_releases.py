@@ -1,4 +1,4 @@
-"""Every release's database must still open and go on, and its OpenAPI document must still hold. Additions are free."""
+"""What every release stored must still open and go on, and its OpenAPI document must still hold. Additions are free."""
 
 import gzip
 import json
@@ -6,11 +6,45 @@ import json
 import jsonschema
 import pytest
 
-from tests.compatibility.freeze import CUT_S, END_S, RELEASES, answers
+from tests.compatibility import asking, databases
+from tests.compatibility.freeze import PARTS, RELEASES, REPLIES, freeze
+from tests.compatibility.stories import fork
 
 each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+each_database = pytest.mark.parametrize(
+    "folder",
+    [release / kind for release in sorted(RELEASES.iterdir()) for kind in ("sqlite", "postgres")],
+    ids=lambda folder: f"{folder.parent.name}-{folder.name}",
+)
 
 PROSE = ("description", "summary", "title", "example", "examples", "tags")
+RECORD_KINDS = {
+    *("node", "pod", "workload", "resource", "config", "event", "notice", "timer", "counter", "waiting"),
+    *("outage", "zone-outage", "zone-pace", "countdowns", "lost-machine", "unlisted-node"),
+    *("turnover", "poll", "job", "current-revision", "autoscaler", "group-model", "node-order", "scale-down-candidate"),
+    *(
+        "node-drain",
+        "drain-plan",
+        "drain-progress",
+        "eviction-request",
+        "upgrade",
+        "node-swap",
+        "observed",
+        "user-edit",
+    ),
+}
+
+
+def read(file):
+    return json.loads(gzip.decompress(file.read_bytes()))
+
+
+def restore(folder, request):
+    """The URL of a new copy of the folder's database."""
+    if (folder / databases.POSTGRES).exists():
+        url = request.getfixturevalue("postgres").new_database()
+        return databases.restore_postgres(folder / databases.POSTGRES, url)
+    return databases.restore_sqlite(folder / databases.SQLITE, request.getfixturevalue("tmp_path") / "frozen.db")
 
 
 def lost(old, new, where=""):
@@ -42,17 +76,51 @@ def test_the_comparisons_allow_additions_and_nothing_else():
     assert lost(old, {**old, "a": []})
 
 
+@each_database
+def test_its_database_has_every_kind_of_record_in_flight(folder, request):
+    in_flight = databases.rows(restore(folder, request), "SELECT kind FROM versions WHERE until IS NULL")
+    assert RECORD_KINDS - {kind for (kind,) in in_flight} == set()
+
+
+@each_database
+def test_its_database_reads_the_same_and_goes_on(folder, start_server, request):
+    server, losses = start_server(restore(folder, request)), []
+    for name, story in read(folder / REPLIES)["stories"].items():
+        path = story["path"]
+        losses += lost(story["past"], asking.answers(server, path, story["past"]), f"{name}.past")
+        assert server.post(f"{path}/advance", **story["keyed"])["now"] == story["past"][""]["now"]
+        losses += lost(story["outcomes"], asking.outcomes(server, story), f"{name}.outcomes")
+    assert not losses, "\n".join(losses)
+
+
+def test_the_first_frozen_database_reads_the_same_and_goes_on(start_server, request):
+    """It has one scenario, and replies in a form of their own."""
+    folder = RELEASES / "0.1.0"
+    server, frozen = start_server(restore(folder, request)), read(folder / REPLIES)
+    path = frozen["path"]
+    assert lost(frozen["past"], asking.answers(server, path, frozen["past"])) == []
+    assert server.post(f"{path}/advance", {"by": 75}, key="first")["now"] == 75
+    for each in (fork(server, path, {}), path):
+        assert set(asking.outcome(server, each)["events"]) == {"applied"}
+        assert lost(frozen["future"], asking.answers(server, each, frozen["future"])) == []
+
+
 @each_release
-def test_its_database_opens_reads_the_same_and_goes_on(release, start_server, tmp_path):
-    (tmp_path / "old.db").write_bytes(gzip.decompress((release / "twin.db.gz").read_bytes()))
-    frozen = json.loads(gzip.decompress((release / "replies.json.gz").read_bytes()))
-    server, path = start_server(f"sqlite:///{tmp_path}/old.db"), frozen["path"]
-    assert lost(frozen["past"], answers(server, path, frozen["past"])) == []
-    assert server.post(f"{path}/advance", {"by": CUT_S}, key="first")["now"] == CUT_S
-    for each in (f"/v1/scenarios/{server.post(f'{path}/fork', {})['id']}", path):
-        server.post(f"{each}/advance", {"to": END_S})
-        assert lost(frozen["future"], answers(server, each, frozen["future"])) == []
-        assert {event["status"] for event in server.items(f"{each}/events")} == {"applied"}
+@pytest.mark.parametrize("name", ["dump.yaml", "recording.json"])
+def test_its_imported_scenario_file_gives_the_same_result(release, name, tmp_path):
+    (tmp_path / name).write_bytes(gzip.decompress((release / "imports" / f"{name}.gz").read_bytes()))
+    old, new = read(release / "imports" / "runs.json.gz")[name], asking.run(tmp_path / name)
+    del old["verdict"]["assumptions"]
+    # The file keeps the warnings of its import, and a later release may have more to say.
+    assert set(old["verdict"].pop("warnings")) <= set(new["verdict"]["warnings"])
+    assert lost(old, new) == []
+
+
+def test_freezing_refuses_to_write_over_a_release(tmp_path):
+    (tmp_path / "imports").mkdir()
+    with pytest.raises(SystemExit, match="already has imports"):
+        freeze(tmp_path, list(PARTS))
+    assert list(tmp_path.rglob("*")) == [tmp_path / "imports"]
 
 
 @each_release
