@@ -5,12 +5,12 @@ from litestar.datastructures import State
 from litestar.di import Provide
 from litestar.types import ASGIApp
 
-from twin_api.access import Access
-from twin_api.parameters import refuse_mistyped_parameters
-from twin_api.problems import respond_to_error
+from twin_api.http.access import Access
+from twin_api.http.parameters import refuse_mistyped_parameters
+from twin_api.http.problems import respond_to_error
+from twin_api.http.telemetry import Metrics, Observed
 from twin_api.routes import HANDLERS
-from twin_api.runner import Runner
-from twin_api.telemetry import Metrics, Observed
+from twin_api.workers.runner import Runner
 
 
 def create_app(runner: Runner, access: Access, metrics: Metrics) -> ASGIApp:

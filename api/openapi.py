@@ -16,12 +16,12 @@ import msgspec
 from litestar import Litestar, Response
 from litestar.handlers import HTTPRouteHandler
 
+from twin.results.views import AdvanceRequest, EventView, Json, Page, Problem
 from twin.scenario.model import Scenario
 from twin.scenario.schema import schema_components
-from twin.service.views import AdvanceRequest, EventView, Json, Page, Problem
 from twin_api import samples
-from twin_api.parameters import Declared, declared_parameters, http_handlers
-from twin_api.problems import MEDIA_TYPE
+from twin_api.http.parameters import Declared, declared_parameters, http_handlers
+from twin_api.http.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{name}"
 _SCALARS = {int: "integer", bool: "boolean", float: "number"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twin.service.views import Json
+from twin.results.views import Json
 
 _LABELS = {"app": "web"}
 _SPREAD = {

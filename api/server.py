@@ -14,10 +14,10 @@ import uvicorn
 
 from twin.service.core import Service
 from twin.service.errors import Unavailable
-from twin_api.access import Access
 from twin_api.app import create_app
-from twin_api.runner import Runner
-from twin_api.telemetry import JsonLines, Metrics, logger
+from twin_api.http.access import Access
+from twin_api.http.telemetry import JsonLines, Metrics, logger
+from twin_api.workers.runner import Runner
 
 # Under the 10 s that Docker allows before it kills.
 _WORKER_GRACE_S, _GRACE_S = 6, 8

@@ -1,4 +1,4 @@
-"""Writes twin/kube/api_fields.json: the fields of the modelled kinds, as the real API server lists them.
+"""Writes twin/kube/releases/api_fields.json: the fields of the modelled kinds, as the real API server lists them.
 
 python reference/record_api_fields.py
 """
@@ -13,7 +13,7 @@ from controlplane import ControlPlane
 
 from twin.kube.kinds import MODELLED
 
-TARGET = Path(__file__).parent.parent / "twin/kube/api_fields.json"
+TARGET = Path(__file__).parent.parent / "twin/kube/releases/api_fields.json"
 SCALARS = {"Quantity": "quantity", "IntOrString": "intOrString", "Time": "time", "FieldsV1": "any"}
 
 

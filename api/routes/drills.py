@@ -5,10 +5,10 @@ from typing import Annotated
 from litestar import get
 from litestar.params import PathParameter, QueryParameter
 
-from twin.drills.results import Diff, Remedies, SummaryRow, Verdict, Why
+from twin.results.drills import Diff, Remedies, SummaryRow, Verdict, Why
+from twin.results.views import DEFAULT_PAGE, Page
 from twin.service import drills
-from twin.service.views import DEFAULT_PAGE, Page
-from twin_api.parameters import SCENARIO, At, Cursor, Limit, Run, ScenarioId
+from twin_api.http.parameters import SCENARIO, At, Cursor, Limit, Run, ScenarioId
 
 TAGS = ["Drills"]
 

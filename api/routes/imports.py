@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from litestar import Request, post
 from litestar.params import QueryParameter
 
+from twin.results.views import ScenarioView
 from twin.service.imports import import_form
-from twin.service.views import ScenarioView
-from twin_api.bodies import Unsupported, read_bytes
-from twin_api.parameters import Key, Run
+from twin_api.http.bodies import Unsupported, read_bytes
+from twin_api.http.parameters import Key, Run
 
 _TIME = "An RFC 3339 timestamp, or a duration since the recording's first change."
 FORM = {

@@ -6,10 +6,10 @@ from typing import Any
 from litestar import Request, Response, get
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from twin.service.views import Health
+from twin.results.views import Health
 from twin.store import schema
+from twin_api.http.parameters import Run
 from twin_api.openapi import document
-from twin_api.parameters import Run
 
 VERSION = version("cluster-twin")
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from litestar import get
 from litestar.params import PathParameter, QueryParameter
 
-from twin.drills.results import Point, WorkloadRow
 from twin.kube.selectors import HOSTNAME
+from twin.results.drills import Point, WorkloadRow
+from twin.results.views import DEFAULT_PAGE, DecisionDetail, DecisionView, NodeView, Page, PodView
 from twin.service import queries
-from twin.service.views import DEFAULT_PAGE, DecisionDetail, DecisionView, NodeView, Page, PodView
-from twin_api.parameters import SCENARIO, At, Cursor, From, Limit, Run, ScenarioId
+from twin_api.http.parameters import SCENARIO, At, Cursor, From, Limit, Run, ScenarioId
 
 TAGS = ["Queries"]
 

@@ -8,9 +8,9 @@ from litestar.params import QueryParameter
 from twin.kube.selectors import ZONE
 from twin.report.layout import Layout, NodeState
 from twin.report.outline import Outline
+from twin.results.views import Page
 from twin.service import report
-from twin.service.views import Page
-from twin_api.parameters import SCENARIO, At, Run, ScenarioId
+from twin_api.http.parameters import SCENARIO, At, Run, ScenarioId
 from twin_api.routes.queries import LabelKey
 from twin_api.web.examples import Example, bundled_examples
 

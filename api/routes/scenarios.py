@@ -4,9 +4,7 @@ from typing import Any
 
 from litestar import Request, delete, get, post
 
-from twin.scenario.model import Scenario
-from twin.service.core import Service
-from twin.service.views import (
+from twin.results.views import (
     DEFAULT_PAGE,
     Advanced,
     AdvanceRequest,
@@ -17,9 +15,11 @@ from twin.service.views import (
     Page,
     ScenarioView,
 )
+from twin.scenario.model import Scenario
+from twin.service.core import Service
 from twin_api import samples
-from twin_api.bodies import read_body
-from twin_api.parameters import SCENARIO, Cursor, Key, Limit, Run, ScenarioId
+from twin_api.http.bodies import read_body
+from twin_api.http.parameters import SCENARIO, Cursor, Key, Limit, Run, ScenarioId
 
 TAGS = ["Scenarios"]
 

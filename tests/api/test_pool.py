@@ -5,8 +5,8 @@ import pytest
 
 from twin.service.core import Service
 from twin.service.errors import Unavailable
-from twin_api.calls import Call
-from twin_api.pool import Pool
+from twin_api.workers.calls import Call
+from twin_api.workers.pool import Pool
 
 
 def test_a_worker_that_runs_out_of_memory_gives_503_and_is_replaced():

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.scenarios import WEB, outage
 from tests.support.waiting import wait_for
-from twin.kube.yaml import dump_yaml
+from twin.kube.manifests.yaml import dump_yaml
 
 ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1}, ' * 8}]\n" for i in range(1, 12))
 

@@ -14,7 +14,7 @@ from tests.support.drills import web, zones
 from tests.support.server import TWIN
 from tests.support.sim import deployment
 from tests.support.waiting import wait_for
-from twin.kube.yaml import dump_yaml
+from twin.kube.manifests.yaml import dump_yaml
 from twin.scenario.groups import group_node
 from twin.scenario.model import NodeGroup
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from twin.cluster.state import EventState
-from twin.drills.running import run_drill
+from twin.experiments.running import run_drill
 from twin.importers.files import read_scenario
-from twin.kube.yaml import load_document
-from twin.scenario.parse import parse_scenario
+from twin.kube.manifests.yaml import load_document
+from twin.scenario.parsing.scenario import parse_scenario
 
 FOLDER = Path(__file__).parents[2] / "examples"
 

@@ -14,7 +14,7 @@ from tests.support.restoring import restored
 from tests.support.sim import Sim
 from twin.cluster.cluster import Cluster
 from twin.engine.engine import Engine, Goal
-from twin.scenario.parse import parse_scenario
+from twin.scenario.parsing.scenario import parse_scenario
 
 
 def searched(examples):

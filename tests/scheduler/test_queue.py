@@ -6,7 +6,7 @@ from tests.support.sim import HOST, ZONE, Sim, deployment, pod, spread
 from twin.engine.engine import Engine, Goal
 from twin.scheduler import cycle
 from twin.scheduler.explain import pending_message, spread_arithmetic
-from twin.scheduler.waiting import Waiting
+from twin.scheduler.unschedulable_queue import Waiting
 
 
 def run(objects, *events, nodes=1, settings=None, **group):

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tests.support.sim import deployment, spread
-from twin.drills.running import run_drill
 from twin.engine.engine import Engine, Goal
-from twin.kube.yaml import load_document
-from twin.scenario.parse import parse_events, parse_scenario
+from twin.experiments.running import run_drill
+from twin.kube.manifests.yaml import load_document
+from twin.scenario.parsing.scenario import parse_events, parse_scenario
 
 WEB = "deployment/web"
 FAIL_A = {"at": 60, "action": "fail", "zone": "a"}

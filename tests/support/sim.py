@@ -6,7 +6,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
 from twin.cluster.record import KINDS
 from twin.engine.engine import Engine, Goal
-from twin.scenario.parse import parse_scenario
+from twin.scenario.parsing.scenario import parse_scenario
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 

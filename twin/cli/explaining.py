@@ -8,13 +8,13 @@ from typing import Any, get_args
 import click
 import msgspec
 
+from twin.analysis.wording import counted, listed
 from twin.cli import options
 from twin.cli.connecting import find, fork_command, named_scenario, only_scenario, with_client
 from twin.cli.terminal import Styled, heading, note, paragraph, print_csv, print_json, say, table, warn
 from twin.cli.words import Clock, print_fixes, print_more
 from twin.client import Client, DecisionDetail, DecisionView, NotFound, Scenario
-from twin.drills.wording import counted, listed
-from twin.service.views import Outcome
+from twin.results.views import Outcome
 
 MOST_NODES = 15
 

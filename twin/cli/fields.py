@@ -11,7 +11,7 @@ from typing import Any
 from twin.client.inputs import input_limits, with_files_read
 from twin.importers.sources import name_of
 from twin.kube.faults import Fault, InvalidInput, refusal, shown
-from twin.kube.yaml import load_document
+from twin.kube.manifests.yaml import load_document
 
 # `zone=1` names a zone, and `selector=!canary` is no YAML tag.
 _TEXT = {"actor", "group", "id", "kind", "like", "name", "namespace", "node", "note", "selector", "workload", "zone"}

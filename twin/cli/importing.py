@@ -51,7 +51,7 @@ def import_(
       twin import dump.json audit.log --from 2026-03-01T02:00:00Z -o incident.json
     """
     from twin.importers.recordings import Cut, import_content
-    from twin.scenario.parse import parse_scenario
+    from twin.scenario.parsing.scenario import parse_scenario
 
     _check_arguments(paths, output, context)
     with terminal.progress("Importing") as show:
@@ -95,7 +95,7 @@ def _read(paths: tuple[Path, ...], context: str | None) -> Content:
 
 
 def _write(scenario: Json, output: Path) -> None:
-    from twin.kube.yaml import dump_yaml
+    from twin.kube.manifests.yaml import dump_yaml
 
     is_yaml = output.suffix.lower() in (".yaml", ".yml")
     data = dump_yaml(scenario).encode() if is_yaml else b"".join(_json_lines(scenario, 0)) + b"\n"

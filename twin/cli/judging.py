@@ -20,7 +20,7 @@ from twin.cli.words import (
     recovery,
 )
 from twin.client import Client, SummaryRow
-from twin.drills.results import WorkloadDiff
+from twin.results.drills import WorkloadDiff
 
 MOST_DIFFERENCES = 40
 
@@ -44,7 +44,7 @@ def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, o
     view, result = scenario.info(), scenario.verdict()
     warn(*result.warnings)
     if junit:
-        from twin.drills.junit import verdict_xml
+        from twin.report.junit import verdict_xml
 
         junit.write_bytes(verdict_xml(scenario.name, result))
     tried = [(item, scenario.fixes(n)) for n, item in enumerate(result.items) if fixes and item.status == "failed"]

@@ -11,21 +11,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from twin.analysis.tally import Subject
+from twin.analysis.verdict.judge import judge
+from twin.analysis.wording import counted
 from twin.cli.standing import domain_key, print_pending, print_standing, workloads_as_json
 from twin.cli.story import print_story
 from twin.cli.terminal import ShowProgress, Styled, heading, print_json, progress, say
 from twin.cli.words import Clock, print_fixes, print_outcome, print_verdict, show_advance
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
-from twin.drills.results import Fix, Seconds, Verdict
-from twin.drills.running import advance, horizon_warnings, last_expected_ms, run_to_end
-from twin.drills.tally import Subject
-from twin.drills.verdict import judge
-from twin.drills.wording import counted
 from twin.engine.engine import Engine, Goal, Stop
+from twin.experiments.running import advance, horizon_warnings, last_expected_ms, run_to_end
+from twin.results.drills import Fix, Seconds, Verdict
 from twin.scenario.events import Event
 from twin.scenario.model import Scenario
-from twin.scenario.parse import Parsed
+from twin.scenario.parsing.scenario import Parsed
 from twin.scenario.times import seconds
 from twin.service.limits import ServiceLimits
 
@@ -100,7 +100,7 @@ def _planned_end(scenario: Scenario, until_ms: int | None) -> Seconds:
 
 def write_files(played: Played, junit: Path | None, report: Path | None) -> None:
     if junit:
-        from twin.drills.junit import verdict_xml
+        from twin.report.junit import verdict_xml
 
         junit.write_bytes(verdict_xml(played.scenario.name, played.verdict))
     if report:
@@ -146,8 +146,8 @@ def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: boo
 
 def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
     """For the first few failed expectations or, if there is none, workloads with a Pending pod."""
-    from twin.drills.fixes import fix_expectation
-    from twin.drills.why import explain_pod
+    from twin.experiments.fixes.expectations import fix_expectation
+    from twin.experiments.why import explain_pod
 
     run = played.history, played.events, played.scenario.expect
     failed = [index for index, item in enumerate(played.verdict.items) if item.status == "failed"]

@@ -69,7 +69,7 @@ def serve(
     from twin.service.core import Service
     from twin.service.limits import ServiceLimits
     from twin.store.database import default_url
-    from twin_api.access import Access, is_loopback
+    from twin_api.http.access import Access, is_loopback
     from twin_api.server import Server, listen, log_as_json, resolve
 
     token, limits = _token(), ServiceLimits.from_environment(os.environ)

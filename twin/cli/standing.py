@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any
 
+from twin.analysis.distribution import workload_rows
+from twin.analysis.scan import END, Replay
+from twin.analysis.summary import summarize
+from twin.analysis.tally import Subject
+from twin.analysis.wording import counted, listed
 from twin.cli.terminal import heading, paragraph, table
 from twin.cli.words import MOST_WORKLOADS, Clock, out_of, print_more, recovery, severity, spread, unless_zero
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History
 from twin.cluster.objects import Pod
-from twin.drills.points import workload_rows
-from twin.drills.replay import END, Replay
-from twin.drills.summary import summarize
-from twin.drills.tally import Subject
-from twin.drills.wording import counted, listed
 from twin.kube.faults import refusal, suggestion
 from twin.kube.selectors import HOSTNAME, ZONE
 from twin.scenario.times import seconds

@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from twin.analysis.wording import describe_event, listed
 from twin.cli.terminal import Styled, heading, table
 from twin.cli.words import Clock, duration
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Decision, EventState
-from twin.drills.wording import describe_event, listed
 from twin.report.effects import effects_of
 from twin.scenario.events import Event, Observe
 from twin.scenario.times import seconds

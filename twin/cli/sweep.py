@@ -67,7 +67,7 @@ def sweep(
     from twin.cli import sweeping
     from twin.cli.playing import reseeded
     from twin.cli.terminal import print_json, progress, warn
-    from twin.drills import sweep as sweeps
+    from twin.experiments.sweeps import sweep as sweeps
 
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both")

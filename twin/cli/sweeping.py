@@ -12,23 +12,23 @@ from typing import Any
 
 import msgspec
 
+from twin.analysis.wording import counted, listed
 from twin.cli.terminal import Styled, heading, paragraph, say, table
 from twin.cli.words import MOST_WORKLOADS, print_assumptions, print_more, print_outcome, print_summary, recovery
 from twin.client.inputs import input_limits
-from twin.drills.failures import with_nodes
-from twin.drills.junit import sweep_xml
-from twin.drills.results import Sweep, SweepFailure, SweepRun
-from twin.drills.sweep_run import label_of, must_survive
-from twin.drills.wording import counted, listed
+from twin.experiments.sweeps.failures import with_nodes
+from twin.experiments.sweeps.run import label_of, must_survive
 from twin.importers.files import parse_with_files, read_scenario
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.snapshot import import_scenario
 from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
 from twin.kube.faults import refusal
-from twin.kube.yaml import decode_text, dump_yaml, load_document
+from twin.kube.manifests.yaml import decode_text, dump_yaml, load_document
+from twin.report.junit import sweep_xml
+from twin.results.drills import Sweep, SweepFailure, SweepRun
 from twin.scenario.limits import Limits
 from twin.scenario.model import Scenario
-from twin.scenario.parse import Parsed, parse_scenario
+from twin.scenario.parsing.scenario import Parsed, parse_scenario
 from twin.scenario.wire import to_wire
 
 MOST_FAILURES = 25

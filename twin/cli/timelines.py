@@ -21,8 +21,8 @@ def as_written(event: TimelineEvent) -> dict[str, Any]:
 
 
 def describe(event: TimelineEvent) -> str:
-    from twin.drills.wording import describe_event
-    from twin.scenario.parse import parse_events
+    from twin.analysis.wording import describe_event
+    from twin.scenario.parsing.scenario import parse_events
 
     if event.action == "observe":
         return "a recorded change"

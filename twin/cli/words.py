@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from twin.analysis.wording import counted
 from twin.cli.terminal import ShowProgress, Style, Styled, heading, paragraph, say, table
-from twin.drills.results import Fix, Seconds, SummaryRow, Verdict
-from twin.drills.wording import counted
+from twin.results.drills import Fix, Seconds, SummaryRow, Verdict
 from twin.scenario.times import format_duration, wall_clock
 
 MOST_DOMAINS = 8

@@ -6,9 +6,9 @@ What `__all__` names is public and will keep working; docs/harnesses.md lists it
 from twin.client.calls import TimelineEvent
 from twin.client.clients import AsyncClient, AsyncScenario, Client, Scenario
 from twin.client.errors import DrillFailed, Unauthorized
-from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.results.drills import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.results.views import Advanced, DecisionDetail, DecisionView, NodeView, PodView, ScenarioView
 from twin.service.errors import Conflict, InvalidInput, NotFound, ServiceError, Unavailable
-from twin.service.views import Advanced, DecisionDetail, DecisionView, NodeView, PodView, ScenarioView
 
 __all__ = [
     "Advanced",

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
-from twin.service.views import (
+from twin.results.drills import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.results.views import (
     MAX_PAGE,
     Advanced,
     DecisionDetail,

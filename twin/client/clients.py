@@ -11,8 +11,8 @@ from twin.client.calls import Steps, fetch, fetch_all, send
 from twin.client.driving import Awaiting, Backend, Blocking, opening, operation
 from twin.client.scenarios import BaseScenario
 from twin.kube.faults import refusal, suggestion
+from twin.results.views import ScenarioView
 from twin.service.errors import Conflict, NotFound
-from twin.service.views import ScenarioView
 
 _MOST_IDS_SHOWN = 5
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twin.drills.results import Verdict
+from twin.results.drills import Verdict
 from twin.service.errors import ServiceError
 
 

@@ -11,7 +11,7 @@ from twin.importers.files import parse_with_files, read_scenario
 from twin.importers.reader import read_inputs
 from twin.kube.faults import refusal
 from twin.scenario.limits import Limits
-from twin.scenario.parse import Parsed, parse_events
+from twin.scenario.parsing.scenario import Parsed, parse_events
 from twin.service.limits import ServiceLimits
 
 

@@ -17,9 +17,9 @@ import msgspec
 from twin.client.calls import CREATE, DELETE, Call
 from twin.client.errors import Unauthorized
 from twin.kube.faults import InvalidInput, refusal, shown
+from twin.results.views import Problem
 from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, NotFound, ServiceError, Unavailable
-from twin.service.views import Problem
 
 CONNECT_TIMEOUT_S = 10.0
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 5.0

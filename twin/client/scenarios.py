@@ -13,8 +13,8 @@ from twin.client import calls
 from twin.client.calls import Steps, TimelineEvent, fetch, fetch_all, given, send, timeline_event
 from twin.client.driving import Backend, opening, operation
 from twin.client.errors import DrillFailed
-from twin.drills.results import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
-from twin.service.views import Advanced, DecisionDetail, DecisionView, NodeView, Outcome, PodView, ScenarioView, Time
+from twin.results.drills import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
+from twin.results.views import Advanced, DecisionDetail, DecisionView, NodeView, Outcome, PodView, ScenarioView, Time
 
 HOSTNAME = "kubernetes.io/hostname"
 

@@ -17,6 +17,7 @@ from twin.cluster.tables import Tables
 from twin.kube.objects import Object
 from twin.kube.selectors import NAMESPACE_NAME, Labels, Selector
 from twin.kube.template import PodTemplate
+from twin.scenario.limits import DEFAULT_LIMITS
 from twin.scenario.model import Settings
 
 View = TypeVar("View")
@@ -33,6 +34,7 @@ class Cluster(Tables):
         self.nodes = self.table(Node)
         self.pods = self.table(Pod)
         self.workloads = self.table(Workload)
+        self.limits = DEFAULT_LIMITS  # of the process that runs it, so not a record
         self.companions: dict[type, Any] = {}  # caches that other parts keep for as long as this cluster lives
         self._configs = self.table(Config)
         self._resources = self.table(Resource)

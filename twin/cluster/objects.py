@@ -12,6 +12,7 @@ from twin.kube.selectors import Selector
 from twin.kube.shared import Document
 from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
+from twin.kube.workloads import CONFIG_SOURCE, WorkloadSpec, WorkloadView
 
 
 class Node(Record, frozen=True, kw_only=True):
@@ -80,6 +81,11 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     def terminating(self) -> bool:
         return self.deleted_ms is not None
 
+    @property
+    def is_static(self) -> bool:
+        """Whether it is the mirror of a pod that the kubelet runs from a file, whatever the API server says."""
+        return self.template.annotations.get(CONFIG_SOURCE, "api") != "api"
+
 
 class Workload(Record, frozen=True, kw_only=True):
     """Anything that owns pods or ReplicaSets: a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or custom kind."""
@@ -101,6 +107,10 @@ class Workload(Record, frozen=True, kw_only=True):
     real_hashes: dict[str, str] = {}  # revision -> its `controller-revision-hash` on the cluster it was imported from
     members: tuple[PodTemplate, ...] = ()  # a custom owner's pods, if they differ from each other
     injected: PodTemplate | None = None  # the containers and tolerations that a real cluster's admission added
+
+    @property
+    def spec(self) -> WorkloadSpec:
+        return self.manifest.view(WorkloadView).spec
 
     @property
     def reference(self) -> str:

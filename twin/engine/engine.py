@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.state import Config, EventState
-from twin.engine.actions.recorded import carry_out
-from twin.engine.actions.recorded_facts import begin_replay
-from twin.engine.actions.recorded_handover import take_over
 from twin.engine.clock import Clock
-from twin.engine.load import load_cluster
+from twin.engine.loading.load import load_cluster
 from twin.engine.outcome import EventFailed, finish_event
+from twin.engine.recordings.causes import carry_out
+from twin.engine.recordings.handover import take_over
+from twin.engine.recordings.observations import begin_replay
 from twin.engine.registry import ACTIONS, CONTROLLERS
 from twin.engine.settling import LoopWatch
 from twin.scenario.events import Event, Observe

@@ -7,28 +7,28 @@ from typing import Any
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.controllers.adoption import Adoption
-from twin.controllers.autoscaler.controller import Autoscaler
-from twin.controllers.cloud import Provisioner, Reaper
-from twin.controllers.daemonset import DaemonSetController
-from twin.controllers.deployment import DeploymentController
+from twin.controllers.autoscaling.cluster_autoscaler.controller import Autoscaler
+from twin.controllers.cloud.provider import Provisioner, Reaper
 from twin.controllers.descheduler.periodic import Descheduler
-from twin.controllers.drain import Drainer
-from twin.controllers.job import JobController
-from twin.controllers.kubelet import Kubelet
-from twin.controllers.node_lifecycle import NodeLifecycle
-from twin.controllers.pod_gc import PodGarbageCollector
-from twin.controllers.replicaset import ReplicaSetController
-from twin.controllers.statefulset import StatefulSetController
-from twin.controllers.taint_eviction import TaintEviction
-from twin.controllers.volumes import VolumeController
-from twin.controllers.zone_limiter import ZoneLimiter
+from twin.controllers.maintenance.node_drain import Drainer
+from twin.controllers.nodes.kubelet import Kubelet
+from twin.controllers.nodes.node_lifecycle import NodeLifecycle
+from twin.controllers.nodes.pod_gc import PodGarbageCollector
+from twin.controllers.nodes.taint_eviction import TaintEviction
+from twin.controllers.nodes.zone_limiter import ZoneLimiter
+from twin.controllers.storage.volumes import VolumeController
+from twin.controllers.workloads.adoption import Adoption
+from twin.controllers.workloads.daemonset import DaemonSetController
+from twin.controllers.workloads.deployment import DeploymentController
+from twin.controllers.workloads.job import JobController
+from twin.controllers.workloads.replicaset import ReplicaSetController
+from twin.controllers.workloads.statefulset import StatefulSetController
 from twin.engine.actions import nodes, objects, workloads
 from twin.engine.actions.delete import Evictions, delete
 from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import DrainEvents, drain
-from twin.engine.actions.recorded_facts import observe
 from twin.engine.actions.replace import Upgrades, replace_nodes
+from twin.engine.recordings.observations import observe
 from twin.scenario import events
 from twin.scenario.events import BaseEvent
 from twin.scheduler.scheduler import Scheduler

@@ -6,7 +6,7 @@ from itertools import chain
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState, Timer
-from twin.controllers.owner import Turnover, title_of
+from twin.controllers.workloads.owner import Turnover, title_of
 from twin.engine.actions.replace import last_progress_ms
 from twin.scenario.times import format_duration
 

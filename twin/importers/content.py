@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-from twin.kube.bulk import is_from_server, without_bulk
-from twin.kube.collection import Found, is_list, item_of_list
 from twin.kube.faults import refusal
 from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, is_custom_group
+from twin.kube.manifests.bulk import is_from_server, without_bulk
+from twin.kube.manifests.collection import Found, is_list, item_of_list
 from twin.kube.shared import Json
 
 _WATCH_TYPES = ("ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR")

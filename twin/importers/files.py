@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from twin.importers.reader import Content, Upload, read_inputs
 from twin.importers.snapshot import partial_dump_warnings
 from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
-from twin.kube.collection import Found
 from twin.kube.faults import Fault, InvalidInput, refusal
+from twin.kube.manifests.collection import Found
+from twin.kube.manifests.yaml import load_document
 from twin.kube.shared import Json
-from twin.kube.yaml import load_document
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
-from twin.scenario.parse import Parsed, parse_scenario
+from twin.scenario.parsing.scenario import Parsed, parse_scenario
 from twin.scenario.wire import to_wire
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from twin.importers.content import Content, Sorter, is_beside_the_point, unless_irrelevant
-from twin.importers.json_stream import END, JsonStream, NotJson
+from twin.importers.formats.json_stream import END, JsonStream, NotJson
 from twin.importers.sources import READ_ERRORS, Allowance, Source, TooLarge, Upload, list_files, name_of, open_sources
-from twin.kube.collection import Found
 from twin.kube.faults import Fault, InvalidInput, refusal
-from twin.kube.yaml import CUT_OFF, decode_text, load_documents
+from twin.kube.manifests.collection import Found
+from twin.kube.manifests.yaml import CUT_OFF, decode_text, load_documents
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
 __all__ = ["Content", "Found", "Upload", "read_inputs"]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from twin.importers.content import Content
-from twin.kube.bulk import is_from_server
 from twin.kube.kinds import DUMP_RESOURCES, is_custom_group
-from twin.kube.omissions import pod_spec_of
+from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.shared import Json
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import ClusterSpec
-from twin.scenario.parse_cluster import check_size
-from twin.scenario.reading import Reading
+from twin.scenario.parsing.cluster import check_size
+from twin.scenario.parsing.reading import Reading
 
 # CronJobs and quotas are fetched only so that the import can say that they are not modelled.
 FULL_DUMP = ("get", ",".join((*DUMP_RESOURCES, "cronjobs", "resourcequotas")), "-A", "-o", "json")

@@ -11,9 +11,9 @@ from pathlib import Path
 from twin.importers.files import Files, in_file
 from twin.importers.sources import HEAD_BYTES, Upload
 from twin.kube.faults import Fault, InvalidInput, refusal, shown
-from twin.kube.yaml import decode_text, load_document
+from twin.kube.manifests.yaml import decode_text, load_document
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
-from twin.scenario.parse import Parsed
+from twin.scenario.parsing.scenario import Parsed
 
 _SCENARIO_KEY = re.compile(
     r"""^(cluster|timeline)\s*:|"cluster"\s*:\s*\{\s*"(nodeGroups|objects|files)\"""", re.MULTILINE

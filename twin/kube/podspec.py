@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from msgspec import field
+from msgspec.structs import replace
 
 from twin.kube.quantity import Quantity
 from twin.kube.selectors import LabelSelector, NodeSelector, NodeSelectorTerm
@@ -131,3 +132,9 @@ class PodSpec(Api, frozen=True):
     priority: int | None = None
     preemption_policy: str = "PreemptLowerPriority"
     termination_grace_period_seconds: int = 30
+
+
+def unpinned(spec: PodSpec) -> PodSpec:
+    """Without the required node affinity, which in a daemon pod only names its node."""
+    node_affinity = replace(spec.affinity.node_affinity, required=None)
+    return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))

@@ -57,3 +57,14 @@ def parse_taint(text: str) -> Taint:
     if not key or effect not in EFFECTS:
         raise ValueError(f"{text!r} is not a taint: write key=value:Effect, with one of {', '.join(EFFECTS)}")
     return Taint(key=key, value=value, effect=effect)
+
+
+def is_eviction_taint(taint: Taint) -> bool:
+    return taint.effect == NO_EXECUTE and taint.key in (NOT_READY, UNREACHABLE)
+
+
+def is_managed(taint: Taint) -> bool:
+    """Whether the taint follows from the node's condition or cordon, whoever adds or removes it."""
+    return is_eviction_taint(taint) or (
+        taint.effect == NO_SCHEDULE and taint.key in (NOT_READY, UNREACHABLE, UNSCHEDULABLE)
+    )

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from twin.analysis.distribution import point_history
+from twin.analysis.tally import Subject
 from twin.cluster.history import History
-from twin.drills.points import point_history
-from twin.drills.results import Point
-from twin.drills.tally import Subject
+from twin.results.drills import Point
 from twin.scenario.times import format_duration
 
 WIDTH, HEIGHT = 260, 96

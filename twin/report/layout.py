@@ -11,8 +11,8 @@ import msgspec
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import R
-from twin.drills.results import Result, Seconds
 from twin.kube.taints import NO_EXECUTE
+from twin.results.drills import Result, Seconds
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Literal
 
+from twin.analysis.wording import describe_event
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Workload
 from twin.cluster.record import Version
 from twin.cluster.state import Config, EventState, Timer
-from twin.drills.results import Result, Seconds
-from twin.drills.running import last_expected_ms
-from twin.drills.wording import describe_event
+from twin.experiments.running import last_expected_ms
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
 from twin.report.layout import records_at
+from twin.results.drills import Result, Seconds
 from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import seconds

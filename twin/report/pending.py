@@ -10,8 +10,8 @@ from twin.cluster.history import History
 from twin.cluster.objects import Pod
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
-from twin.drills.results import Why
-from twin.drills.why import explain_pod
+from twin.experiments.why import explain_pod
+from twin.results.drills import Why
 from twin.scenario.events import Event
 
 _MAX_WORKLOADS = 20

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from twin.drills.wording import listed
+from twin.analysis.wording import listed
 from twin.scenario.times import format_duration, wall_clock
 
 

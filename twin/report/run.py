@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from twin.analysis.summary import summarize
+from twin.analysis.tally import Subject
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Config, EventState
-from twin.drills.results import SummaryRow, Verdict
-from twin.drills.summary import summarize
-from twin.drills.tally import Subject
 from twin.kube.selectors import HOSTNAME
 from twin.report import charts
 from twin.report.effects import Effect, effects_of
@@ -18,6 +17,7 @@ from twin.report.layout import Focus, lay_out
 from twin.report.outline import EventLine, outline_of
 from twin.report.pending import pending_workloads
 from twin.report.rendering import render
+from twin.results.drills import SummaryRow, Verdict
 from twin.scenario.events import Event
 
 _MAX_CHARTED = 6

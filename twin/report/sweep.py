@@ -6,14 +6,14 @@ from collections import defaultdict
 
 import msgspec
 
-from twin.drills.branch import Branch
-from twin.drills.failures import with_nodes
-from twin.drills.results import SummaryRow, Sweep, SweepRun
-from twin.drills.running import fork_engine, run_to_end
-from twin.drills.sweep_run import Base, Plan, pack
-from twin.drills.verdict import judge
+from twin.analysis.verdict.judge import judge
+from twin.experiments.branch import Branch
+from twin.experiments.running import fork_engine, run_to_end
+from twin.experiments.sweeps.failures import with_nodes
+from twin.experiments.sweeps.run import Base, Plan, pack
 from twin.report.rendering import render
 from twin.report.run import course_of
+from twin.results.drills import SummaryRow, Sweep, SweepRun
 from twin.scenario.model import Scenario
 from twin.scenario.times import parse_duration
 

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from twin.kube.yaml import YamlLimits
+from twin.kube.manifests.yaml import YamlLimits
 
 
 class Limits(YamlLimits, frozen=True, kw_only=True):

@@ -8,13 +8,13 @@ import numpy as np
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
-from twin.kube.scheduler_config import DEFAULT_SCHEDULER, Profile, resolve_profiles
+from twin.kube.config.scheduler import DEFAULT_SCHEDULER, Profile, resolve_profiles
 from twin.scheduler import messages
-from twin.scheduler.columns import Ints, Slots
+from twin.scheduler.cache.columns import Ints, Slots
+from twin.scheduler.cache.snapshot import Snapshot
 from twin.scheduler.plan import Plan
 from twin.scheduler.plugin import Request
 from twin.scheduler.preemption import Candidate, preempt
-from twin.scheduler.snapshot import Snapshot
 
 _ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
 _PLANS_KEPT = 64

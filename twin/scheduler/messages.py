@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from twin.kube.scheduler_config import Profile
+from twin.kube.config.scheduler import Profile
 from twin.scheduler.plan import Rejection
 
 NO_NODES = "no nodes available to schedule pods"

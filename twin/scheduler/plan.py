@@ -10,7 +10,7 @@ import numpy as np
 
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
-from twin.scheduler.columns import Ints, Mask, Slots
+from twin.scheduler.cache.columns import Ints, Mask, Slots
 from twin.scheduler.plugin import ALL, Filter, FixedFilter, LocalFilter, Rejected, Request, Rule, Scorer, Where
 from twin.scheduler.plugins import FILTERS, LOCAL_SCORERS, SCORERS
 from twin.scheduler.plugins.node_affinity import named_nodes, unreadable_preference

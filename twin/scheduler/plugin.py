@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twin.cluster.objects import Pod
-from twin.kube.scheduler_config import Profile
+from twin.kube.config.scheduler import Profile
 from twin.kube.selectors import Selector
-from twin.scheduler.columns import Ints, Mask, Slots
-from twin.scheduler.snapshot import Snapshot
+from twin.scheduler.cache.columns import Ints, Mask, Slots
+from twin.scheduler.cache.snapshot import Snapshot
 
 MAX_SCORE = 100
 ALL = slice(None)

@@ -11,12 +11,12 @@ from twin.cluster.budgets import budget_selector, budget_status
 from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import SelectorIndex
 from twin.cluster.objects import Pod, Resource
-from twin.kube.scheduler_config import Profile
+from twin.kube.config.scheduler import Profile
 from twin.kube.selectors import EVERYTHING
-from twin.scheduler.columns import Ints, Slots
+from twin.scheduler.cache.columns import Ints, Slots
+from twin.scheduler.cache.snapshot import Snapshot
 from twin.scheduler.messages import NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
-from twin.scheduler.snapshot import Snapshot
 
 PREEMPTED = "preempted by"  # how the deletion reason of a victim begins
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more

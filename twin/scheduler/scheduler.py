@@ -17,7 +17,7 @@ from twin.scheduler.plan import Plan
 from twin.scheduler.plugin import Change
 from twin.scheduler.plugins.node_resources_fit import needs
 from twin.scheduler.preemption import PREEMPTED, could_preempt
-from twin.scheduler.waiting import Waiting, WaitingRoom
+from twin.scheduler.unschedulable_queue import Waiting, WaitingRoom
 
 _SAMPLING_START = "scheduler/sampling-start"
 # Upstream looks every 30 s for pods that have waited more than five minutes.

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from twin.engine.engine import Goal, Stop
 from twin.kube.faults import refusal
+from twin.results.views import Advanced, AdvanceRequest, Progress
 from twin.scenario.times import MAX_TIME_MS, format_duration, parse_duration, seconds
 from twin.service.errors import Conflict, LimitExceeded, Unavailable
 from twin.service.limits import ServiceLimits, variable
 from twin.service.requests import read_field, read_request
 from twin.service.stored import StoredScenario, notices
-from twin.service.views import Advanced, AdvanceRequest, Progress
 from twin.store import scenarios
 from twin.store.calls import KeyedCall
 from twin.store.database import Database

@@ -10,18 +10,7 @@ from typing import Self
 import msgspec
 
 from twin.engine.engine import Engine
-from twin.scenario.parse import Parsed, parse_scenario
-from twin.service import editing
-from twin.service.advancing import Advance, read_advance
-from twin.service.cache import Cache
-from twin.service.errors import Conflict
-from twin.service.forking import add_fork
-from twin.service.growth import bound_growth
-from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
-from twin.service.paging import read_cursor, write_cursor
-from twin.service.requests import next_event_number, read_request
-from twin.service.stored import StoredScenario, keep_engine, notices, scenario_view
-from twin.service.views import (
+from twin.results.views import (
     DEFAULT_PAGE,
     Advanced,
     EventsRequest,
@@ -32,6 +21,17 @@ from twin.service.views import (
     Progress,
     ScenarioView,
 )
+from twin.scenario.parsing.scenario import Parsed, parse_scenario
+from twin.service import editing
+from twin.service.advancing import Advance, read_advance
+from twin.service.cache import Cache
+from twin.service.errors import Conflict
+from twin.service.forking import add_fork
+from twin.service.growth import bound_growth
+from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
+from twin.service.paging import read_cursor, write_cursor
+from twin.service.requests import next_event_number, read_request
+from twin.service.stored import StoredScenario, keep_engine, notices, scenario_view
 from twin.store import scenarios, schema, timeline
 from twin.store.calls import KeyedCall
 from twin.store.database import Database

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from twin.drills.chain import UnknownPod
-from twin.drills.diff import compare
-from twin.drills.fixes import fix_expectation
-from twin.drills.results import Diff, Remedies, SummaryRow, Verdict, Why
-from twin.drills.summary import summarize
-from twin.drills.verdict import judge
-from twin.drills.why import explain_pod
-from twin.drills.wording import counted
+from twin.analysis.diff import compare
+from twin.analysis.summary import summarize
+from twin.analysis.verdict.judge import judge
+from twin.analysis.why.chain import UnknownPod
+from twin.analysis.wording import counted
+from twin.experiments.fixes.expectations import fix_expectation
+from twin.experiments.why import explain_pod
+from twin.results.drills import Diff, Remedies, SummaryRow, Verdict, Why
+from twin.results.views import DEFAULT_PAGE, Page, Time
 from twin.service.core import Service
 from twin.service.errors import NotFound
 from twin.service.paging import page_of
-from twin.service.views import DEFAULT_PAGE, Page, Time
 
 
 def verdict(service: Service, scenario_id: str, *, ended: bool = False) -> Verdict:

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from twin.cluster.state import EventState
-from twin.engine.actions.recorded import NOT_SIMULATING
+from twin.engine.recordings.causes import NOT_SIMULATING
 from twin.kube.faults import Fault, InvalidInput, shown
+from twin.results.views import Json, Page
 from twin.scenario.events import Event
 from twin.scenario.limits import Limits
-from twin.scenario.parse import parse_events, parse_expectations
+from twin.scenario.parsing.scenario import parse_events, parse_expectations
 from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, LimitExceeded
@@ -21,7 +22,6 @@ from twin.service.paging import read_cursor, write_cursor
 from twin.service.presenting import event_view
 from twin.service.requests import next_event_number
 from twin.service.stored import StoredScenario
-from twin.service.views import Json, Page
 from twin.store import scenarios, timeline
 from twin.store.scenarios import ScenarioRow
 

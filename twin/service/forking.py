@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import Config, EventState, Notice
-from twin.engine.actions.recorded import NOT_SIMULATING
 from twin.engine.engine import reconfigure
+from twin.engine.recordings.causes import NOT_SIMULATING
 from twin.kube.faults import refusal, shown, suggestion
+from twin.results.views import ForkRequest
 from twin.scenario.events import Event, Observe
-from twin.scenario.parse import parse_settings
+from twin.scenario.parsing.scenario import parse_settings
 from twin.service.editing import add_events
 from twin.service.errors import Conflict
 from twin.service.stored import StoredScenario, notices
-from twin.service.views import ForkRequest
 from twin.store import decisions, scenarios, timeline
 from twin.store.history import copy_past, write_changes
 from twin.store.scenarios import ScenarioRow

@@ -14,10 +14,10 @@ from twin.importers.recordings import WHOLE, Cut, import_content
 from twin.importers.sources import READ_ERRORS, Allowance, open_sources
 from twin.importers.uploads import read_uploaded_scenario
 from twin.kube.faults import InvalidInput, refusal, shown, suggestion
-from twin.scenario.parse import parse_scenario
+from twin.results.views import ScenarioView
+from twin.scenario.parsing.scenario import parse_scenario
 from twin.service.core import Service
 from twin.service.limits import check_values
-from twin.service.views import ScenarioView
 
 _OPTIONS = ("name", "from", "to", "causesOnly")
 _MOST_PARTS = 10_000

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from twin.kube.faults import refusal
-from twin.service.views import DEFAULT_PAGE, MAX_PAGE, Item, Page
+from twin.results.views import DEFAULT_PAGE, MAX_PAGE, Item, Page
 
 _NUMBER = "[0-9]{1,18}"
 

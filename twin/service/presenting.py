@@ -10,11 +10,11 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Decision, EventState
 from twin.kube.quantity import CPU, MEMORY, PODS, format_amount
+from twin.results.views import DecisionDetail, DecisionView, Json, NodeVerdict, NodeView, PodView, TaintView
 from twin.scenario.events import Event
 from twin.scenario.times import seconds
 from twin.scenario.wire import to_wire
 from twin.scheduler.explain import NodeTable, pending_message
-from twin.service.views import DecisionDetail, DecisionView, Json, NodeVerdict, NodeView, PodView, TaintView
 
 
 def pod_view(cluster: Cluster, pod: Pod) -> PodView:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar, get_args
 
-from twin.drills.points import point_at, point_history, unknown_workload, workload_rows
-from twin.drills.results import Point, WorkloadRow
-from twin.drills.tally import Subject
+from twin.analysis.distribution import point_at, point_history, unknown_workload, workload_rows
+from twin.analysis.tally import Subject
 from twin.kube.faults import refusal, shown, suggestion
 from twin.kube.kinds import parse_workload
 from twin.kube.selectors import HOSTNAME, parse_selector
+from twin.results.drills import Point, WorkloadRow
+from twin.results.views import DEFAULT_PAGE, DecisionDetail, DecisionView, Item, NodeView, Outcome, Page, PodView, Time
 from twin.scenario.times import parse_duration
 from twin.scheduler.explain import explain_decision
 from twin.service.core import Service
@@ -20,7 +21,6 @@ from twin.service.paging import read_cursor, write_cursor
 from twin.service.presenting import decision_detail, decision_view, node_view, pod_view
 from twin.service.requests import read_field
 from twin.service.stored import StoredScenario
-from twin.service.views import DEFAULT_PAGE, DecisionDetail, DecisionView, Item, NodeView, Outcome, Page, PodView, Time
 from twin.store import decisions as decision_log
 
 Thing = TypeVar("Thing")

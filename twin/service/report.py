@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from twin.drills.verdict import judge
+from twin.analysis.verdict.judge import judge
 from twin.kube.kinds import parse_workload
 from twin.kube.selectors import ZONE
 from twin.report.layout import Focus, Layout, NodeState, lay_out
 from twin.report.outline import Outline, outline_of
+from twin.results.views import Time
 from twin.service.core import Service
 from twin.service.requests import read_field
-from twin.service.views import Time
 
 
 def report(service: Service, scenario_id: str, *, ended: bool = False) -> str:

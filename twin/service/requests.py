@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from twin.kube.decoding import Decoder
 from twin.kube.faults import Fault, InvalidInput, refusal
+from twin.results.views import Request
 from twin.scenario.events import Event
 from twin.service.limits import ServiceLimits
-from twin.service.views import Request
 
 Shape = TypeVar("Shape", bound=Request)
 Value = TypeVar("Value")

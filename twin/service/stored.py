@@ -14,6 +14,7 @@ from twin.cluster.record import R, Version
 from twin.cluster.state import Notice
 from twin.engine.engine import Engine
 from twin.kube.faults import refusal
+from twin.results.views import Progress, ScenarioView, Time
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import format_duration, format_timestamp, parse_time, seconds
@@ -22,7 +23,6 @@ from twin.service.cache import Cache
 from twin.service.growth import bound_growth
 from twin.service.limits import ServiceLimits
 from twin.service.requests import read_field
-from twin.service.views import Progress, ScenarioView, Time
 from twin.store import timeline
 from twin.store.history import StoredHistory
 from twin.store.scenarios import ScenarioRow

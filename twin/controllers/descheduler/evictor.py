@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
+from twin.apiserver.admission import SYSTEM_PRIORITIES
+from twin.apiserver.eviction import belongs_to_node, evict
 from twin.cluster.budgets import budgets_of
 from twin.cluster.objects import Node, Pod
-from twin.controllers.admission import SYSTEM_PRIORITIES
 from twin.controllers.descheduler.survey import Survey, ready_nodes
-from twin.controllers.eviction import belongs_to_node, evict
 from twin.kube.selectors import EVERYTHING, LabelSelector, Selector, compile_selector
 from twin.kube.workloads import PriorityClass
 from twin.scenario.descheduler_policy import EvictorArgs, Scope, Strategy

@@ -9,7 +9,7 @@ import msgspec
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
-from twin.controllers.machines import requested_on
+from twin.controllers.cloud.machines import requested_on
 from twin.kube.quantity import PODS
 from twin.kube.selectors import parse_selector
 from twin.kube.taints import repels

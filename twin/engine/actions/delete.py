@@ -7,17 +7,17 @@ from typing import ClassVar, TypeVar
 
 from msgspec.structs import replace
 
+from twin.apiserver.deletion import DELETED, delete_namespace, delete_resource, delete_workload
+from twin.apiserver.eviction import evict, identity
+from twin.apiserver.registry import Stored, objects_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
-from twin.controllers.eviction import evict, identity
-from twin.controllers.garbage import DELETED, delete_namespace, delete_resource, delete_workload
 from twin.engine.actions.drain import report_blocked
 from twin.engine.actions.missing import named_object, not_found
 from twin.engine.actions.targets import named_node
 from twin.engine.actions.workloads import named_workload
-from twin.engine.manifests import Stored, objects_of
 from twin.engine.outcome import EventFailed, finish_event
 from twin.kube.kinds import is_namespaced
 from twin.kube.objects import Object

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
+from twin.apiserver.eviction import belongs_to_node
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.record import Record
 from twin.cluster.state import EventState
-from twin.controllers.drain import NodeDrain, drain_key, start_drain
-from twin.controllers.eviction import belongs_to_node
+from twin.controllers.maintenance.node_drain import NodeDrain, drain_key, start_drain
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import finish_event
 from twin.scenario.events import Drain

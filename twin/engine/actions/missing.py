@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from twin.apiserver.registry import Stored, find_object
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Resource, Workload
-from twin.engine.manifests import Stored, find_object
 from twin.engine.outcome import EventFailed
 from twin.kube.faults import suggestion
 from twin.kube.kinds import is_namespaced

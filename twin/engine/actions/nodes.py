@@ -6,13 +6,12 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
-from twin.controllers.cloud import LostMachine, ZoneOutage
-from twin.controllers.machines import add_node, copy_of, group_shapes, relabelled, zone_name
-from twin.controllers.node_lifecycle import is_managed
+from twin.controllers.cloud.machines import add_node, copy_of, group_shapes, relabelled, zone_name
+from twin.controllers.cloud.provider import LostMachine, ZoneOutage
 from twin.engine.actions.targets import known_names, named_node, target_nodes
 from twin.engine.outcome import EventFailed
 from twin.kube.selectors import OLD_ZONE, ZONE, parse_selector
-from twin.kube.taints import Taint, parse_taint
+from twin.kube.taints import Taint, is_managed, parse_taint
 from twin.scenario import events
 
 

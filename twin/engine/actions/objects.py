@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.admission import Refused, admit
+from twin.apiserver.records.nodes import node_from_manifest
+from twin.apiserver.records.pods import pod_from_manifest
+from twin.apiserver.records.workloads import workload_from_manifest
+from twin.apiserver.registry import Stored, find_object, loading_order, manifest_of, put_manifest
 from twin.cluster.cluster import Cluster
-from twin.cluster.node_manifests import node_from_manifest
 from twin.cluster.objects import Node, Pod, Workload
-from twin.controllers.admission import Refused, admit
-from twin.controllers.adoption import adopt_replica_sets
-from twin.controllers.node_lifecycle import is_managed
+from twin.controllers.workloads.adoption import adopt_replica_sets
 from twin.engine.actions.missing import named_object
 from twin.engine.actions.workloads import within_limits
-from twin.engine.manifests import Stored, find_object, loading_order, manifest_of, put_manifest
 from twin.engine.outcome import EventFailed
-from twin.engine.pod_manifests import pod_from_manifest
-from twin.engine.workload_manifests import workload_from_manifest
 from twin.kube.faults import InvalidInput
-from twin.kube.manifest import check_manifest, describe
-from twin.kube.patch import apply_patch, check_update
+from twin.kube.manifests.clean import check_manifest, describe
+from twin.kube.manifests.patch import apply_patch, check_update
+from twin.kube.manifests.revisions import RESTARTED_AT
 from twin.kube.podspec import PodSpec
-from twin.kube.revisions import RESTARTED_AT
 from twin.kube.shared import Json
+from twin.kube.taints import is_managed
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONTROLLER_KINDS
 from twin.scenario.events import Apply, Patch

@@ -14,8 +14,8 @@ from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node
 from twin.cluster.record import Record
 from twin.cluster.state import EventState
-from twin.controllers.drain import NodeDrain, drain_key, start_drain
-from twin.controllers.machines import add_node, copy_of
+from twin.controllers.cloud.machines import add_node, copy_of
+from twin.controllers.maintenance.node_drain import NodeDrain, drain_key, start_drain
 from twin.engine.actions.drain import DrainProgress, report_blocked
 from twin.engine.actions.nodes import warn_of_failed_zones
 from twin.engine.actions.targets import target_nodes

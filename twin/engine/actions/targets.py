@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
-from twin.controllers.machines import zone_name
+from twin.controllers.cloud.machines import zone_name
 from twin.engine.outcome import EventFailed
 from twin.kube.faults import suggestion
 from twin.kube.selectors import parse_selector

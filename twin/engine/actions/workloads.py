@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.records.workloads import workload_from_manifest, workload_manifest
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
-from twin.controllers.owner import spec_of
 from twin.engine.actions.missing import not_found
 from twin.engine.outcome import EventFailed
-from twin.engine.workload_manifests import workload_from_manifest, workload_manifest
-from twin.kube.revisions import RESTARTED_AT
+from twin.kube.manifests.revisions import RESTARTED_AT
 from twin.scenario.events import Restart, Scale
-from twin.scenario.limits import DEFAULT_LIMITS
 from twin.scenario.times import format_duration
 
 
@@ -27,7 +25,7 @@ def restart(cluster: Cluster, event: Restart) -> None:
     workload = named_workload(cluster, event.namespace, event.workload)
     if workload.kind not in ("Deployment", "StatefulSet", "DaemonSet"):
         raise EventFailed(f"a {workload.kind} cannot be restarted; delete its pods instead")
-    if spec_of(workload).paused:
+    if workload.spec.paused:
         raise EventFailed(f"{event.workload} is paused, so it cannot be restarted")
     manifest = workload_manifest(workload)
     annotations = manifest["spec"]["template"].setdefault("metadata", {}).setdefault("annotations", {})
@@ -44,11 +42,11 @@ def named_workload(cluster: Cluster, namespace: str, reference: str) -> Workload
 
 def within_limits(cluster: Cluster, workload: Workload) -> Workload:
     """Raises EventFailed if the cluster would want more pods than a scenario may have."""
-    spec, old = spec_of(workload), cluster.workloads.get(workload.key)
+    spec, old = workload.spec, cluster.workloads.get(workload.key)
     wanted = workload.replicas
     if workload.kind == "Job":
         wanted = min(count for count in (spec.parallelism or 1, spec.completions) if count is not None)
     more = wanted - (old.replicas if old else 0)
-    if more > 0 and len(cluster.pods) + more > DEFAULT_LIMITS.pods:
-        raise EventFailed(f"{wanted} pods of {workload.reference} would pass the limit of {DEFAULT_LIMITS.pods} in all")
+    if more > 0 and len(cluster.pods) + more > cluster.limits.pods:
+        raise EventFailed(f"{wanted} pods of {workload.reference} would pass the limit of {cluster.limits.pods} in all")
     return workload

@@ -29,12 +29,12 @@ from twin.importers.recordings.writes import (
     version_of,
 )
 from twin.importers.snapshot import FULL_DUMP, import_scenario
-from twin.kube.collection import Found
 from twin.kube.faults import refusal
 from twin.kube.kinds import MODELLED
+from twin.kube.manifests.collection import Found
 from twin.kube.shared import Json
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
-from twin.scenario.reading import Reading
+from twin.scenario.parsing.reading import Reading
 from twin.scenario.times import format_timestamp, parse_duration, parse_timestamp
 
 __all__ = ["WHOLE", "Cut", "import_content"]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from twin.engine.pod_manifests import is_finished
+from twin.apiserver.records.pods import is_finished
 from twin.importers.recordings.difference import patch_between
 from twin.importers.recordings.implied import deployment_key
 from twin.importers.recordings.tracker import Change, Tracker, is_active

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from twin.kube.api_fields import field_type, item_type, merge_key
+from twin.kube.releases.schema import field_type, item_type, merge_key
 from twin.kube.shared import Json
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from twin.engine.pod_manifests import is_finished
+from twin.apiserver.records.pods import is_finished
 from twin.importers.recordings.causes import has_ended, intent, workload_key
 from twin.importers.recordings.tracker import Change, Tracker
 from twin.importers.recordings.undo_nodes import taints_of
 from twin.importers.recordings.writes import Key, dig, disruption, is_deleting, node_of, owner_key, readiness
-from twin.kube.revisions import REVISION_HASH, revision_of
+from twin.kube.manifests.revisions import REVISION_HASH, revision_of
 from twin.kube.shared import Json
 from twin.kube.taints import NO_EXECUTE
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from twin.importers.recordings.tracker import Change, Tracker
 from twin.importers.recordings.writes import Key, Write, copied, dig, owner_key, with_fields
-from twin.kube.revisions import TEMPLATE_HASH
+from twin.kube.manifests.revisions import TEMPLATE_HASH
 from twin.kube.shared import Json
 from twin.scenario.times import format_timestamp
 

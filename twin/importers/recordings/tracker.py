@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from twin.apiserver.records.pods import is_finished
 from twin.cluster.indexes import Groups
-from twin.engine.pod_manifests import is_finished
 from twin.importers.recordings.writes import (
     Cleaner,
     Key,
@@ -23,7 +23,7 @@ from twin.importers.recordings.writes import (
     with_fields,
 )
 from twin.kube.faults import InvalidInput
-from twin.kube.patch import apply_patch
+from twin.kube.manifests.patch import apply_patch
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
 from twin.scenario.times import format_timestamp

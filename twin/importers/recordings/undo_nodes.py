@@ -9,11 +9,10 @@ from typing import Any
 import msgspec
 
 from twin.cluster.stamps import condition_of
-from twin.controllers.node_lifecycle import is_managed
 from twin.importers.recordings.writes import Key, Remarks, Write, dig, key_of, moment_ms, readiness, with_fields
 from twin.kube.selectors import HOSTNAME, ZONE
 from twin.kube.shared import Json
-from twin.kube.taints import UNSCHEDULABLE, Taint
+from twin.kube.taints import UNSCHEDULABLE, Taint, is_managed
 
 
 def taints_of(node: Json) -> list[Taint]:

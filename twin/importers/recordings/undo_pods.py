@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from twin.apiserver.records.pods import is_finished
 from twin.cluster.stamps import condition_of
-from twin.engine.pod_manifests import is_finished
 from twin.importers.recordings.writes import (
     Remarks,
     Write,

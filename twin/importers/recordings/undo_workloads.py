@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from twin.importers.recordings.implied import SIZE_NOTES, deployment_key, replica_set_of
 from twin.importers.recordings.writes import Key, Remarks, Write, copied, dig, key_of, owner_key, with_fields
-from twin.kube.revisions import REVISION_HASH, TEMPLATE_HASH
+from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.shared import Json
 
 Children = Mapping[Key | None, list[Json]]

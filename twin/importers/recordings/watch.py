@@ -24,7 +24,7 @@ from twin.importers.recordings.writes import (
     version_of,
 )
 from twin.kube.kinds import MODELLED, is_custom_group
-from twin.kube.revisions import REVISION_HASH
+from twin.kube.manifests.revisions import REVISION_HASH
 from twin.kube.shared import Json
 
 _OWN_MANAGERS = ("kube-controller-manager", "kube-scheduler", "kubelet")

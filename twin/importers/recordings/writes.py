@@ -10,7 +10,7 @@ import msgspec
 
 from twin.cluster.stamps import condition_of, controller_of, unix_ms
 from twin.kube.kinds import MODELLED
-from twin.kube.manifest import inspect_manifest
+from twin.kube.manifests.clean import inspect_manifest
 from twin.kube.shared import Json
 
 # An autoscaler's object bears only on a first replica count. What it does shows as writes to its workload.

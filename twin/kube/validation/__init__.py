@@ -1,1 +1,1 @@
-"""What the API server checks when an object is created. `twin.kube.manifest` is the way in."""
+"""What the API server checks when an object is created. `twin.kube.manifests.clean` is the way in."""

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 
 from twin.kube.faults import shown, suggestion
+from twin.kube.manifests.redaction import digest_env_value, redact_annotations
 from twin.kube.quantity import thousandths
-from twin.kube.redaction import digest_env_value, redact_annotations
 from twin.kube.shared import Json
 from twin.kube.validation.placement import check_distinct_constraints, check_label_keys_against_selectors
 from twin.kube.validation.report import Path, Report, Rule, entry

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from twin.kube.api_fields import api_types
 from twin.kube.faults import near_match
+from twin.kube.releases.schema import api_types
 
 # Every key inside these types matters.
 _RULE_TYPES = frozenset(

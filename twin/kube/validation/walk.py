@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 
-from twin.kube.api_fields import api_types, item_type
 from twin.kube.faults import near_match, shown
 from twin.kube.quantity import parse_quantity
+from twin.kube.releases.schema import api_types, item_type
 from twin.kube.validation import cluster, placement, pods, workloads
 from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
 from twin.kube.validation.report import Path, Report, Rule, entry

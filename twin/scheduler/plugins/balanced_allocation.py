@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from twin.scheduler.columns import Ints, Slots
+from twin.scheduler.cache.columns import Ints, Slots
 from twin.scheduler.plugin import MAX_SCORE, Request, Scorer
 from twin.scheduler.plugins.node_resources_fit import usages
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from twin.scheduler.columns import Columns, Ints
+from twin.scheduler.cache.columns import Columns, Ints
 from twin.scheduler.plugin import MAX_SCORE, Request, Scorer
 
 _TOO_SMALL_TO_MATTER = 23 << 20

@@ -9,10 +9,10 @@ import numpy as np
 from twin.cluster.objects import Pod
 from twin.kube.selectors import EVERYTHING, Selector
 from twin.kube.template import AffinityTerm
-from twin.scheduler.columns import Ints, Mask, Slots
+from twin.scheduler.cache.columns import Ints, Mask, Slots
+from twin.scheduler.cache.pod_counts import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
+from twin.scheduler.cache.snapshot import Snapshot
 from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
-from twin.scheduler.snapshot import Snapshot
-from twin.scheduler.tallies import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
 
 
 def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:

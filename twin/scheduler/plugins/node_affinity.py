@@ -6,7 +6,7 @@ import numpy as np
 
 from twin.cluster.objects import Pod
 from twin.kube.selectors import Selector
-from twin.scheduler.columns import Columns, Ints, Mask
+from twin.scheduler.cache.columns import Columns, Ints, Mask
 from twin.scheduler.plugin import Change, Filter, FixedFilter, Rejected, Request, Scorer, normalised
 
 

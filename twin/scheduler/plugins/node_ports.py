@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from twin.cluster.objects import Pod
 from twin.kube.demand import ANY_ADDRESS
-from twin.scheduler.columns import Ints
+from twin.scheduler.cache.columns import Ints
+from twin.scheduler.cache.pod_counts import DomainCounts
 from twin.scheduler.plugin import Change, Filter, Request, Rule, Where, plus
-from twin.scheduler.tallies import DomainCounts
 
 
 class _Ports(Filter):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from twin.cluster.objects import Pod
-from twin.kube.plugin_args import ShapePoint, WeightedResource
+from twin.kube.config.plugin_args import ShapePoint, WeightedResource
+from twin.kube.config.scheduler import Profile
 from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
-from twin.kube.scheduler_config import Profile
 from twin.kube.template import PodTemplate
-from twin.scheduler.columns import Columns, Ints, Mask, Slots
+from twin.scheduler.cache.columns import Columns, Ints, Mask, Slots
 from twin.scheduler.plugin import MAX_SCORE, Change, Filter, LocalFilter, Request, Rule, Scorer, Where
 
 

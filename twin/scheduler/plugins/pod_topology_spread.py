@@ -11,11 +11,11 @@ import numpy as np
 from twin.cluster.objects import Pod
 from twin.kube.podspec import TopologySpreadConstraint
 from twin.kube.selectors import EVERYTHING, HOSTNAME, ZONE, Selector
-from twin.scheduler.columns import Ints, Mask, Slots
+from twin.scheduler.cache.columns import Ints, Mask, Slots
+from twin.scheduler.cache.pod_counts import DomainCounts, Namespaces, PodQuery, Tally
 from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
 from twin.scheduler.plugins.node_affinity import acceptable_nodes
 from twin.scheduler.plugins.taint_toleration import tolerable_nodes
-from twin.scheduler.tallies import DomainCounts, Namespaces, PodQuery, Tally
 
 SKEWED = "node(s) didn't match pod topology spread constraints"
 _UNLABELLED = f"{SKEWED} (missing required label)"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from twin.kube.taints import PREFER_NO_SCHEDULE, Toleration, is_tolerated, repels
-from twin.scheduler.columns import Columns, Ints, Mask
+from twin.scheduler.cache.columns import Columns, Ints, Mask
 from twin.scheduler.plugin import MAX_SCORE, Change, Filter, FixedFilter, Request, Scorer, normalised
 
 

@@ -12,7 +12,7 @@ from twin.cluster.volumes import bind_claim, free_volumes
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement
 from twin.kube.shared import Document
-from twin.scheduler.columns import Columns, Ints, Mask
+from twin.scheduler.cache.columns import Columns, Ints, Mask
 from twin.scheduler.plugin import Change, Filter, FixedFilter, Rejected, Request
 
 _NO_VOLUME = -1

@@ -8,7 +8,7 @@ import numpy as np
 
 from twin.cluster.objects import Pod
 from twin.kube.objects import PersistentVolumeClaim
-from twin.scheduler.columns import Ints
+from twin.scheduler.cache.columns import Ints
 from twin.scheduler.plugin import Change, Filter, Rejected, Request, Rule, Where, plus
 
 _IN_USE = (

@@ -1,0 +1,69 @@
+"""A worker process: it has a service of its own, and carries out one call at a time for the server that started it.
+
+Calls come pickled on standard input, and outcomes leave on standard output. The server holds the other ends, so when
+it dies, however that happens, the input ends and the worker goes too.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from typing import BinaryIO
+
+import twin.service.queries  # noqa: F401  (so that the first call does not wait for it)
+from twin.service.core import Service
+from twin.service.errors import InvalidInput, ServiceError
+from twin.store.database import Database
+from twin_api.workers.calls import HEADER, Call, frame
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server decides
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, inbox), daemon=True).start()
+    url, limits = pickle.loads(inbox.get())
+    service = Service(Database(url), limits)
+
+    def stop(*_: object) -> None:
+        service.stopping.set()
+        inbox.put(b"")
+
+    signal.signal(signal.SIGTERM, stop)
+    # A large cluster is millions of objects with no garbage among them: looking for some took a third of the time.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 50)
+    replies.writelines(frame(None))
+    replies.flush()
+    while call := inbox.get():
+        replies.writelines(_carry_out(service, pickle.loads(call)))
+        replies.flush()
+    os._exit(0)  # without the seconds that freeing a large cluster takes
+
+
+def _listen(calls: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
+    while len(header := calls.read(HEADER.size)) == HEADER.size:
+        inbox.put(calls.read(*HEADER.unpack(header)))
+    os._exit(0)
+
+
+def _carry_out(service: Service, call: Call) -> tuple[bytes, bytes]:
+    try:
+        return frame(call.run(service))
+    except (ServiceError, InvalidInput) as error:
+        return frame(error)
+    except MemoryError:
+        os._exit(1)  # the server answers as for a worker that the kernel ended, and starts a clean one
+    except Exception:
+        return frame(RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.drills import FAIL_A, WEB, outage, play, zones
+from tests.support.sim import deployment, spread
+from twin.experiments.sweeps.sweep import Plan, sweep
+from twin.report.run import run_report
+from twin.report.sweep import sweep_report
+from twin.scenario.parsing.scenario import parse_scenario
+
+MARKUP = '</title><img src=x onerror="alert(1)">'
+NONE_PENDING = {"name": MARKUP, "workload": WEB, "at": 600, "pending": {"max": 0}}
+
+
+def report_of(scenario, name="outage", until=None):
+    drill = play(scenario, until)
+    return run_report(name, drill.history, drill.events, drill.verdict)
+
+
+def open_file(visit, tmp_path, html):
+    (tmp_path / "report.html").write_text(html, encoding="utf-8")
+    return visit((tmp_path / "report.html").as_uri(), offline=True)
+
+
+def test_a_runs_report_tells_the_outage_offline(visit, tmp_path):
+    scenario = outage("DoNotSchedule", NONE_PENDING, timeline=[FAIL_A | {"note": MARKUP}])
+    page = open_file(visit, tmp_path, report_of(scenario, MARKUP))
+
+    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("#verdict")).to_contain_text("Failed 1 of 1 expectation failed")
+    expect(page.locator("#verdict")).to_contain_text("podStartup")
+    expect(page.locator("#cluster")).to_contain_text("4 serving, 2 Terminating, 2 Pending")
+    expect(page.locator("#charts").get_by_role("img")).to_have_count(3)
+    expect(page.locator("#timeline")).to_contain_text(re.compile(r"fail zone a.*1m50s\s+2 nodes marked NotReady", re.S))
+    expect(page.locator("#pending")).to_contain_text("2 still Pending")
+    expect(page.locator("#pending")).to_contain_text("didn't match pod topology spread constraints")
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_a_sweeps_report_puts_the_worst_failure_first(visit, tmp_path):
+    pinned = deployment("pinned", 2, nodeSelector={"topology.kubernetes.io/zone": "b"})
+    parsed = parse_scenario({"cluster": zones(pinned)})
+    result = sweep(parsed, Plan(fail="each-zone", seeds=2))
+    page = open_file(visit, tmp_path, sweep_report("shop", result, parsed.scenario))
+
+    expect(page.locator("#verdict")).to_contain_text("withstood 2 of 3 failures")
+    worst = page.locator("#failures tbody tr").first
+    for text in (result.failures[0].failure, "2 of 2 failed", "0%", "deployment/pinned"):
+        expect(worst).to_contain_text(text)
+    expect(page.locator("#runs pre").first).to_contain_text('"action":"fail"')
+    expect(page.locator("#charts").get_by_role("img")).to_have_count(3)
+    expect(page.locator("#timeline")).to_contain_text("fail zone b")
+    expect(page.locator("#pending")).to_contain_text("2 still Pending")
+
+
+def test_a_wait_that_has_ended_is_still_explained():
+    html = report_of(outage("DoNotSchedule", timeline=[FAIL_A, {"at": 1010, "action": "recover", "zone": "a"}]))
+
+    assert "2 pods waited for a node, from 6m50s on; the longest wait was 10m." in html
+    assert "still Pending" not in html
+    assert "✓ Passed" not in html, "nothing was asserted"
+    assert "topology spread constraints" in html
+
+
+def test_a_dip_far_shorter_than_a_pixel_is_drawn():
+    blip = [{"at": "1d", "action": "fail", "zone": "a"}, {"at": "1d1s", "action": "recover", "zone": "a"}]
+    html = report_of(outage(timeline=blip), until=2 * 86_400)
+
+    assert re.search(r'class="line serving" d="[^"]*H130V32.0H130V0.0H260"', html)
+
+
+def test_the_report_of_a_large_cluster_is_small_and_says_what_it_leaves_out():
+    apps = [deployment(f"app-{n}", 6, topologySpreadConstraints=[spread(f"app-{n}")]) for n in range(120)]
+    html = report_of({"cluster": zones(*apps, count=300), "timeline": [FAIL_A]})
+
+    assert len(html) < 150_000
+    assert "70 more workloads not shown" in html
+    assert "100 more workloads not shown" in html.partition('id="pending"')[2]
+
+
+def test_a_scenario_that_has_not_run_has_a_report_too(server):
+    reply = server.http.get(f"{server.create({'cluster': {}})}/report")
+
+    assert reply.status_code == 200
+    assert reply.headers["content-disposition"].startswith("attachment")
+    assert "The scenario has no events" in reply.text

@@ -1,0 +1,150 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+
+from tests.support.drills import WEB, outage, play, web, zones
+from tests.support.sim import deployment
+from twin.analysis.summary import summarize
+from twin.experiments import executor as workers
+from twin.experiments.sweeps.sweep import Plan, sweep
+from twin.kube.faults import InvalidInput
+from twin.report.junit import sweep_xml
+from twin.scenario.parsing.scenario import parse_scenario
+
+
+def swept(scenario, plan=None, **options):
+    return sweep(parse_scenario(scenario), plan or Plan(), **options)
+
+
+def pinned():
+    return {"cluster": zones(web(), deployment("db", 1, nodeSelector={"topology.kubernetes.io/zone": "b"}))}
+
+
+@pytest.mark.parametrize(("when", "passed"), [("ScheduleAnyway", True), ("DoNotSchedule", False)])
+def test_with_no_expectations_a_run_passes_when_nothing_is_left_short(when, passed):
+    result = swept(outage(when, timeline=()), Plan(seeds=2))
+    assert [(run.failure, run.seed) for run in result.runs] == [(f"zone={z}", s) for z in "abc" for s in (0, 1)]
+    assert {run.passed for run in result.runs} == {result.passed} == {passed}
+
+
+def test_the_worst_failure_comes_first_and_can_be_repeated_alone():
+    result = swept(pinned(), Plan(seeds=2))
+    worst = result.failures[0]
+    assert (worst.failure, worst.failed_seeds, worst.left_short) == ("zone=b", 2, ["deployment/db"])
+    assert [failure.failed_seeds for failure in result.failures[1:]] == [0, 0]
+    assert swept({**pinned(), "seed": 1}, Plan(only=("zone=b",))).runs == [result.runs[3]]
+    assert ElementTree.fromstring(sweep_xml("pinned", result)).get("failures") == "2"
+
+
+def test_a_run_is_the_scenario_with_its_events_added():
+    for run in swept(pinned(), Plan(fail="each-node", for_ms=600_000, delete_after_ms=90_000)).runs:
+        assert summarize(play({**pinned(), "timeline": run.events}).history) == run.workloads
+
+
+def test_a_run_says_what_holds_a_workload_back():
+    database = {**deployment("db", 3), "kind": "StatefulSet"}
+    (run,) = swept({"cluster": zones(web("DoNotSchedule"), database, count=3)}, Plan(only=("zone=a",))).runs
+    assert "4 of 6 serving and 2 Pending (0/3 nodes are available" in run.reasons[0]
+    assert "stays Terminating" in run.reasons[1]
+
+
+def test_expectations_are_judged_on_the_past_too():
+    expect = {"workload": WEB, "from": 0, "to": "1h", "serving": {"min": 1}}
+    (run,) = swept(outage("ScheduleAnyway", expect, timeline=()), Plan(fail="each-pool")).runs
+    assert run.reasons[0].startswith("At 0s")
+
+
+def test_manifests_alone_get_three_zones():
+    result = swept({"cluster": {"objects": [web("DoNotSchedule"), deployment("big", 3, cpu=20)]}})
+    assert [failure.left_short for failure in result.failures] == [[WEB]] * 3
+    assert "The input has no nodes" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "plan", "words"),
+    [
+        ({"cluster": zones(web(), zones=[])}, Plan(), "no node has the label"),
+        ({"cluster": zones(web())}, Plan(fail="each:kubernetes.io/oss"), 'did you mean "kubernetes.io/os"'),
+        ({"cluster": zones(web())}, Plan(fail="zones"), "is not each-zone"),
+        ({"cluster": zones(web())}, Plan(only=("zone=x",)), "not one of the failures"),
+        ({"cluster": zones()}, Plan(), "would test nothing"),
+        (
+            outage("ScheduleAnyway", {"workload": WEB, "at": 30, "pending": {"max": 0}}, timeline=()),
+            Plan(),
+            "ends before",
+        ),
+    ],
+)
+def test_a_sweep_that_would_test_nothing_is_refused(scenario, plan, words):
+    with pytest.raises(InvalidInput, match=words):
+        swept(scenario, plan)
+
+
+def test_two_processes_give_the_bytes_of_one():
+    steps = []
+    spread_out = swept(pinned(), Plan(seeds=3), workers=2, on_progress=lambda *step: steps.append(step))
+    assert msgspec.json.encode(spread_out) == msgspec.json.encode(swept(pinned(), Plan(seeds=3)))
+    assert steps == [(done, 9) for done in range(10)]
+
+
+@contextmanager
+def dask_process(folder, *arguments):
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command = [sys.executable, "-m", "dask", *arguments, *loopback, "--scheduler-file", "scheduler.json"]
+    with (folder / "log").open("ab") as log:
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def scheduler_address(folder):
+    for _ in range(1200):
+        try:
+            return json.loads((folder / "scheduler.json").read_text())["address"]
+        except (OSError, ValueError):
+            time.sleep(0.1)
+    raise AssertionError((folder / "log").read_text())
+
+
+def test_dask_gives_the_same_bytes_although_a_worker_is_killed(tmp_path):
+    plan, worker = Plan(fail="each-node", seeds=8), ("worker", "--no-nanny", "--nthreads", "2")
+    with ExitStack() as stack:
+        stack.enter_context(dask_process(tmp_path, "scheduler", "--port", "0"))
+        doomed = stack.enter_context(dask_process(tmp_path, *worker))
+
+        def replace_the_only_worker(done, _):
+            if done == 3:
+                doomed.kill()
+                stack.enter_context(dask_process(tmp_path, *worker))
+
+        result = swept(pinned(), plan, dask=scheduler_address(tmp_path), on_progress=replace_the_only_worker)
+        assert doomed.wait() == -9
+    assert msgspec.json.encode(result) == msgspec.json.encode(swept(pinned(), plan))
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    monkeypatch.setattr(workers, "_CONNECT_S", 0.3)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        with pytest.raises(InvalidInput, match="cannot reach a Dask scheduler"):
+            swept(pinned(), dask=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}")
+
+
+def test_a_sweep_warns_of_what_its_expectations_cannot_see():
+    early, brief = ({"workload": WEB, "at": at, "pending": {"max": 0}} for at in (30, 120))
+    result = swept(outage("DoNotSchedule", early, brief, timeline=[]))
+    assert result.passed
+    assert [text.split(":")[0] for text in result.warnings] == [
+        "This ends before the failure at 1m2s",
+        "Left short in runs that pass, since no expectation forbids it",
+    ]

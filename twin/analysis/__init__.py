@@ -1,0 +1,1 @@
+"""Answers that are read from a history. Nothing here simulates."""

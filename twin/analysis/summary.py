@@ -1,0 +1,58 @@
+"""How each workload fared."""
+
+from __future__ import annotations
+
+from twin.analysis.scan import END, Replay, Rests
+from twin.analysis.tally import Tally
+from twin.cluster.history import History
+from twin.cluster.state import EventState
+from twin.results.drills import SummaryRow
+from twin.scenario.times import seconds
+
+
+class _Course:
+    def __init__(self, serving: int) -> None:
+        self.min_serving = serving
+        self.short_since_ms: int | None = None
+        self.longest_ms = 0
+
+    def look(self, tally: Tally, at_ms: int) -> None:
+        self.min_serving = min(self.min_serving, tally.serving)
+        if tally.serving < tally.desired:
+            if self.short_since_ms is None:
+                self.short_since_ms = at_ms
+        elif self.short_since_ms is not None:
+            self.longest_ms, self.short_since_ms = max(self.longest_ms, at_ms - self.short_since_ms), None
+
+
+def summarize(history: History, *, from_event: str | None = None) -> list[SummaryRow]:
+    """From the first cause, or that event. Before any event has begun, it describes the present."""
+    rests = Rests(history.versions(EventState))
+    first = rests.after_event[from_event] if from_event else rests.after_first_cause or (history.now_ms, END)
+    # From just before the event, so that a workload which it deletes has a row.
+    replay = Replay(history, None, start=(first[0], 0) if rests.after_event else first, rests=rests)
+    tallies = [replay.tally(subject) for subject in replay.workloads()]
+    courses: dict[Tally, _Course] = {}
+    earlier: set[Tally] = set()
+    for rest, touched in replay.run(also_at=[first]):
+        if rest < first:
+            earlier = {tally for tally in (*earlier, *touched) if tally.exists}
+            continue
+        for tally in tallies if rest == first else touched:
+            if tally not in courses and (tally.exists or tally in earlier):
+                courses[tally] = _Course(tally.serving)
+            if course := courses.get(tally):
+                course.look(tally, rest[0])
+    return [
+        SummaryRow(
+            namespace=tally.subject.namespace,
+            workload=tally.subject.workload or "",
+            desired=tally.desired,
+            min_serving=course.min_serving,
+            recovered_after=seconds(course.longest_ms) if course.short_since_ms is None else None,
+            pending=tally.pending,
+            serving=tally.serving,
+        )
+        for tally in tallies
+        if (course := courses.get(tally))
+    ]

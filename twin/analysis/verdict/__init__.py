@@ -1,0 +1,1 @@
+"""Judges a scenario's expectations."""

@@ -1,0 +1,37 @@
+"""What a verdict rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from twin.analysis.wording import listed
+from twin.cluster.state import Config
+from twin.scenario.events import Deschedule, Event, Fail
+from twin.scenario.times import format_duration
+from twin.scenario.wire import to_wire
+
+
+def assumptions_of(config: Config, events: Sequence[Event]) -> list[str]:
+    if config.recording:
+        return ["This is a recording: pods appear, land and go as they were seen to, and nothing is simulated."]
+    settings, kinds = config.settings, {type(event) for event in events}
+    found = [
+        f"A pod is Ready {format_duration(settings.pod_startup_ms)} after it is bound (podStartup), unless its"
+        " annotation or readiness probe says otherwise, and it does not crash.",
+        f"A deleted pod is gone after {format_duration(settings.pod_shutdown_ms)} (podShutdown).",
+        "Ties are broken by the seed; a real cluster may break them another way.",
+    ]
+    changed = [name for name in to_wire(settings) if name not in ("podStartup", "podShutdown", "horizon")]
+    exceptions = f", but for {listed(changed, len(changed))}" if changed else ""
+    found.append(f"The scheduler and the controllers are set as Kubernetes 1.34 is by default{exceptions}.")
+    if Fail in kinds:
+        found.append("A failed node stops serving at once, while the control plane stays up.")
+    if Deschedule in kinds or settings.descheduler:
+        found.append("The descheduler follows its documentation; it was not compared with a real one.")
+    if any(group.autoscale for group in config.node_groups):
+        found.append(
+            "Node autoscaling follows Cluster Autoscaler's documentation; it was not compared with a real one."
+        )
+    elif Fail in kinds:
+        found.append("No node is added unless the timeline adds it: no node group has `autoscale`.")
+    return found

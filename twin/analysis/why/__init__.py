@@ -1,0 +1,1 @@
+"""Explains how a pod came to be as it is."""

@@ -1,0 +1,74 @@
+"""How a pod that has a node stands, and what will become of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from twin.analysis.why.links import Link, NodePasts
+from twin.cluster.history import History
+from twin.cluster.objects import Node, Pod
+from twin.cluster.state import EventState
+from twin.kube.taints import NO_EXECUTE, Taint
+from twin.scenario.times import format_duration
+
+
+def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int) -> Iterator[Link]:
+    for sentence in _sentences(nodes, pod, pod.node or ""):
+        yield Link(at_ms, math.inf, sentence)
+    for version in history.versions(EventState, from_ms=at_ms, to_ms=at_ms):
+        for reason in version.record.blocked_by if version.holds_at(at_ms) else ():
+            if f" {pod.key} " in reason:
+                yield Link(at_ms, math.inf, f"It holds up event {version.record.id}: {reason}.", version.record.id)
+
+
+def _sentences(nodes: NodePasts, pod: Pod, name: str) -> Iterator[str]:
+    failed = nodes.onset(name, lambda node: node.failed_ms is not None)
+    if nodes.is_gone(name):
+        yield f"It is not serving: {name} is gone. The pod stays until the garbage collector removes it."
+    elif pod.terminating and failed:
+        held = " Its StatefulSet makes no new pod until then." if pod.owner.startswith("statefulset/") else ""
+        yield (
+            f"It stays Terminating, since {name} cannot confirm that it has stopped. That ends when the node comes"
+            f" back, is deleted or gets the out-of-service taint, or the pod is force-deleted.{held}"
+        )
+    elif pod.terminating:
+        yield "It is Terminating."
+    elif failed:
+        yield f"It is not serving: {name} is down. {_eviction(nodes, pod, name) or _no_taint_yet(nodes, name)}"
+    else:
+        if pod.broken:
+            yield "It was crash-looping when it was imported, so it never becomes Ready."
+        elif not pod.ready:
+            yield "It is not Ready." if pod.running else "It is still starting."
+        if eviction := _eviction(nodes, pod, name):
+            yield eviction
+
+
+def _no_taint_yet(nodes: NodePasts, name: str) -> str:
+    if nodes.onset(name, lambda node: node.ready):
+        return "Kubernetes has not noticed yet."
+    return (
+        "Its eviction has not begun: a zone's nodes get their NoExecute taint one at a time, and slowly or not at all"
+        " while most of that zone, or all of the cluster, is down."
+    )
+
+
+def _no_execute(node: Node) -> list[Taint]:
+    return [taint for taint in node.taints if taint.effect == NO_EXECUTE]
+
+
+def _eviction(nodes: NodePasts, pod: Pod, name: str) -> str | None:
+    tainted = nodes.onset(name, lambda node: bool(_no_execute(node)))
+    if tainted is None:
+        return None
+    taints, waits = _no_execute(nodes.latest(name)), []
+    for taint in taints:
+        toleration = next((each for each in pod.template.spec.tolerations if each.tolerates(taint)), None)
+        if toleration and toleration.toleration_seconds is not None:
+            waits.append((max(0, toleration.toleration_seconds) * 1000, str(taint)))
+    if not waits:
+        return f"It tolerates {taints[0]} for ever, so it is not evicted."
+    wait_ms, shown = min(waits)
+    due = format_duration(max(tainted.since_ms, pod.bound_ms) + wait_ms)
+    return f"It tolerates {shown} for {format_duration(wait_ms)}, so it is evicted at {due} if the taint stays."

@@ -1,0 +1,111 @@
+"""Events, expectations and lists, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from twin.analysis.tally import Subject
+from twin.kube.selectors import parse_selector
+from twin.scenario import events as actions
+from twin.scenario.events import Event
+from twin.scenario.expectations import Bounds, Expectation, SkewBounds
+from twin.scenario.times import format_duration
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str], most: int = 3) -> str:
+    """`a, b and c`, or `a, b, c and 7 more`."""
+    words = list(items)
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def name_event(event: Event) -> str:
+    """`e1 (fail zone a)`"""
+    return f"{event.id} ({describe_event(event)})"
+
+
+def describe_event(event: Event) -> str:
+    """As an order: `fail zone a`, `scale deployment/web to 4`."""
+    return _order(event) + (f", by {event.actor}" if event.actor else "")
+
+
+def _order(event: Event) -> str:
+    match event:
+        case actions.Label():
+            return f"label {_nodes(event)} {_labels(event.labels)}"
+        case actions.Taint():
+            return f"taint {_nodes(event)} {' '.join((*event.add, *(f'{taint}-' for taint in event.remove)))}"
+        case actions.NodeTarget():
+            return f"{event.action} {_nodes(event)}"
+        case actions.AddNodes():
+            model = f"like {event.like}" if event.like else f"to group {event.group}"
+            return f"add {counted(event.count, 'node')} {model}" + (f" in zone {event.zone}" if event.zone else "")
+        case actions.Scale():
+            return f"scale {Subject(event.namespace, event.workload)} to {event.replicas}"
+        case actions.Restart():
+            return f"restart {Subject(event.namespace, event.workload)}"
+        case actions.Delete():
+            return _deletion(event)
+        case actions.Apply():
+            names = (f"{item['kind'].lower()}/{item['metadata'].get('name')}" for item in event.objects)
+            return f"apply {listed(names)}"
+        case actions.Patch():
+            return f"patch {event.kind.lower()}/{event.name}"
+        case actions.Deschedule():
+            return "run the descheduler"
+    return "a recorded change"
+
+
+def _nodes(event: actions.NodeTarget) -> str:
+    if event.node:
+        return f"node {event.node}"
+    if event.zone:
+        return f"{counted(event.count, 'node')} in zone {event.zone}" if event.count else f"zone {event.zone}"
+    some = counted(event.count, "node") if event.count else "all nodes"
+    return f"{some} with {event.selector}" if event.selector else some
+
+
+def _labels(labels: Mapping[str, str | None]) -> str:
+    return " ".join(f"{key}-" if value is None else f"{key}={value}" for key, value in labels.items())
+
+
+def _deletion(event: actions.Delete) -> str:
+    verb, kind = "evict" if event.evict else "force-delete" if event.force else "delete", event.kind.lower()
+    if event.name:
+        return f"{verb} {kind}/{event.name}"
+    narrowing = (("of", event.workload), ("with", event.selector), ("on", event.node))
+    some = counted(event.count, kind) if event.count else f"each {kind}"
+    return " ".join((verb, some, *(f"{word} {value}" for word, value in narrowing if value)))
+
+
+def subject_of(expectation: Expectation) -> Subject:
+    selector = None if expectation.selector is None else parse_selector(expectation.selector)
+    return Subject(expectation.namespace, expectation.workload, selector)
+
+
+def describe_bounds(bounds: Bounds | SkewBounds) -> str:
+    if bounds.min is not None and bounds.max is not None:
+        return f"exactly {bounds.min}" if bounds.min == bounds.max else f"{bounds.min} to {bounds.max}"
+    return f"at least {bounds.min}" if bounds.min is not None else f"at most {bounds.max}"
+
+
+def title_of(expectation: Expectation) -> str:
+    """Its name, or else `deployment/web: serving at least 66%, from 30s to 30m`."""
+    if expectation.name:
+        return expectation.name
+    counts = {"serving": expectation.serving, "ready": expectation.ready, "pending": expectation.pending}
+    parts = [f"{measure} {describe_bounds(bounds)}" for measure, bounds in counts.items() if bounds]
+    if expectation.skew:
+        parts.append(f"skew by {expectation.skew.key} {describe_bounds(expectation.skew)}")
+    if expectation.rolled_out is not None:
+        parts.append("rolled out" if expectation.rolled_out else "not rolled out")
+    if expectation.recovers_within_ms is not None:
+        parts.append(f"recovers within {format_duration(expectation.recovers_within_ms)}")
+    times = (("at", expectation.at_ms), ("from", expectation.from_ms), ("to", expectation.to_ms))
+    window = " ".join(f"{word} {format_duration(time_ms)}" for word, time_ms in times if time_ms is not None)
+    return f"{subject_of(expectation)}: {', '.join((*parts, window or 'throughout'))}"

@@ -1,0 +1,56 @@
+"""The Eviction API: a deletion that a PodDisruptionBudget may refuse."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod
+from twin.kube.objects import PodDisruptionBudget
+
+
+class Refusal(NamedTuple):
+    message: str  # names the budget and the pod
+    final: bool = False  # an error and not "too many requests", so clients do not try again
+
+
+def evict(cluster: Cluster, pod: Pod, reason: str) -> Refusal | None:
+    """Deletes the pod, or says which budget refused. `reason` is as for `Cluster.delete_pod`."""
+    refusal = eviction_refusal(cluster, pod)
+    if refusal is None:
+        cluster.delete_pod(pod, reason)
+    return refusal
+
+
+def eviction_refusal(cluster: Cluster, pod: Pod) -> Refusal | None:
+    # A pod whose containers have not started is in the Pending phase, bound or not.
+    if pod.terminating or not pod.running or not (budgets := budgets_of(cluster, pod)):
+        return None
+    if len(budgets) > 1:
+        names = " and ".join(f"{budget.namespace}/{budget.name}" for budget in budgets)
+        message = f"PodDisruptionBudgets {names} select the same pod, {pod.key} on {pod.node}, so it cannot be evicted"
+        return Refusal(message, final=True)
+    (budget,) = budgets
+    status = budget_status(cluster, budget)
+    policy = budget.manifest.view(PodDisruptionBudget).spec.unhealthy_pod_eviction_policy
+    if status.allowed or (not pod.ready and (policy == "AlwaysAllow" or status.healthy >= status.desired > 0)):
+        return None
+    holds = f"PodDisruptionBudget {budget.namespace}/{budget.name} holds pod {pod.key} on {pod.node}"
+    return Refusal(f"{holds}: {_shortfall(status)}")
+
+
+def _shortfall(status: BudgetStatus) -> str:
+    if not status.expected:
+        return "it finds no replica count for its pods, so it allows no disruption"
+    return f"it needs {status.desired} healthy {'pod' if status.desired == 1 else 'pods'} and has {status.healthy}"
+
+
+def belongs_to_node(pod: Pod) -> bool:
+    """A daemon pod or a static pod's mirror, which drains leave alone since it would come straight back."""
+    return pod.owner.startswith(("daemonset/", "node/")) or pod.is_static
+
+
+def identity(pod: Pod) -> str:
+    """Stands in for the uid: it tells a StatefulSet's pod from an earlier one of the same name."""
+    return f"{pod.key}@{pod.created_ms}"

@@ -1,0 +1,1 @@
+"""Conversions between manifests and the records that stand for them."""

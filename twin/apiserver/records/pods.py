@@ -1,0 +1,169 @@
+"""Pods, from and to their manifests."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import msgspec
+from msgspec.structs import replace
+
+from twin.apiserver.admission import Refused, admit, with_default_tolerations, with_priority
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod, Workload
+from twin.cluster.stamps import condition_of, controller_of, reference_to, time_of
+from twin.kube.kinds import is_custom_group
+from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
+from twin.kube.podspec import PodSpec, unpinned
+from twin.kube.shared import Json
+from twin.kube.template import PodTemplate
+from twin.kube.workloads import CONFIG_SOURCE, CONTROLLER_KINDS, TEMPLATE_GENERATION, WorkloadView
+
+_STARTING = (None, "ContainerCreating", "PodInitializing")
+_CRASHES_IN_A_LOOP = 3
+_STUCK_AFTER_MS = 600_000
+DAEMON_GENERATION = "deprecated.daemonset.template.generation"
+
+
+def is_finished(manifest: Json) -> bool:
+    """Such a pod takes no room and has no record."""
+    return manifest.get("status", {}).get("phase") in ("Succeeded", "Failed")
+
+
+def owner_of(manifest: Json) -> Json:
+    """Its controller, unless that is one that would not replace it."""
+    controller = controller_of(manifest)
+    kind, version = controller.get("kind"), controller.get("apiVersion", "")
+    if kind in CONTROLLER_KINDS and is_custom_group(version):
+        # OpenKruise and TiDB have a StatefulSet of their own, with other rules.
+        return controller | {"kind": f"{kind}.{version.partition('/')[0]}"}
+    return {} if kind in ("Node", "Pod") else controller
+
+
+def daemon_node(manifest: Json) -> str | None:
+    """Where a daemon pod is, or waits to be."""
+    spec = manifest.get("spec", {})
+    return spec.get("nodeName") or _pinned_node(msgspec.convert(spec, PodSpec))
+
+
+def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Pod:
+    """A pod as it was seen, to be put at once, after its node and its owners. One with a node is already there.
+
+    Raises Refused, but never for a pod that a real server has admitted.
+    """
+    metadata, status = manifest["metadata"], manifest.get("status", {})
+    namespace, name = metadata["namespace"], metadata["name"]
+    old = cluster.pods.get(f"{namespace}/{name}")
+    owner = reference_to(controller) if (controller := owner_of(manifest)) else ""
+    template, node, pinned_node = _template(cluster, manifest, owner)
+    workload = cluster.workloads.get(f"{namespace}/{owner}")
+    created_ms = time_of(cluster, metadata.get("creationTimestamp"), epoch_ms)
+    pod = Pod(
+        namespace=namespace,
+        name=name,
+        ordinal=old.ordinal if old else cluster.next_ordinal(),
+        template=template,
+        workload=(workload.owner or owner) if workload else _implied_workload(name, owner, template),
+        owner=owner,
+        revision=_revision(workload, template) if workload else "",
+        created_ms=created_ms,
+        nominated_node=None if node else status.get("nominatedNodeName") or None,
+        pinned_node=pinned_node,
+    )
+    if "deletionTimestamp" in metadata:
+        if old is not None and old.terminating:
+            pod = replace(pod, deleted_ms=old.deleted_ms, deletion_reason=old.deletion_reason)
+        else:
+            pod = replace(pod, deleted_ms=cluster.now_ms, deletion_reason="being deleted when it was recorded")
+    return _placed(cluster, pod, node, manifest, epoch_ms) if node else pod
+
+
+def pod_manifest(pod: Pod) -> Json:
+    """Only the fields that the twin keeps."""
+    spec = msgspec.json.decode(msgspec.json.encode(replace(pod.template.spec, node_name=pod.node or "")))
+    metadata = {"name": pod.name, "namespace": pod.namespace}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": metadata | {"labels": dict(pod.labels), "annotations": dict(pod.template.annotations)},
+        "spec": spec,
+    }
+
+
+def _template(cluster: Cluster, manifest: Json, owner: str) -> tuple[PodTemplate, str | None, str | None]:
+    """With the pod's node and the node that it is pinned to, which would keep pods from sharing it."""
+    metadata, spec = manifest["metadata"], msgspec.convert(manifest.get("spec", {}), PodSpec)
+    labels, annotations = metadata.get("labels", {}), metadata.get("annotations", {})
+    node, pinned_node = spec.node_name or None, None
+    spec = replace(spec, node_name="")
+    if owner.startswith("daemonset/"):
+        pinned_node = node or _pinned_node(spec)
+        spec = unpinned(spec) if pinned_node else spec
+    if "kubernetes.io/config.mirror" in annotations or controller_of(manifest).get("kind") == "Node":
+        annotations = {CONFIG_SOURCE: "file"} | annotations
+    if not is_from_server(manifest):
+        return admit(cluster, metadata["namespace"], PodTemplate.of(labels, annotations, spec)), node, pinned_node
+    if spec.priority is None:
+        with suppress(Refused):
+            spec = with_priority(cluster, spec)
+    return PodTemplate.of(labels, annotations, with_default_tolerations(cluster, spec)), node, pinned_node
+
+
+def _pinned_node(spec: PodSpec) -> str | None:
+    required = spec.affinity.node_affinity.required
+    fields = [field for term in required.node_selector_terms for field in term.match_fields] if required else []
+    return next((field.values[0] for field in fields if field.operator == "In" and len(field.values) == 1), None)
+
+
+def _implied_workload(name: str, owner: str, template: PodTemplate) -> str:
+    suffix = f"-{template.labels.get(TEMPLATE_HASH)}"
+    if owner.startswith("replicaset/") and owner.endswith(suffix):
+        return f"deployment/{owner.removeprefix('replicaset/').removesuffix(suffix)}"
+    return owner or f"pod/{name}"
+
+
+def _revision(owner: Workload, template: PodTemplate) -> str:
+    """A pod that is out of date keeps Kubernetes' own hash, which equals no revision of the twin's."""
+    real = template.labels.get(REVISION_HASH)
+    if real is None or owner.kind not in ("StatefulSet", "DaemonSet"):
+        return owner.revision
+    known = next((revision for revision, label in owner.real_hashes.items() if label == real), None)
+    if owner.kind == "StatefulSet":
+        return known or (real if owner.revision in owner.real_hashes else owner.revision)
+    own = template.labels.get(TEMPLATE_GENERATION)
+    wanted = owner.manifest.view(WorkloadView).metadata.annotations.get(DAEMON_GENERATION)
+    return owner.revision if own is None or wanted in (None, own) else known or real
+
+
+def _placed(cluster: Cluster, pod: Pod, node: str, manifest: Json, epoch_ms: int | None) -> Pod:
+    status, readiness = manifest.get("status", {}), condition_of(manifest, "Ready")
+    containers = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
+    crashing = any(_is_crashing(container) for container in containers)
+    started = status.get("phase") != "Pending"
+    if readiness:
+        ready = readiness.get("status") == "True"
+    else:
+        ready = started and not crashing and all(c.get("ready", True) for c in status.get("containerStatuses", ()))
+    bound = status.get("startTime") or condition_of(manifest, "PodScheduled").get("lastTransitionTime")
+    bound_ms = time_of(cluster, bound, epoch_ms) if bound else pod.created_ms
+    changed_ms = (
+        time_of(cluster, readiness["lastTransitionTime"], epoch_ms) if "lastTransitionTime" in readiness else None
+    )
+    cut_off = node in cluster.nodes and not cluster.nodes[node].ready
+    stuck = not cut_off and changed_ms is not None and cluster.now_ms - changed_ms > _STUCK_AFTER_MS
+    return replace(
+        pod,
+        node=node,
+        bound_ms=bound_ms,
+        running=ready or (started and (cut_off or crashing)),
+        ready=ready,
+        ready_ms=0 if not ready else bound_ms if changed_ms is None else changed_ms,
+        broken=not ready and (crashing or stuck),
+        restarts=max((container.get("restartCount", 0) for container in containers), default=0),
+    )
+
+
+def _is_crashing(container: Json) -> bool:
+    """Between crashes it is not waiting, and only its restarts give it away."""
+    waiting = container.get("state", {}).get("waiting", {}).get("reason") not in _STARTING
+    return not container.get("ready") and (waiting or container.get("restartCount", 0) >= _CRASHES_IN_A_LOOP)

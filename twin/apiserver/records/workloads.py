@@ -1,0 +1,104 @@
+"""Workloads, from and to their manifests."""
+
+from __future__ import annotations
+
+import msgspec
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Workload
+from twin.cluster.stamps import controller_of, reference_to, time_of
+from twin.kube.manifests.revisions import revision_of
+from twin.kube.podspec import PodSpec
+from twin.kube.selectors import LabelSelector, Selector, compile_selector
+from twin.kube.shared import Document, Json
+from twin.kube.template import PodTemplate
+from twin.kube.workloads import JOB_NAME, RUN_TIME, STARTUP, HorizontalPodAutoscaler
+
+_UNSCALED = ("DaemonSet", "Job")
+
+
+def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Workload:
+    """To be put at once. `replicas` left out keeps the live count, or starts at an autoscaler's minimum."""
+    kind, metadata, spec = manifest["kind"], manifest["metadata"], dict(manifest.get("spec", {}))
+    namespace, name = metadata["namespace"], metadata["name"]
+    old = cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
+    template, revision = _template(manifest), revision_of(spec.get("template", {}))
+    replicas = spec.pop("replicas", None)
+    if kind in _UNSCALED:
+        status = manifest.get("status", {})
+        replicas = status.get("desiredNumberScheduled", status.get("active", old.replicas if old else 0))
+    elif replicas is None:
+        replicas = old.replicas if old else _starting_replicas(cluster, manifest)
+    controller = controller_of(manifest) if kind == "ReplicaSet" else {}
+    return Workload(
+        kind=kind,
+        namespace=namespace,
+        name=name,
+        ordinal=old.ordinal if old else cluster.next_ordinal(),
+        replicas=replicas,
+        selector=_selector(manifest, template),
+        template=template,
+        revision=revision,
+        manifest=Document.of({key: value for key, value in manifest.items() if key != "status"} | {"spec": spec}),
+        owner=reference_to(controller) if controller else old.owner if old else "",
+        created_ms=old.created_ms if old else time_of(cluster, metadata.get("creationTimestamp"), epoch_ms),
+        sized_for=_sized_for(manifest) or (old.sized_for if old else None),
+        real_hashes=(old.real_hashes if old else {}) | _real_hashes(manifest, revision),
+        members=old.members if old and old.revision == revision else (),
+        injected=old.injected if old else None,
+    )
+
+
+def workload_manifest(workload: Workload) -> Json:
+    manifest = workload.manifest.json()
+    if workload.kind not in _UNSCALED:
+        manifest["spec"]["replicas"] = workload.replicas
+    return manifest
+
+
+def has_been_observed(manifest: Json) -> bool:
+    """Whether its status is about its present spec."""
+    generation = manifest["metadata"].get("generation")
+    return generation is None or generation == manifest.get("status", {}).get("observedGeneration", generation)
+
+
+def _template(manifest: Json) -> PodTemplate:
+    source = manifest.get("spec", {}).get("template", {})
+    metadata, own = source.get("metadata", {}), manifest["metadata"].get("annotations", {})
+    labels = metadata.get("labels", {})
+    if manifest["kind"] == "Job" and not manifest["spec"].get("manualSelector"):
+        labels = dict.fromkeys(("job-name", JOB_NAME), manifest["metadata"]["name"]) | labels
+    annotations = {key: own[key] for key in (STARTUP, RUN_TIME) if key in own} | metadata.get("annotations", {})
+    return PodTemplate.of(labels, annotations, msgspec.convert(source.get("spec", {}), PodSpec))
+
+
+def _selector(manifest: Json, template: PodTemplate) -> Selector:
+    selector = manifest.get("spec", {}).get("selector")
+    if not selector:
+        return Selector.of(template.labels)
+    if manifest["kind"] == "ReplicationController":
+        return Selector.of(selector)
+    return compile_selector(msgspec.convert(selector, LabelSelector))
+
+
+def _starting_replicas(cluster: Cluster, manifest: Json) -> int:
+    metadata = manifest["metadata"]
+    for resource in cluster.resources("HorizontalPodAutoscaler", metadata["namespace"]):
+        spec = resource.manifest.view(HorizontalPodAutoscaler).spec
+        if (spec.scale_target_ref.kind, spec.scale_target_ref.name) == (manifest["kind"], metadata["name"]):
+            return spec.min_replicas
+    # An API server leaves out no `replicas`, but some tools that write dumps drop every zero.
+    status = manifest.get("status", {})
+    return int(status.get("replicas", 0)) if "observedGeneration" in status or "replicas" in status else 1
+
+
+def _sized_for(manifest: Json) -> tuple[int, int] | None:
+    annotations = manifest["metadata"].get("annotations", {})
+    desired, most = (annotations.get(f"deployment.kubernetes.io/{key}-replicas", "") for key in ("desired", "max"))
+    known = all(text.isdecimal() and len(text) <= 10 for text in (desired, most))
+    return (int(desired), int(most)) if known and manifest["kind"] == "ReplicaSet" else None
+
+
+def _real_hashes(manifest: Json, revision: str) -> dict[str, str]:
+    real = manifest.get("status", {}).get("updateRevision")
+    return {revision: real} if real and has_been_observed(manifest) else {}

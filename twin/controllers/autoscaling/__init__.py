@@ -1,0 +1,1 @@
+"""The controllers that change how many nodes or pods there are."""

@@ -1,0 +1,148 @@
+"""A copy of the cluster in which to try things out. It is made once, and brought up to date before each use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+import numpy as np
+from msgspec.structs import replace
+
+from twin.apiserver.admission import Refused, admit
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node, Pod, Resource, Workload
+from twin.cluster.record import Record
+from twin.controllers.cloud.machines import renamed
+from twin.controllers.workloads.daemonset import runs_on
+from twin.kube.selectors import HOSTNAME
+from twin.scheduler.cache.columns import Slots
+from twin.scheduler.cycle import Cycle
+from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
+
+_KINDS = (Node, Workload, Resource, Pod)
+
+
+class Sandbox:
+    def __init__(self, cluster: Cluster) -> None:
+        self._real, self._copy = cluster, cluster.copy()
+        self._stale: dict[tuple[type[Record], str], None] = {}
+        self._undo: list[tuple[Record | None, Record]] = []
+        self._daemon_sets: list[Workload] | None = None
+        for kind in _KINDS:
+            cluster.watch(kind, self._changed)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """All that is done within is undone afterwards. Trials can be nested."""
+        if not self._undo:
+            self._catch_up()
+        mark = len(self._undo)
+        yield
+        while len(self._undo) > mark:
+            self._take_back()
+
+    def beyond_help(self, shapes: Iterable[Node], pods: Iterable[Pod]) -> list[Pod]:
+        """Those of the pods that surely fit no node, old or new. One try of each answers for all the shapes."""
+        with self.trial():
+            names = [self.add_node(shape) for shape in shapes]
+            new = np.array([Cycle.of(self._copy).snapshot.columns.slots[name] for name in names], dtype=np.intp)
+            return [pod for pod in pods if not self._feasible(pod) and not self._open_a_domain(new, pod)]
+
+    def would_take(self, shape: Node, pods: Iterable[Pod]) -> list[Pod]:
+        """Those of the pods that a new node would take, each on its own."""
+        with self.trial():
+            name = self.add_node(shape)
+            return [pod for pod in pods if self._feasible(pod, name)]
+
+    def place(self, pod: Pod, only_on: str | None = None) -> bool:
+        """Binds the pod to the first node on which the scheduler's filters pass."""
+        names = self._feasible(pod, only_on)
+        if names:
+            self._put(replace(pod, node=min(names), nominated_node=None))
+        return bool(names)
+
+    def place_on_new_node(self, pod: Pod, shape: Node) -> bool:
+        """The node stays only if the pod fits on it."""
+        mark = len(self._undo)
+        placed = self.place(pod, self.add_node(shape))
+        while not placed and len(self._undo) > mark:
+            self._take_back()
+        return placed
+
+    def add_node(self, shape: Node) -> str:
+        """With the daemon pods that it would get."""
+        # No real node has such a name, and it sorts after theirs, so that they are filled first.
+        name = f"~{len(self._undo):09}"
+        node = replace(renamed(shape, name), ordinal=self._new_ordinal())
+        self._put(node)
+        if self._daemon_sets is None:
+            self._daemon_sets = [each for each in self._real.workloads.values() if each.kind == "DaemonSet"]
+        for daemon_set in self._daemon_sets:
+            if runs_on(daemon_set.template, node):
+                with suppress(Refused):
+                    self._put(self._daemon_pod(daemon_set, name))
+        return name
+
+    def remove(self, record: Record) -> None:
+        self._undo.append((record, record))
+        self._copy.remove(record)
+
+    def _feasible(self, pod: Pod, only_on: str | None = None) -> list[str]:
+        cycle = Cycle.of(self._copy)
+        plan, columns = cycle.plan(pod), cycle.snapshot.columns
+        if plan.rejected is not None:
+            return []
+        slots = np.flatnonzero(columns.live) if only_on is None else np.array([columns.slots[only_on]], dtype=np.intp)
+        return [columns.node(slot).name for slot in slots[plan.passing(slots, plan.nominees(pod))].tolist()]
+
+    def _open_a_domain(self, new: Slots, pod: Pod) -> bool:
+        """Whether a new node is alone in a zone, say, that the pod spreads over. That can bar it from the others."""
+        for _, prepared in Cycle.of(self._copy).plan(pod).filters:
+            for hard in prepared.hard if isinstance(prepared, SpreadFilter) else ():
+                ids = hard.spread.counts.ids
+                others = np.bincount(np.delete(ids, new), minlength=ids.max() + 1)
+                if hard.spread.constraint.topology_key != HOSTNAME and ids[new][others[ids[new]] == 0].any():
+                    return True
+        return False
+
+    def _daemon_pod(self, daemon_set: Workload, node: str) -> Pod:
+        return Pod(
+            namespace=daemon_set.namespace,
+            name=f"{daemon_set.name}-{node}",
+            ordinal=self._new_ordinal(),
+            template=admit(self._real, daemon_set.namespace, daemon_set.template),
+            workload=daemon_set.reference,
+            owner=daemon_set.reference,
+            node=node,
+        )
+
+    def _new_ordinal(self) -> int:
+        return self._real.next_ordinal() + len(self._undo)
+
+    def _put(self, record: Node | Pod) -> None:
+        self._undo.append((self._copy.table(type(record)).get(record.key), record))
+        self._copy.put(record)
+
+    def _take_back(self) -> None:
+        old, new = self._undo.pop()
+        if old is None:
+            self._copy.remove(new)
+        else:
+            self._copy.put(old)
+
+    def _catch_up(self) -> None:
+        real, copy = self._real, self._copy
+        copy.now_ms = real.now_ms
+        for kind, key in self._stale:
+            if record := real.table(kind).get(key):
+                copy.put(record)
+            elif record := copy.table(kind).get(key):
+                copy.remove(record)
+        self._stale.clear()
+        copy.journal.take()
+
+    def _changed(self, old: Record | None, new: Record | None) -> None:
+        if record := new or old:
+            self._stale[type(record), record.key] = None
+            if isinstance(record, Workload) and record.kind == "DaemonSet":
+                self._daemon_sets = None

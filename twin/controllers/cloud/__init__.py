@@ -1,0 +1,1 @@
+"""The cloud under the cluster: its zones and its machines."""

@@ -1,0 +1,1 @@
+"""Operations that go on over time: drains, evictions and node upgrades."""

@@ -1,0 +1,1 @@
+"""The kubelet, and the controllers that act when a node goes silent."""

@@ -1,0 +1,149 @@
+"""Gives unready nodes their NoExecute taint, one at a time in each zone, and brakes when too many are down."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from typing import ClassVar, Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.controller import Controller
+from twin.cluster.objects import Node
+from twin.cluster.record import Record
+from twin.controllers.nodes.node_lifecycle import CONDITION_KEYS
+from twin.kube.selectors import zone_of
+from twin.kube.taints import NO_EXECUTE, Taint, is_eviction_taint
+from twin.scenario.times import MAX_TIME_MS
+
+EXCLUDE_DISRUPTION = "node.kubernetes.io/exclude-disruption"
+
+# `slowed` and `stopped`: most of a large or a small zone is down. `blackout`: every node of the cluster is.
+Pace = Literal["normal", "slowed", "stopped", "blackout"]
+
+
+class ZonePace(Record, frozen=True, kw_only=True):
+    """A token bucket that holds one token. A zone with no record is at the normal pace and has its token."""
+
+    stored_as: ClassVar[str] = "zone-pace"
+    bookkeeping: ClassVar[bool] = True
+
+    zone: str
+    pace: Pace = "normal"
+    rate: float  # nodes a second
+    token_ms: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.zone
+
+
+class _Standing(NamedTuple):
+    """All that matters here about a node."""
+
+    zone: str
+    counted: bool
+    ready: bool
+    tainted: bool
+
+    @staticmethod
+    def of(node: Node) -> _Standing:
+        tainted = any(map(is_eviction_taint, node.taints))
+        return _Standing("/".join(zone_of(node.labels)), EXCLUDE_DISRUPTION not in node.labels, node.ready, tainted)
+
+
+class _Zone:
+    def __init__(self) -> None:
+        self.size = self.unready = 0
+        self.waiting: list[tuple[int, str]] = []  # sorted by a draw: upstream takes them in no particular order
+        self.tainted: set[str] = set()
+
+
+class ZoneLimiter(Controller):
+    name = "zone-limiter"
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._paces = cluster.table(ZonePace)
+        self._zones = defaultdict[str, _Zone](_Zone)
+        self._size = self._unready = 0
+        for node in cluster.nodes.values():
+            self._count(node.name, _Standing.of(node), 1)
+        cluster.watch(Node, self._node_changed)
+
+    def resync(self) -> None:
+        for zone in self._zones:
+            self.enqueue(zone)
+
+    def reconcile(self, subject: str) -> None:
+        cluster, zone = self.cluster, self._zones[subject]
+        full = ZonePace(zone=subject, rate=cluster.settings.node_eviction_rate)
+        bucket = self._adjusted(self._paces.get(subject, full), zone)
+        if bucket.pace == "blackout":
+            # The control plane takes it that the fault is its own, and calls off the evictions under way.
+            for name in sorted(zone.tainted):
+                node = cluster.nodes[name]
+                cluster.put(replace(node, taints=tuple(t for t in node.taints if not is_eviction_taint(t))))
+        elif zone.waiting and bucket.rate and bucket.token_ms <= cluster.now_ms:
+            bucket = replace(bucket, token_ms=self._next_token_ms(bucket.rate))
+            node = cluster.nodes[zone.waiting[0][1]]
+            cluster.cause = cluster.version(node).cause
+            taint = Taint(key=CONDITION_KEYS[node.condition], effect=NO_EXECUTE)
+            cluster.put(replace(node, taints=(*node.taints, taint)))
+        if bucket == full or not (zone.size or zone.waiting or zone.tainted):
+            cluster.remove(bucket)
+        else:
+            cluster.put(bucket)
+        self.wake_at(subject, bucket.token_ms if zone.waiting and bucket.rate else None)
+
+    def _adjusted(self, bucket: ZonePace, zone: _Zone) -> ZonePace:
+        settings = self.cluster.settings
+        pace = self._pace(zone, bucket.pace)
+        rate = {"normal": settings.node_eviction_rate, "slowed": settings.secondary_node_eviction_rate}.get(pace, 0.0)
+        # A new bucket starts empty if the old one was, and a stopped one always is.
+        emptied = rate not in (0, bucket.rate) and (not bucket.rate or bucket.token_ms > self.cluster.now_ms)
+        return replace(bucket, pace=pace, rate=rate, token_ms=self._next_token_ms(rate) if emptied else bucket.token_ms)
+
+    def _pace(self, zone: _Zone, before: Pace) -> Pace:
+        settings = self.cluster.settings
+        if self._blackout():
+            return "blackout"
+        if not 2 < zone.unready < zone.size or zone.unready / zone.size < settings.unhealthy_zone_threshold:
+            return "normal"
+        if before in ("slowed", "stopped"):
+            return before  # a zone's size is looked at only as the brake goes on
+        return "slowed" if zone.size > settings.large_cluster_size_threshold else "stopped"
+
+    def _blackout(self) -> bool:
+        return self._unready == self._size > 0
+
+    def _next_token_ms(self, rate: float) -> int:
+        return self.cluster.now_ms + max(1, round(min(1000 / rate, MAX_TIME_MS)))
+
+    def _node_changed(self, old: Node | None, new: Node | None) -> None:
+        if old is not None and new is not None and _Standing.of(old) == _Standing.of(new):
+            return
+        was_blackout = self._blackout()
+        for node, step in ((old, -1), (new, 1)):
+            if node is not None:
+                standing = _Standing.of(node)
+                self._count(node.name, standing, step)
+                self.enqueue(standing.zone)
+        if self._blackout() != was_blackout:
+            self.resync()
+
+    def _count(self, name: str, standing: _Standing, step: int) -> None:
+        zone = self._zones[standing.zone]
+        if standing.counted:
+            unready = 0 if standing.ready else step
+            zone.size, zone.unready = zone.size + step, zone.unready + unready
+            self._size, self._unready = self._size + step, self._unready + unready
+        if standing.tainted:
+            zone.tainted ^= {name}
+        elif not standing.ready:
+            entry = self.cluster.draw("taint-order", name), name
+            if step > 0:
+                insort(zone.waiting, entry)
+            else:
+                del zone.waiting[bisect_left(zone.waiting, entry)]

@@ -1,0 +1,1 @@
+"""The controllers that bind, provision and release volumes."""

@@ -1,0 +1,144 @@
+"""Binds and provisions volumes, makes pods' ephemeral claims, and holds a deleted claim while a pod uses it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import with_default_class
+from twin.cluster.cluster import Cluster
+from twin.cluster.controller import Controller
+from twin.cluster.indexes import Groups
+from twin.cluster.objects import Pod, Resource
+from twin.cluster.volumes import bind_claim, free_volumes
+from twin.controllers.storage.provisioning import provision
+from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
+from twin.kube.shared import Document, Json
+
+CLAIM, VOLUME = "PersistentVolumeClaim", "PersistentVolume"
+
+
+def create_claim(cluster: Cluster, namespace: str, name: str, template: Json, labels: Mapping[str, str]) -> bool:
+    """Unless there is one. Returns whether a new pod can use it, which it cannot if the claim is being deleted."""
+    if claim := cluster.view(PersistentVolumeClaim, namespace, name):
+        return claim.metadata.deletion_timestamp is None
+    given = template.get("metadata", {})
+    metadata = {"name": name, "namespace": namespace, "annotations": given.get("annotations", {})}
+    metadata["labels"] = {**given.get("labels", {}), **labels}
+    manifest = Document.of({"apiVersion": "v1", "kind": CLAIM, "metadata": metadata, "spec": template.get("spec", {})})
+    manifest = with_default_class(cluster, manifest)
+    cluster.put(Resource(kind=CLAIM, namespace=namespace, name=name, ordinal=cluster.next_ordinal(), manifest=manifest))
+    return True
+
+
+class VolumeController(Controller):
+    """Subjects are claims, as `namespace/name`."""
+
+    name = "volumes"
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._users = Groups[str, str]()
+        self._orphaned: set[str] = set()  # ephemeral claims whose pod went in this instant
+        self._unbound = {f"{c.namespace}/{c.name}" for c in cluster.resources(CLAIM) if not _view(c).spec.volume_name}
+        for key, pod in cluster.pods.items():
+            if pod.template.spec.volumes:
+                for claim in _claims(pod):
+                    self._users.add(claim, key)
+        cluster.watch(Pod, self._pod_changed)
+        cluster.watch(Resource, self._resource_changed)
+
+    def resync(self) -> None:
+        for subject in (*self._users, *(f"{c.namespace}/{c.name}" for c in self.cluster.resources(CLAIM))):
+            self.enqueue(subject)
+
+    def order(self, subject: str) -> Any:
+        """Claims that name their volume go first, so that no other takes it."""
+        claim = self.cluster.resource(CLAIM, *subject.split("/", 1))
+        return subject in self._unbound, claim.ordinal if claim else 0, subject
+
+    def reconcile(self, subject: str) -> None:
+        cluster, (namespace, name) = self.cluster, subject.split("/", 1)
+        claim, users = cluster.resource(CLAIM, namespace, name), [cluster.pods[key] for key in self._users[subject]]
+        orphaned = subject in self._orphaned
+        self._orphaned.discard(subject)
+        if claim is None:
+            for pod in users:
+                if (template := _ephemeral_claims(pod).get(subject)) is not None and not pod.terminating:
+                    create_claim(cluster, namespace, name, template, {})
+        elif orphaned or (_view(claim).metadata.deletion_timestamp and not any(pod.node for pod in users)):
+            self._release(claim)
+        elif not _view(claim).spec.volume_name:
+            self._bind(cluster.put(replace(claim, manifest=with_default_class(cluster, claim.manifest))))
+        else:
+            volume = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
+            if volume is not None and volume.manifest.view(PersistentVolume).spec.claim_ref is None:
+                bind_claim(cluster, claim, volume)
+
+    def _bind(self, claim: Resource) -> None:
+        cluster, wanted = self.cluster, _view(claim)
+        storage = cluster.view(StorageClass, "", wanted.storage_class)
+        waits = storage is not None and storage.volume_binding_mode == "WaitForFirstConsumer"
+        node = cluster.nodes.get(wanted.metadata.annotations.get(SELECTED_NODE, ""))
+        if node is None:
+            for volume in free_volumes(cluster, claim)[:1]:
+                if not waits or volume.manifest.view(PersistentVolume).spec.claim_ref is not None:
+                    bind_claim(cluster, claim, volume)
+                    return
+        if storage is not None and storage.provisioner not in ("", NO_PROVISIONER) and (node or not waits):
+            bind_claim(cluster, claim, provision(cluster, claim, storage, node))
+
+    def _release(self, claim: Resource) -> None:
+        cluster = self.cluster
+        cluster.remove(claim)
+        resource = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
+        if resource is None:
+            return
+        volume = resource.manifest.view(PersistentVolume)
+        if volume.spec.persistent_volume_reclaim_policy == "Delete" or volume.metadata.deletion_timestamp:
+            cluster.remove(resource)
+            return
+        # A Released volume is for no other claim, not even a new one of the same name.
+        manifest = resource.manifest.json()
+        manifest["spec"]["claimRef"] = {"namespace": claim.namespace, "name": f"{claim.name} (deleted)"}
+        cluster.put(replace(resource, manifest=Document.of(manifest)))
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if old is None and new is not None and new.template.spec.volumes:
+            for claim in _claims(new):
+                self._users.add(claim, new.key)
+            for claim in _ephemeral_claims(new):
+                self.enqueue(claim)
+        elif new is None and old is not None and old.template.spec.volumes:
+            self._orphaned.update(_ephemeral_claims(old))
+            for claim in _claims(old):
+                self._users.discard(claim, old.key)
+                self.enqueue(claim)
+
+    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
+        resource = new or old
+        if resource is not None and resource.kind == CLAIM:
+            subject = f"{resource.namespace}/{resource.name}"
+            self._unbound.discard(subject)
+            if new is not None and not _view(new).spec.volume_name:
+                self._unbound.add(subject)
+            self.enqueue(subject)
+        elif new is not None and new.kind in (VOLUME, "StorageClass"):
+            holder = new.manifest.view(PersistentVolume).spec.claim_ref if new.kind == VOLUME else None
+            for subject in self._unbound if holder is None else (f"{holder.namespace}/{holder.name}",):
+                self.enqueue(subject)
+
+
+def _view(claim: Resource) -> PersistentVolumeClaim:
+    return claim.manifest.view(PersistentVolumeClaim)
+
+
+def _claims(pod: Pod) -> list[str]:
+    return [f"{pod.namespace}/{name}" for name in pod.template.claim_names(pod.name)]
+
+
+def _ephemeral_claims(pod: Pod) -> dict[str, Json]:
+    volumes = pod.template.spec.volumes
+    return {f"{pod.key}-{found.name}": found.ephemeral.volume_claim_template for found in volumes if found.ephemeral}

@@ -1,0 +1,196 @@
+"""Rolls a Deployment from one ReplicaSet to the next."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod, Workload
+from twin.controllers.workloads.availability import is_available, min_ready_ms, next_available_ms
+from twin.controllers.workloads.deployment_sizes import is_recreated, max_surge, max_unavailable, proportional_sizes
+from twin.controllers.workloads.owner import WorkloadController
+from twin.kube.manifests.revisions import TEMPLATE_HASH
+from twin.kube.selectors import Selector
+from twin.kube.shared import Document
+from twin.kube.workloads import CONTROLLER_KINDS
+
+
+class DeploymentController(WorkloadController):
+    """Each sync takes one step; the change to a ReplicaSet calls for the next. Also scales their custom owners."""
+
+    name = "deployment"
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        # Only a rollout under way cares what its pods do.
+        self._rolling = {key for key, found in cluster.workloads.items() if self.handles(found) and self._rolls(found)}
+        cluster.watch(Workload, self._replica_set_changed)
+        cluster.watch(Pod, self._pod_changed)
+
+    def handles(self, workload: Workload) -> bool:
+        if workload.kind in CONTROLLER_KINDS:
+            return workload.kind == "Deployment"
+        return bool(self._replica_sets(workload))
+
+    def forget(self, key: str) -> None:
+        self._rolling.discard(key)
+
+    def sync(self, workload: Workload) -> int | None:
+        self._refresh(workload)
+        sets = self._replica_sets(workload)
+        new = _current(workload, sets)
+        old = [found for found in sets if found is not new]
+        rescaled = any(found.replicas and found.sized_for and found.sized_for[0] != workload.replicas for found in sets)
+        if workload.spec.paused or rescaled:
+            self._rescale(workload, new, old)
+        elif is_recreated(workload):
+            self._recreate(workload, new, old)
+        else:
+            self._roll(workload, new, old)
+        if not self._rolls(workload):
+            self._rolling.discard(workload.key)
+            self._prune_history(workload, old)
+            return None
+        self._rolling.add(workload.key)
+        times = (next_available_ms(self._pods(found), min_ready_ms(found), self.cluster.now_ms) for found in sets)
+        return min((at_ms for at_ms in times if at_ms is not None), default=None)
+
+    def _roll(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
+        size = 0 if new is None else new.replicas
+        total = size + sum(found.replicas for found in old)
+        room = max(0, deployment.replicas + max_surge(deployment) - total)
+        wanted = min(deployment.replicas, size + room)
+        if new is None or wanted != size:
+            self._resize(deployment, new or self._new_replica_set(deployment), wanted)
+        elif total > size:
+            self._retire(deployment, new, [found for found in old if found.replicas])
+
+    def _retire(self, deployment: Workload, new: Workload, old: list[Workload]) -> None:
+        """Old pods that are not available go first, then as many others as availability allows."""
+        needed = deployment.replicas - max_unavailable(deployment)
+        available_new, available = self._available(new), [self._available(found) for found in old]
+        allowance = sum(found.replicas for found in old) + available_new - needed
+        if allowance <= 0:
+            return
+        spare = max(0, available_new + sum(available) - needed)
+        for found, healthy in zip(old, available, strict=True):
+            sick = min(allowance, max(0, found.replicas - healthy))
+            retired = min(spare, found.replicas - sick)
+            allowance, spare = allowance - sick, spare - retired
+            if sick or retired:
+                self._resize(deployment, found, found.replicas - sick - retired)
+
+    def _recreate(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
+        for found in old:
+            if found.replicas:
+                self._resize(deployment, found, 0)
+        if not any(found.replicas or self._pods(found) for found in old):
+            self._resize(deployment, new or self._new_replica_set(deployment), deployment.replicas)
+
+    def _rescale(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
+        sets = [*old, new] if new else old
+        active = [found for found in sets if found.replicas]
+        if len(active) <= 1:
+            for found in (active or sets)[-1:]:
+                self._resize(deployment, found, deployment.replicas)
+        elif new is not None and self._is_saturated(deployment, new):
+            for found in old:
+                self._resize(deployment, found, 0)
+        else:
+            for found, size in proportional_sizes(deployment, active):
+                self._resize(deployment, found, size)
+
+    def _is_saturated(self, deployment: Workload, new: Workload) -> bool:
+        sized_for = new.sized_for[0] if new.sized_for else None
+        return new.replicas == sized_for == deployment.replicas == self._available(new)
+
+    def _resize(self, deployment: Workload, replica_set: Workload, replicas: int) -> None:
+        sized_for = deployment.replicas, deployment.replicas + max_surge(deployment)
+        self.cluster.put(replace(replica_set, replicas=replicas, sized_for=sized_for))
+
+    def _new_replica_set(self, deployment: Workload) -> Workload:
+        cluster, label = self.cluster, deployment.revision
+        while f"{deployment.namespace}/replicaset/{deployment.name}-{label}" in cluster.workloads:
+            label += "b"
+        name, own, source = f"{deployment.name}-{label}", {TEMPLATE_HASH: label}, deployment.manifest.json()
+        template, selector = source["spec"]["template"], source["spec"].get("selector", {})
+        labels = template.setdefault("metadata", {}).setdefault("labels", {})
+        labels |= own
+        selector["matchLabels"] = selector.get("matchLabels", {}) | own
+        owner = {"apiVersion": source["apiVersion"], "kind": deployment.kind, "name": deployment.name}
+        metadata = {"name": name, "namespace": deployment.namespace, "labels": labels}
+        manifest = {
+            "apiVersion": "apps/v1",
+            "kind": "ReplicaSet",
+            "metadata": metadata | {"ownerReferences": [owner | {"controller": True, "uid": deployment.name}]},
+            "spec": {
+                "selector": selector,
+                "template": template,
+                "minReadySeconds": deployment.spec.min_ready_seconds,
+            },
+        }
+        return Workload(
+            kind="ReplicaSet",
+            namespace=deployment.namespace,
+            name=name,
+            ordinal=cluster.next_ordinal(),
+            replicas=0,
+            selector=Selector.of(own, deployment.selector.requirements),
+            template=deployment.template.with_labels(own),
+            revision=deployment.revision,
+            manifest=Document.of(manifest),
+            owner=deployment.reference,
+            created_ms=cluster.now_ms,
+        )
+
+    def _refresh(self, deployment: Workload) -> None:
+        """Hands on what may change without a rollout: `minReadySeconds`, and the twin's own annotations."""
+        new = _current(deployment, self._replica_sets(deployment))
+        if new is None or deployment.kind != "Deployment":
+            return
+        if new.template.annotations != (annotations := deployment.template.annotations):
+            new = replace(new, template=new.template.of(new.template.labels, annotations, new.template.spec))
+        if min_ready_ms(new) != min_ready_ms(deployment):
+            manifest = new.manifest.json()
+            manifest["spec"]["minReadySeconds"] = deployment.spec.min_ready_seconds
+            new = replace(new, manifest=Document.of(manifest))
+        self.cluster.put(new)
+
+    def _prune_history(self, deployment: Workload, old: list[Workload]) -> None:
+        for found in old[: max(0, len(old) - deployment.spec.revision_history_limit)]:
+            if not found.replicas and not self._pods(found):
+                self.cluster.remove(found)
+
+    def _rolls(self, deployment: Workload) -> bool:
+        sets = self._replica_sets(deployment)
+        new = _current(deployment, sets)
+        if new is None or new.replicas != deployment.replicas:
+            return True
+        return any(found.replicas for found in sets if found is not new)
+
+    def _replica_sets(self, deployment: Workload) -> list[Workload]:
+        return self.cluster.workloads_of(deployment.namespace, deployment.reference)
+
+    def _pods(self, replica_set: Workload) -> list[Pod]:
+        return self.cluster.pods_of(replica_set.namespace, replica_set.reference)
+
+    def _available(self, replica_set: Workload) -> int:
+        wait_ms, now_ms = min_ready_ms(replica_set), self.cluster.now_ms
+        return sum(is_available(pod, wait_ms, now_ms) for pod in self._pods(replica_set))
+
+    def _replica_set_changed(self, old: Workload | None, new: Workload | None) -> None:
+        changed = new or old
+        if changed is not None and changed.owner:
+            self.enqueue(changed.scope)
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if not self._rolling or old is None:
+            return
+        if (new is None or old.ready != new.ready or old.deleted_ms != new.deleted_ms) and old.scope in self._rolling:
+            self.enqueue(old.scope)
+
+
+def _current(deployment: Workload, sets: list[Workload]) -> Workload | None:
+    """A dump may hold several with the same template, from before a server changed its defaults."""
+    same = [found for found in sets if found.revision == deployment.revision]
+    return next((found for found in reversed(same) if found.replicas), same[-1] if same else None)

@@ -1,0 +1,172 @@
+"""What the controllers that make pods have in common."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Any, ClassVar
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import ADMISSION_KINDS, Refused, admit, with_injected
+from twin.cluster.cluster import Cluster
+from twin.cluster.controller import Controller
+from twin.cluster.objects import Pod, Resource, Workload
+from twin.cluster.record import Record
+from twin.kube.template import PodTemplate
+
+# A lap is as many pods as the workload wants, made this many times over.
+TURNOVERS_PER_LAP = 10
+
+_LETTERS = "bcdfghjklmnpqrstvwxz2456789"
+_PAIRS = ["".join(pair) for pair in product(_LETTERS, repeat=2)]
+_SUFFIXES = len(_LETTERS) ** 5
+_STRIDE = 8_868_113  # shares no factor with _SUFFIXES, so every suffix comes up before any repeats
+
+
+class Turnover(Record, frozen=True, kw_only=True):
+    """How many pods a workload has made. It names the next one, and shows a loop that replaces them for ever."""
+
+    stored_as: ClassVar[str] = "turnover"
+    bookkeeping: ClassVar[bool] = True
+
+    owner: str  # the workload's key
+    made: int = 0
+    made_before_lap: int = 0
+    lap_ms: int = 0  # when the current lap began
+    previous_lap_ms: int | None = None
+    reason: str = ""  # why a pod had gone when the current lap began
+
+    @property
+    def key(self) -> str:
+        return self.owner
+
+
+def title_of(workload: Workload) -> str:
+    """For sentences: `deployment/web in shop`."""
+    return f"{workload.owner or workload.reference} in {workload.namespace}"
+
+
+class WorkloadController(Controller):
+    """Its subjects are the keys of the workloads that it `handles`, taken in order of creation."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        cluster.watch(Workload, self._workload_changed)
+
+    @abstractmethod
+    def handles(self, workload: Workload) -> bool: ...
+
+    @abstractmethod
+    def sync(self, workload: Workload) -> int | None:
+        """Returns when to look again, if there is such a time."""
+
+    def forget(self, key: str) -> None:
+        """The workload is gone."""
+
+    def resync(self) -> None:
+        for key, workload in self.cluster.workloads.items():
+            if self.handles(workload):
+                self.enqueue(key)
+
+    def order(self, subject: str) -> Any:
+        workload = self.cluster.workloads.get(subject)
+        return (0, subject) if workload is None else (workload.ordinal, "")
+
+    def reconcile(self, subject: str) -> None:
+        workload = self.cluster.workloads.get(subject)
+        if workload is None:
+            self.forget(subject)
+        self.wake_at(subject, None if workload is None else self.sync(workload))
+
+    def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
+        workload = new or old
+        if workload is not None and self.handles(workload):
+            self.enqueue(workload.key)
+
+
+class PodOwner(WorkloadController):
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._turnovers = cluster.table(Turnover)
+        self._admitted: dict[tuple[str, PodTemplate, PodTemplate | None], PodTemplate] = {}
+        cluster.watch(Resource, self._resource_changed)
+
+    def admitted(self, workload: Workload, template: PodTemplate) -> PodTemplate | None:
+        """None, with a warning, if the API server refuses such pods."""
+        injected = self.cluster.workloads.get(workload.scope, workload).injected
+        key = workload.namespace, template, injected
+        if key not in self._admitted:
+            try:
+                whole = template if injected is None else with_injected(template, injected)
+                self._admitted[key] = admit(self.cluster, workload.namespace, whole)
+            except Refused as refusal:
+                self.cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
+        return self._admitted.get(key)
+
+    def tally(self, workload: Workload, count: int) -> int:
+        """Notes that `count` pods are about to be made, and returns how many were before."""
+        cluster = self.cluster
+        before = self._turnovers.get(workload.key) or Turnover(owner=workload.key, lap_ms=cluster.now_ms)
+        after = replace(before, made=before.made + count)
+        lapped = after.made - before.made_before_lap >= TURNOVERS_PER_LAP * max(1, workload.replicas)
+        if lapped and workload.kind != "Job":
+            reasons = (pod.deletion_reason for pod in reversed(cluster.pods_of(workload.namespace, workload.reference)))
+            after = replace(
+                after,
+                made_before_lap=after.made,
+                lap_ms=cluster.now_ms,
+                previous_lap_ms=before.lap_ms,
+                reason=next(filter(None, reasons), ""),
+            )
+        cluster.put(after)
+        return before.made
+
+    def new_names(self, workload: Workload, count: int) -> Iterator[str]:
+        """Each is free at the moment when it is asked for."""
+        pods, namespace, stem = self.cluster.pods, workload.namespace, f"{workload.name}-"[:58]
+        number = self.cluster.draw("pod name", workload.key) % _SUFFIXES + self.tally(workload, count) * _STRIDE
+        while count:
+            number = (number + _STRIDE) % _SUFFIXES
+            name = f"{stem}{_PAIRS[number % 729]}{_PAIRS[number // 729 % 729]}{_LETTERS[number // 531441]}"
+            if f"{namespace}/{name}" not in pods:
+                count -= 1
+                yield name
+
+    def make_pods(
+        self,
+        workload: Workload,
+        template: PodTemplate,
+        names: Iterable[str],
+        *,
+        revision: str | None = None,
+        pinned_node: str | None = None,
+    ) -> None:
+        """`template` has been admitted."""
+        cluster, node = self.cluster, template.spec.node_name or None
+        if node is not None:
+            template = template.with_spec(node_name="")
+        owner, now_ms = workload.reference, cluster.now_ms
+        for name in names:
+            cluster.put(
+                Pod(
+                    namespace=workload.namespace,
+                    name=name,
+                    ordinal=cluster.next_ordinal(),
+                    template=template,
+                    workload=workload.owner or owner,
+                    owner=owner,
+                    revision=revision or workload.revision,
+                    created_ms=now_ms,
+                    node=node,
+                    bound_ms=0 if node is None else now_ms,
+                    pinned_node=pinned_node,
+                )
+            )
+
+    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
+        resource = new or old
+        if resource is not None and resource.kind in ADMISSION_KINDS:
+            self._admitted.clear()
+            self.resync()

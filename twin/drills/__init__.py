@@ -1,1 +1,0 @@
-"""Verdicts, summaries, reasons, fixes and sweeps."""

@@ -1,0 +1,1 @@
+"""Puts a scenario's cluster in place at t=0."""

@@ -1,0 +1,168 @@
+"""Puts a scenario's cluster in place at t=0, so that one that was at rest when it was dumped stays at rest."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import Refused, injected_into
+from twin.apiserver.records.pods import DAEMON_GENERATION, is_finished, owner_of
+from twin.apiserver.records.workloads import has_been_observed
+from twin.apiserver.registry import loading_order, put_manifest
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Workload
+from twin.cluster.stamps import reference_to, time_of, unix_ms
+from twin.controllers.workloads.adoption import Deployments, adopt_replica_sets
+from twin.controllers.workloads.owner import title_of
+from twin.engine.loading.dump_gaps import note_gaps, without_blind_deadline
+from twin.engine.loading.stand_ins import (
+    add_missing_classes,
+    add_missing_owners,
+    first_few,
+    note_members,
+    with_implied_owners,
+)
+from twin.kube.faults import Fault, InvalidInput
+from twin.kube.manifests.clean import describe
+from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
+from twin.kube.objects import Object
+from twin.kube.shared import Json
+from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
+from twin.scenario.groups import group_node
+from twin.scenario.model import ClusterSpec
+
+_ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
+
+
+def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
+    """Raises InvalidInput for a pod that admission refuses."""
+    epoch_ms = None if cluster.config.start else _newest_stamp(spec.objects)
+
+    def created_ms(manifest: Json) -> int:
+        return time_of(cluster, manifest["metadata"].get("creationTimestamp"), epoch_ms)
+
+    pods = sorted(
+        (found for found in spec.objects if found["kind"] == "Pod" and not is_finished(found)), key=created_ms
+    )
+    workloads = sorted((found for found in spec.objects if found["kind"] in CONTROLLER_KINDS), key=created_ms)
+    others = sorted(
+        (found for found in spec.objects if found["kind"] not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
+    )
+    machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
+    for manifest in (*machines, *others, *map(without_blind_deadline, workloads)):
+        put_manifest(cluster, manifest, epoch_ms)
+    add_missing_classes(cluster, pods)
+    adopt_replica_sets(cluster)
+    _match_rollout_numbers(cluster, workloads)
+    pods = with_implied_owners(cluster, pods)
+    stand_ins = add_missing_owners(cluster, pods)
+    _learn_hashes(cluster, workloads, pods)
+    faults = []
+    for manifest in pods:
+        try:
+            put_manifest(cluster, manifest, epoch_ms)
+        except Refused as refusal:
+            faults.append(Fault("cluster.objects", f"{refusal} (in {describe(manifest)})"))
+    if faults:
+        raise InvalidInput(faults)
+    note_members(cluster, stand_ins)
+    _learn_injections(cluster)
+    _warn_of_odd_pods(cluster)
+    if not cluster.config.recording:
+        note_gaps(cluster, workloads, pods)
+
+
+def _learn_injections(cluster: Cluster) -> None:
+    """Each workload's newest pod shows what the next will be given."""
+    newest = {pod.scope: pod for pod in cluster.pods.values() if pod.owner}
+    with_sidecars = []
+    for scope, pod in newest.items():
+        owner = cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
+        if owner is None or owner.revision != pod.revision or owner.kind not in CONTROLLER_KINDS:
+            continue
+        if injected := injected_into(pod.template, owner.template):
+            cluster.put(replace(cluster.workloads[scope], injected=injected))
+            with_sidecars += [scope] if injected.requests else []
+    if with_sidecars:
+        cluster.warn(
+            f"Pods have containers that their template lacks; new ones get them too: {first_few(with_sidecars)}."
+        )
+
+
+def _warn_of_odd_pods(cluster: Cluster) -> None:
+    deployments = Deployments(cluster)
+    for pod in cluster.pods.values():
+        if not pod.owner and (deployment := deployments.selecting(pod.namespace, pod.labels)):
+            cluster.warn(
+                f"{title_of(deployment)} selects pods that have no owner. As in Kubernetes it does not adopt them,"
+                f" since they lack its {TEMPLATE_HASH}; a ReplicaSet would."
+            )
+    if broken := [pod.key for pod in cluster.pods.values() if pod.broken]:
+        cluster.warn(
+            "Pods that were crash-looping or long unready stay unready, but any that replace them start normally:"
+            f" {first_few(broken)}."
+        )
+
+
+def _newest_stamp(objects: list[Json]) -> int | None:
+    """A dump does not say when it was taken."""
+    stamps = {stamp for manifest in objects for stamp in _stamps(manifest) if isinstance(stamp, str)}
+    return max((at_ms for at_ms in map(unix_ms, stamps) if at_ms is not None), default=None)
+
+
+def _stamps(manifest: Json) -> Iterator[object]:
+    yield manifest["metadata"].get("creationTimestamp")
+    if manifest["kind"] in ("Pod", "Node"):
+        status = manifest.get("status", {})
+        yield status.get("startTime")
+        for condition in status.get("conditions", ()):
+            yield condition.get("lastHeartbeatTime") or condition.get("lastTransitionTime")
+
+
+def _key(manifest: Json) -> str:
+    metadata = manifest["metadata"]
+    return f"{metadata['namespace']}/{manifest['kind'].lower()}/{metadata['name']}"
+
+
+def _match_rollout_numbers(cluster: Cluster, workloads: list[Json]) -> None:
+    """A redacted dump can make the same template read differently in a Deployment and in its ReplicaSet."""
+    for manifest in workloads:
+        number = manifest["metadata"].get("annotations", {}).get(_ROLLOUT_NUMBER)
+        settled = manifest.get("status") and has_been_observed(manifest) and not manifest["spec"].get("paused")
+        if manifest["kind"] != "Deployment" or number is None or not settled:
+            continue
+        deployment = cluster.workloads[_key(manifest)]
+        sets = cluster.workloads_of(deployment.namespace, deployment.reference)
+        if all(found.revision != deployment.revision for found in sets):
+            for found in sets:
+                if _rollout_number(found) == number and _images(found) == _images(deployment):
+                    cluster.put(replace(found, revision=deployment.revision))
+
+
+def _rollout_number(replica_set: Workload) -> str | None:
+    return replica_set.manifest.view(Object).metadata.annotations.get(_ROLLOUT_NUMBER)
+
+
+def _images(workload: Workload) -> list[str]:
+    return [container.image for container in workload.template.spec.containers]
+
+
+def _learn_hashes(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None:
+    """Where the status does not give the current `controller-revision-hash`, the newest up-to-date pod does."""
+    labels_by_owner = defaultdict(list)
+    for pod in pods:
+        if REVISION_HASH in (labels := pod["metadata"].get("labels", {})):
+            labels_by_owner[f"{pod['metadata']['namespace']}/{reference_to(owner_of(pod))}"].append(labels)
+    manifests = {_key(manifest): manifest for manifest in workloads}
+    for key, candidates in labels_by_owner.items():
+        owner, manifest = cluster.workloads.get(key), manifests.get(key, {})
+        if owner is None or owner.real_hashes:
+            continue
+        status = manifest.get("status", {})
+        generation = manifest.get("metadata", {}).get("annotations", {}).get(DAEMON_GENERATION)
+        if generation and status.get("updatedNumberScheduled", 0) < status.get("currentNumberScheduled", 1):
+            candidates = [labels for labels in candidates if labels.get(TEMPLATE_GENERATION) == generation]
+        if candidates and (owner.kind == "DaemonSet" or len({labels[REVISION_HASH] for labels in candidates}) == 1):
+            cluster.put(replace(owner, real_hashes={owner.revision: candidates[-1][REVISION_HASH]}))

@@ -1,0 +1,195 @@
+"""What a dump lacks, made up from the pods that it has, so that they are replaced as they would be."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import SYSTEM_PRIORITIES
+from twin.apiserver.records.pods import daemon_node, owner_of
+from twin.apiserver.records.workloads import workload_from_manifest
+from twin.apiserver.registry import put_manifest
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Workload
+from twin.cluster.stamps import reference_to
+from twin.controllers.workloads.adoption import Deployments
+from twin.controllers.workloads.daemonset import runs_on
+from twin.controllers.workloads.statefulset import POD_INDEX, POD_NAME
+from twin.kube.kinds import MODELLED
+from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
+from twin.kube.shared import Json
+from twin.kube.template import PodTemplate
+from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
+
+_PER_POD_LABELS = (POD_NAME, POD_INDEX, REVISION_HASH, TEMPLATE_GENERATION)
+_MAX_NAMED = 5
+# Stand-ins count as accepted by a server, like the pods that they are made from.
+_STAMP = {"uid": "stand-in"}
+
+
+def add_missing_classes(cluster: Cluster, pods: Iterable[Json]) -> None:
+    """A pod that a server admitted shows what its classes said."""
+    for pod in filter(is_from_server, pods):
+        spec = pod.get("spec", {})
+        if (name := spec.get("priorityClassName")) and name not in SYSTEM_PRIORITIES and "priority" in spec:
+            policy = spec.get("preemptionPolicy", "PreemptLowerPriority")
+            _add_class(cluster, "PriorityClass", name, {"value": spec["priority"], "preemptionPolicy": policy})
+        if name := spec.get("runtimeClassName"):
+            _add_class(cluster, "RuntimeClass", name, {"handler": name})
+
+
+def with_implied_owners(cluster: Cluster, pods: list[Json]) -> list[Json]:
+    """A pod that has lost its owner reference, but has a Deployment's labels and hash, names its ReplicaSet by them."""
+
+    def is_stray(pod: Json) -> bool:
+        return "ownerReferences" not in pod["metadata"] and TEMPLATE_HASH in pod["metadata"].get("labels", ())
+
+    def owned(pod: Json) -> Json:
+        metadata = pod["metadata"]
+        deployment = deployments.selecting(metadata["namespace"], metadata["labels"])
+        if deployment is None:
+            return pod
+        name = f"{deployment.name}-{metadata['labels'][TEMPLATE_HASH]}"
+        return pod | {
+            "metadata": metadata | {"ownerReferences": [{"kind": "ReplicaSet", "name": name, "controller": True}]}
+        }
+
+    deployments = Deployments(cluster)
+    return [owned(pod) if is_stray(pod) else pod for pod in pods]
+
+
+def add_missing_owners(cluster: Cluster, pods: Iterable[Json]) -> list[Workload]:
+    """For pods that are yet to be put, oldest first. Returns the stand-ins that are nobody's ReplicaSet."""
+    groups: defaultdict[tuple[str, str, str], list[Json]] = defaultdict(list)
+    for pod in pods:
+        owner, namespace = owner_of(pod), pod["metadata"]["namespace"]
+        missing = owner and f"{namespace}/{reference_to(owner)}" not in cluster.workloads
+        if missing and "deletionTimestamp" not in pod["metadata"]:
+            groups[namespace, owner.get("kind", ""), owner.get("name", "")].append(pod)
+    added = [_add_owner(cluster, *identity, members) for identity, members in groups.items()]
+    _match_deployments(cluster, [found for found in added if found.owner])
+    added = [found for found in added if not found.owner] + _add_parents(cluster)
+    _warn(cluster, added)
+    return added
+
+
+def note_members(cluster: Cluster, stand_ins: Iterable[Workload]) -> None:
+    """Once the pods are there. An operator often gives each its own claim or labels, which its successor needs."""
+    for owner in stand_ins:
+        members = tuple(
+            pod.template for pod in cluster.pods_of(owner.namespace, owner.reference) if not pod.terminating
+        )
+        if owner.kind not in CONTROLLER_KINDS and len(set(members)) > 1:
+            cluster.put(replace(owner, members=members))
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if names[_MAX_NAMED:] else "")
+
+
+def _add_class(cluster: Cluster, kind: str, name: str, fields: Json) -> None:
+    if cluster.resource(kind, "", name) is None:
+        put_manifest(
+            cluster, {"apiVersion": MODELLED[kind].api_version, "kind": kind, "metadata": {"name": name}} | fields
+        )
+
+
+def _manifest(kind: str, namespace: str, name: str, spec: Json) -> Json:
+    version = MODELLED[kind].api_version if kind in MODELLED else "v1"
+    return {
+        "apiVersion": version,
+        "kind": kind,
+        "metadata": {"name": name, "namespace": namespace} | _STAMP,
+        "spec": spec,
+    }
+
+
+def _add_owner(cluster: Cluster, namespace: str, kind: str, name: str, pods: list[Json]) -> Workload:
+    newest = pods[-1]["metadata"]
+    labels = {key: value for key, value in newest.get("labels", {}).items() if key not in _PER_POD_LABELS}
+    shared = {k: v for k, v in labels.items() if all(pod["metadata"].get("labels", {}).get(k) == v for pod in pods)}
+    pod_spec = {key: value for key, value in pods[-1].get("spec", {}).items() if key != "nodeName"}
+    template = {"metadata": {"labels": labels, "annotations": newest.get("annotations", {})}, "spec": pod_spec}
+    selector = shared if kind == "ReplicationController" else {"matchLabels": shared}
+    manifest = _manifest(kind, namespace, name, {"replicas": len(pods), "selector": selector, "template": template})
+    suffix = f"-{labels.get(TEMPLATE_HASH)}"
+    if kind == "ReplicaSet" and name.endswith(suffix):
+        parent = {"apiVersion": "apps/v1", "kind": "Deployment", "name": name.removesuffix(suffix), "controller": True}
+        manifest["metadata"]["ownerReferences"] = [parent | _STAMP]
+    elif kind == "StatefulSet":
+        manifest["spec"] |= _stateful_fields(cluster, pods, pod_spec)
+    elif kind == "DaemonSet":
+        _keep_to_its_nodes(cluster, pods, pod_spec)
+        manifest["status"] = {"desiredNumberScheduled": len(pods)}
+    elif kind == "Job":
+        manifest["status"] = {"active": len(pods)}
+        manifest["spec"] |= {"parallelism": len(pods), "manualSelector": True}
+    return cluster.put(workload_from_manifest(cluster, manifest))
+
+
+def _stateful_fields(cluster: Cluster, pods: list[Json], pod_spec: Json) -> Json:
+    """Takes the newest pod's own claims out of `pod_spec`. A claim that the dump lacks is left out."""
+    newest, claims, volumes = pods[-1]["metadata"], [], []
+    for volume in pod_spec.get("volumes", ()):
+        claim_name = volume.get("persistentVolumeClaim", {}).get("claimName")
+        if claim_name != f"{volume.get('name')}-{newest['name']}":
+            volumes.append(volume)
+        elif claim := cluster.resource("PersistentVolumeClaim", newest["namespace"], claim_name):
+            spec = {key: value for key, value in claim.manifest.json()["spec"].items() if key != "volumeName"}
+            claims.append({"metadata": {"name": volume["name"]}, "spec": spec})
+    pod_spec["volumes"] = volumes
+    indexes = [int(tail) for pod in pods if (tail := pod["metadata"]["name"].rpartition("-")[2]).isdecimal()] or [0]
+    replicas = min(max(indexes) - min(indexes) + 1, 2 * len(pods))
+    return {"replicas": replicas, "ordinals": {"start": min(indexes)}, "volumeClaimTemplates": claims}
+
+
+def _keep_to_its_nodes(cluster: Cluster, pods: list[Json], pod_spec: Json) -> None:
+    """Its pods do not show its node affinity, so one that is not everywhere is held to where it is."""
+    affinity = dict(pod_spec.get("affinity", {}))
+    affinity.pop("nodeAffinity", None)
+    pod_spec["affinity"] = affinity
+    template, nodes = PodTemplate.from_manifest({"spec": pod_spec}), set(map(daemon_node, pods))
+    if any(runs_on(template, node) for node in cluster.nodes.values() if node.name not in nodes):
+        term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": sorted(filter(None, nodes))}]}
+        affinity["nodeAffinity"] = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+
+
+def _match_deployments(cluster: Cluster, replica_sets: list[Workload]) -> None:
+    """A Deployment that came without its ReplicaSets takes that of its newest pods for the current one."""
+    for replica_set in reversed(replica_sets):
+        deployment = cluster.workloads.get(replica_set.scope)
+        siblings = cluster.workloads_of(replica_set.namespace, replica_set.owner)
+        if deployment is not None and all(found.revision != deployment.revision for found in siblings):
+            template = deployment.template.with_labels({TEMPLATE_HASH: replica_set.template.labels[TEMPLATE_HASH]})
+            cluster.put(replace(replica_set, template=template, revision=deployment.revision))
+
+
+def _add_parents(cluster: Cluster) -> list[Workload]:
+    orphaned = {found.scope: found for found in cluster.workloads.values() if found.scope not in cluster.workloads}
+    added = []
+    for last in orphaned.values():
+        sets = cluster.workloads_of(last.namespace, last.owner)
+        active = [found for found in sets if found.replicas]
+        source = (active or sets)[-1].manifest.json()
+        owner, spec = owner_of(source), source["spec"]
+        for labels in (spec["template"].get("metadata", {}).get("labels", {}), spec["selector"].get("matchLabels", {})):
+            labels.pop(TEMPLATE_HASH, None)
+        spec["replicas"] = sum(found.replicas for found in active)
+        if len(active) > 1:
+            spec |= {"paused": True, "strategy": {"rollingUpdate": {"maxSurge": 0}}}
+        manifest = _manifest(owner["kind"], last.namespace, owner["name"], spec)
+        parent = workload_from_manifest(cluster, manifest)
+        added.append(cluster.put(replace(parent, revision=(active or sets)[-1].revision)))
+    return added
+
+
+def _warn(cluster: Cluster, stand_ins: list[Workload]) -> None:
+    for kind in sorted({found.kind for found in stand_ins}):
+        listed = first_few([f"{found.namespace}/{found.name}" for found in stand_ins if found.kind == kind])
+        if kind in CONTROLLER_KINDS:
+            cluster.warn(f"Pods belong to a {kind} that is missing, so it is made up from them: {listed}.")
+        else:
+            cluster.warn(f"The twin does not know the controller {kind}, and takes it to keep its pod count: {listed}.")

@@ -1,0 +1,84 @@
+"""What must be put right when the twin's controllers take over from a recording, which may be left at any moment."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from twin.apiserver.deletion import DELETED, delete_namespace, delete_workload
+from twin.apiserver.records.pods import pod_manifest
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod, Resource, Workload
+from twin.cluster.record import Record
+from twin.engine.loading.stand_ins import add_missing_owners, note_members
+from twin.kube.shared import Json
+from twin.kube.workloads import CONTROLLER_KINDS, REPLICA_KINDS
+
+_OWN_KINDS = frozenset(kind.lower() for kind in CONTROLLER_KINDS)
+
+
+class Observed(Record, frozen=True, kw_only=True):
+    """Something has been observed since the load, and the controllers have not yet taken over."""
+
+    stored_as: ClassVar[str] = "observed"
+    bookkeeping: ClassVar[bool] = True
+
+    @property
+    def key(self) -> str:
+        return ""
+
+
+def has_own_controller(owner: str) -> bool:
+    """Whether `replicaset/web-5d4f` is of one of Kubernetes' own kinds."""
+    return owner.partition("/")[0] in _OWN_KINDS
+
+
+def take_over(cluster: Cluster) -> None:
+    if cluster.table(Observed):
+        cluster.cause = None
+        cluster.remove(Observed())
+        _finish_deletions(cluster)
+        _renew_stand_ins(cluster)
+
+
+def _finish_deletions(cluster: Cluster) -> None:
+    """The twin's cascade takes no time, so nothing goes on with one that is half done."""
+    for namespace in filter(_is_deleting, cluster.resources("Namespace")):
+        delete_namespace(cluster, namespace.name)
+    for workload in list(cluster.workloads.values()):
+        if _is_deleting(workload) or _has_lost_owner(cluster, workload):
+            delete_workload(cluster, workload)
+    for pod in list(cluster.pods.values()):
+        if _has_lost_owner(cluster, pod):
+            cluster.delete_pod(pod, f"{DELETED}the garbage collector, along with {pod.workload}")
+
+
+def _is_deleting(record: Workload | Resource) -> bool:
+    return "deletionTimestamp" in record.manifest.json()["metadata"]
+
+
+def _has_lost_owner(cluster: Cluster, record: Workload | Pod) -> bool:
+    return has_own_controller(record.owner) and f"{record.namespace}/{record.owner}" not in cluster.workloads
+
+
+def _renew_stand_ins(cluster: Cluster) -> None:
+    """They keep a count and a template, which must be those of now and not those of the recording's start."""
+    kinds = {}
+    for workload in list(cluster.workloads.values()):
+        is_made_up = workload.manifest.json()["metadata"].get("uid") == "stand-in"
+        if workload.kind not in CONTROLLER_KINDS or (is_made_up and workload.kind == "Deployment"):
+            kinds[workload.kind.lower()] = workload.kind
+            cluster.remove(workload)
+        elif is_made_up and workload.kind in REPLICA_KINDS:
+            pods = cluster.pods_of(workload.namespace, workload.reference)
+            cluster.put(replace(workload, replicas=sum(not pod.terminating for pod in pods)))
+    strays = [pod for pod in cluster.pods.values() if pod.owner and not has_own_controller(pod.owner)]
+    note_members(cluster, add_missing_owners(cluster, [_owned(pod, kinds) for pod in strays if not pod.terminating]))
+
+
+def _owned(pod: Pod, kinds: dict[str, str]) -> Json:
+    manifest, (kind, _, name) = pod_manifest(pod), pod.owner.partition("/")
+    owner = {"kind": kinds.get(kind, kind.capitalize()), "name": name, "controller": True}
+    manifest["metadata"]["ownerReferences"] = [owner]
+    return manifest

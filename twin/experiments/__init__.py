@@ -1,0 +1,1 @@
+"""Answers that need forks in memory: fixes and sweeps."""

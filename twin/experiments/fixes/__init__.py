@@ -1,0 +1,1 @@
+"""Finds changes that would help, by trying each on a fork."""

@@ -1,0 +1,161 @@
+"""A change to try, and the events that make it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import msgspec
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Node, Pod
+from twin.kube.manifests.patch import apply_patch
+from twin.kube.shared import Json
+
+_SPEC = "/spec/template/spec"
+_PATCHABLE = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController")
+
+
+class Reach(IntEnum):
+    """How invasive a change is."""
+
+    NUDGE = 0  # changes no rule
+    REFINES_RULE = 1  # keeps what the rule is for
+    TOUCHES_NODES = 2
+    LOOSENS_RULE = 3
+    DROPS_RULE = 4
+    COSTS_MONEY = 5
+    REMOVES_NODES = 6
+
+
+class Change(NamedTuple):
+    what: str  # an order, with no full stop
+    edits: Sequence[Json] = ()  # JSON Patch operations on the pod's spec
+    events: Sequence[Json] = ()
+
+    def then(self, other: Change) -> Change:
+        what = f"{self.what}, and {other.what[0].lower()}{other.what[1:]}"
+        return Change(what, (*self.edits, *other.edits), (*self.events, *other.events))
+
+
+class Idea(NamedTuple):
+    """One kind of change, in doses from the smallest up."""
+
+    reach: Reach
+    plugin: str  # the scheduler plugin whose refusal it answers, if any
+    doses: Sequence[Change]
+
+
+def put(path: str, value: Any) -> Json:
+    return {"op": "add", "path": path, "value": value}
+
+
+def drop(path: str) -> Json:
+    return {"op": "remove", "path": path}
+
+
+def append(spec: Json, path: str, values: list[Any]) -> list[Json]:
+    """Adds to a list, making it and its parents if need be."""
+    keys, here = path.strip("/").split("/"), spec
+    for depth, key in enumerate(keys):
+        if not here.get(key):
+            value: Any = values
+            for inner in reversed(keys[depth + 1 :]):
+                value = {inner: value}
+            return [put("/" + "/".join(keys[: depth + 1]), value)]
+        here = here[key]
+    return [put(f"{path}/-", value) for value in values]
+
+
+class Target:
+    """The workload that changes are made to."""
+
+    def __init__(self, cluster: Cluster, namespace: str, name: str, pod: Pod | None = None) -> None:
+        self.cluster, self.namespace, self.name, self._pod = cluster, namespace, name, pod
+        self.workload = cluster.workloads.get(f"{namespace}/{name}")
+        self.kind = self.workload.kind if self.workload else "Pod" if name.startswith("pod/") else ""
+        self.spec: Json = {}  # empty if it cannot be edited
+        # A Job's template cannot be changed, and neither can a pod.
+        self._is_remade = self.kind == "Pod" or (self.kind == "Job" and not (self.workload and self.workload.owner))
+        if self.workload and (self.kind in _PATCHABLE or self._is_remade):
+            self.spec = self.workload.manifest.json().get("spec", {}).get("template", {}).get("spec", {})
+        elif pod and self.kind == "Pod":
+            self.spec = _manifest_of(pod)["spec"]
+
+    def events_of(self, change: Change) -> list[Json]:
+        """Raises InvalidInput if its edits do not go together."""
+        if not change.edits:
+            return list(change.events)
+        if self.workload is None and self._pod:
+            edits = [{**edit, "path": f"/spec{edit['path']}"} for edit in change.edits]
+            remade = {"action": "apply", "objects": [apply_patch(_manifest_of(self._pod), edits, "json")]}
+            return [self.deletion(self._pod), remade, *change.events]
+        edits = [{**edit, "path": _SPEC + edit["path"]} for edit in change.edits]
+        if self.workload and self._is_remade:
+            manifest = {key: value for key, value in self.workload.manifest.json().items() if key != "status"}
+            remade = {"action": "apply", "namespace": self.namespace, "objects": [apply_patch(manifest, edits, "json")]}
+            deletion = {"action": "delete", "kind": self.kind, "namespace": self.namespace, "name": self.workload.name}
+            return [deletion, remade, *change.events]
+        return [self.patch(edits), *change.events]
+
+    def title_of(self, change: Change) -> str:
+        if change.edits and self._is_remade:
+            return f"{change.what}; this deletes the {'Job' if self.workload else 'pod'} and makes it anew"
+        return change.what
+
+    def patch(self, patch: Json | list[Json]) -> Json:
+        where = {"kind": self.kind, "namespace": self.namespace, "name": self.name.partition("/")[2]}
+        return {"action": "patch", **where, "type": "json" if isinstance(patch, list) else "merge", "patch": patch}
+
+    def deletion(self, pod: Pod) -> Json:
+        # The controller may have replaced the pod already, after an earlier event of the same fix.
+        return {"action": "delete", "kind": "Pod", "namespace": self.namespace, "name": pod.name, "optional": True}
+
+    def failed_hosts(self) -> list[Node]:
+        names = dict.fromkeys(pod.node for pod in self.cluster.workload_pods(self.namespace, self.name))
+        hosts = (self.cluster.nodes.get(name or "") for name in names)
+        return [node for node in hosts if node and node.failed_ms is not None]
+
+    def restart(self) -> list[Change]:
+        if self.kind not in ("Deployment", "StatefulSet", "DaemonSet"):
+            return []
+        event = {"action": "restart", "workload": self.name, "namespace": self.namespace}
+        return [Change(f"Restart {self.name}", events=[event])]
+
+    def unblockers(self) -> list[Change]:
+        """What a rollout may need in order to get past the pods that are there."""
+        pods = [pod for pod in self.cluster.workload_pods(self.namespace, self.name) if not pod.terminating]
+        pending = [pod for pod in pods if pod.node is None]
+        if self.workload and self.kind == "Deployment":
+            if self.workload.manifest.json()["spec"].get("strategy", {}).get("type") == "Recreate":
+                return []
+            coming = sum(pod.ready or (pod.node is not None and not pod.running and not pod.broken) for pod in pods)
+            allowed = max(0, self.workload.replicas - coming) + 1
+            event = self.patch({"spec": {"strategy": {"rollingUpdate": {"maxUnavailable": allowed}}}})
+            what = f"Set the rollout's maxUnavailable to {allowed}, so that an old pod goes before a new one is Ready"
+            what += " (for a moment, none may be serving)" if allowed >= self.workload.replicas else ""
+            return [Change(what, events=[event])]
+        if self.workload and not self._is_remade and 0 < len(pending) <= 50:
+            what = "Delete the Pending pods" if pending[1:] else f"Delete pod {pending[0].name}"
+            change = Change(
+                f"{what}, which {self.name} does not replace by itself", (), list(map(self.deletion, pending))
+            )
+            # A running pod's own anti-affinity keeps the new ones away, whatever their rules are.
+            repelling = [
+                pod for pod in pods if pod.node and any(t.anti and not t.weight for t in pod.template.affinity_terms)
+            ]
+            also = [Change(f"Delete the running pod {pod.name}", (), [self.deletion(pod)]) for pod in repelling[-1:]]
+            return [change, *map(change.then, also)]
+        return []
+
+
+def _manifest_of(pod: Pod) -> Json:
+    """As much of a pod as the twin keeps, less what admission adds and what it keeps only in part."""
+    content = msgspec.json.decode(pod.template.encoded)
+    spec = {key: value for key, value in content["spec"].items() if key not in ("priority", "overhead")}
+    for container in (*spec.get("containers", ()), *spec.get("initContainers", ())):
+        container.pop("readinessProbe", None)
+    metadata = {"namespace": pod.namespace, "name": pod.name}
+    metadata |= {key: content[key] for key in ("labels", "annotations") if key in content}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}

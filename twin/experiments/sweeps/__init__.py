@@ -1,0 +1,1 @@
+"""Loses each zone, node or pool in turn."""

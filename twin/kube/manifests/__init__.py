@@ -1,0 +1,1 @@
+"""Manifests as JSON: reading, cleaning, hiding secrets, comparing and patching."""

@@ -1,0 +1,155 @@
+"""Checks many objects together: flattens lists, skips other kinds, and finds objects that are defined twice."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
+from twin.kube.kinds import MODELLED
+from twin.kube.manifests.clean import describe, inspect_manifest, is_modelled
+from twin.kube.manifests.omissions import Omissions
+from twin.kube.manifests.yaml import TEMPLATE_ACTION, UNRENDERED
+from twin.kube.shared import Json, digest_of
+
+_DEEPEST_LIST = 8
+_STREAM = ". A watch can be replayed only if kubectl ran with --output-watch-events"
+
+
+class Found(NamedTuple):
+    """An unchecked object, and the file that it came from."""
+
+    manifest: Json
+    source: str
+
+
+class _Place(NamedTuple):
+    name: str
+    separator: str
+
+    def of(self, field: str) -> str:
+        return f"{self.name}{self.separator}{field}" if field else self.name
+
+
+def is_list(raw: Any) -> bool:
+    return isinstance(raw, dict) and "items" in raw and str(raw.get("kind", "List")).endswith("List")
+
+
+def item_of_list(item: Any, list_kind: object, list_version: object) -> Any:
+    """The items of a typed list, such as a PodList, need not say what they are."""
+    kind = str(list_kind or "").removesuffix("List")
+    if not kind or not isinstance(item, dict) or (item.get("kind") and item.get("apiVersion")):
+        return item
+    version = list_version or (MODELLED[kind].api_version if kind in MODELLED else "v1")
+    return item | {"kind": item.get("kind") or kind, "apiVersion": item.get("apiVersion") or version}
+
+
+class ObjectChecker:
+    """Gathers the faults and omissions of all the objects in one input."""
+
+    def __init__(self, faults: list[Fault], further_faults: Callable[[Json], Iterable[Fault]] = lambda _: ()) -> None:
+        self.faults, self._further_faults = faults, further_faults
+        self.omissions = Omissions()
+        self._memo: dict[Any, Any] = {}
+        self._generated_names = 0
+
+    def check(self, raws: Iterable[Any], path: str, namespace: str = "default") -> list[Json]:
+        """The clean manifests of `raws`, which are objects, lists of objects or `Found`."""
+        defined: dict[str, tuple[Json, _Place, int]] = {}
+        for raw, place in self._flatten(raws, path, 0):
+            if len(self.faults) > MAX_FAULTS:
+                break
+            if manifest := self._check_one(raw, place, namespace):
+                self._define(defined, manifest, place, _resource_version(raw))
+        return [manifest for manifest, _, _ in defined.values()]
+
+    def _flatten(self, raws: Iterable[Any], path: str, depth: int) -> Iterator[tuple[Any, _Place]]:
+        for index, raw in enumerate(raws):
+            if isinstance(raw, Found):
+                yield raw.manifest, _Place(raw.source, ": ")
+            elif is_list(raw) and isinstance(raw["items"] or [], list) and depth < _DEEPEST_LIST:
+                items = (item_of_list(item, raw.get("kind"), raw.get("apiVersion")) for item in raw["items"] or ())
+                yield from self._flatten(items, f"{path}[{index}].items", depth + 1)
+            elif is_list(raw):
+                self.faults.append(Fault(f"{path}[{index}].items", "must be a list of objects"))
+            elif raw is not None:
+                yield raw, _Place(f"{path}[{index}]", ".")
+
+    def _check_one(self, raw: Any, place: _Place, namespace: str) -> Json | None:
+        try:
+            modelled = is_modelled(raw)
+        except InvalidInput as refused:
+            self.faults += (Fault(place.of(fault.path), fault.message) for fault in refused.faults)
+            return None
+        if _is_helm_test(raw):
+            self.omissions.count("Helm test hook")
+            return None
+        subject = describe(raw, namespace)
+        if not modelled:
+            self.omissions.skip(raw, subject)
+            return None
+        manifest, report = inspect_manifest(self._named(raw), namespace, self._memo)
+        report.faults.update((fault.path, fault.message) for fault in self._further_faults(manifest))
+        self.faults += (Fault(place.of(field), f"{why} (in {subject})") for field, why in report.faults.items())
+        if report.faults:
+            if _holds_template(raw, depth=20):
+                self.faults.append(Fault(place.name, UNRENDERED))
+            return None
+        for field in report.unknown_fields:
+            self.omissions.add(
+                f"{re.sub(r'[0-9]+]', ']', field)} is ignored: Kubernetes 1.34 does not know it, or has it turned off",
+                subject,
+            )
+        if raw["apiVersion"] in MODELLED[raw["kind"]].older_versions and not report.stored:
+            self.omissions.add(
+                f"{raw['apiVersion']} is gone from Kubernetes; read as {manifest['apiVersion']}", subject
+            )
+        self.omissions.review(manifest, subject)
+        return manifest
+
+    def _named(self, raw: Json) -> Json:
+        metadata = raw.get("metadata")
+        if not isinstance(metadata, dict) or metadata.get("name") or not isinstance(metadata.get("generateName"), str):
+            return raw
+        self._generated_names += 1
+        suffix = digest_of(str(self._generated_names).encode())[:5]
+        return raw | {"metadata": metadata | {"name": metadata["generateName"][:58] + suffix}}
+
+    def _define(
+        self, defined: dict[str, tuple[Json, _Place, int]], manifest: Json, place: _Place, version: int
+    ) -> None:
+        subject = describe(manifest)
+        earlier, earlier_place, earlier_version = defined.setdefault(subject, (manifest, place, version))
+        if earlier is manifest or earlier == manifest:
+            return
+        # Collectors such as must-gather save one live object several times, moments apart.
+        uid = manifest["metadata"].get("uid")
+        is_stream = place == earlier_place and version != earlier_version
+        if uid and uid == earlier["metadata"].get("uid") and version != earlier_version:
+            if is_stream:
+                self.omissions.add(
+                    f"{place.name} holds several versions of an object; the newest is kept{_STREAM}", subject
+                )
+            if version > earlier_version:
+                defined[subject] = (manifest, place, version)
+        else:
+            twice = f"{subject} is defined twice, differently: also in {earlier_place.name}"
+            self.faults.append(Fault(place.name, twice + (_STREAM if is_stream else "")))
+
+
+def _resource_version(raw: Json) -> int:
+    version = str(raw["metadata"].get("resourceVersion"))
+    return int(version) if re.fullmatch("[0-9]{1,30}", version) else 0
+
+
+def _is_helm_test(raw: Json) -> bool:
+    metadata = raw.get("metadata")
+    annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
+    return isinstance(annotations, dict) and "test" in str(annotations.get("helm.sh/hook", ""))
+
+
+def _holds_template(value: Any, depth: int) -> bool:
+    if isinstance(value, dict | list) and depth:
+        return any(_holds_template(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(TEMPLATE_ACTION.search(value))

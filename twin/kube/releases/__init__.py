@@ -1,0 +1,1 @@
+"""What a release of Kubernetes defines: its API schema and its defaults."""

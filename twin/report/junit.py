@@ -1,0 +1,42 @@
+"""JUnit XML, for CI systems. It has no wall-clock times, so the same run gives the same bytes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from twin.results.drills import Sweep, Verdict
+
+# XML cannot hold these even when escaped.
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def verdict_xml(name: str, verdict: Verdict) -> bytes:
+    """A test for the timeline, and one for each expectation. One that is still waiting counts as a failure."""
+    cases = [("the timeline's events", [problem.message for problem in verdict.events])]
+    cases += [(item.title, [] if item.status == "passed" else [item.message]) for item in verdict.items]
+    return _report(name, cases, (verdict.message, *_caveats(verdict)))
+
+
+def sweep_xml(name: str, sweep: Sweep) -> bytes:
+    """A test for each run."""
+    return _report(name, [(f"lose {run.failure}, seed {run.seed}", run.reasons) for run in sweep.runs], _caveats(sweep))
+
+
+def _caveats(result: Verdict | Sweep) -> list[str]:
+    return [*(f"Warning: {text}" for text in result.warnings), *(f"Assumed: {text}" for text in result.assumptions)]
+
+
+def _report(name: str, cases: list[tuple[str, list[str]]], output: Iterable[str]) -> bytes:
+    totals = {"tests": str(len(cases)), "failures": str(sum(bool(faults) for _, faults in cases)), "errors": "0"}
+    root = Element("testsuites", totals)
+    suite = SubElement(root, "testsuite", {"name": name, **totals})
+    for title, faults in cases:
+        case = SubElement(suite, "testcase", name=title, classname=name)
+        if faults:
+            SubElement(case, "failure", message=faults[0]).text = "\n".join(faults)
+    SubElement(suite, "system-out").text = "\n".join(output)
+    indent(root)
+    text = _NOT_XML.sub("\ufffd", tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode()

@@ -1,0 +1,1 @@
+"""The public types of replies, as they cross the wire. Light to import."""

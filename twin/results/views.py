@@ -1,0 +1,203 @@
+"""Requests and replies as they cross the wire: camelCase, with times in seconds.
+
+A distribution's points and the rows of workloads are in `twin.analysis.distribution`.
+"""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from twin.kube.faults import Fault
+
+Item = TypeVar("Item")
+Json = dict[str, Any]
+Seconds = int | float
+Time = int | float | str  # seconds, a Go duration or, in a scenario with `start`, an RFC 3339 timestamp
+Outcome = Literal["scheduled", "unschedulable", "preempting"]
+
+DEFAULT_PAGE = 1000
+MAX_PAGE = 10_000
+
+
+class View(msgspec.Struct, kw_only=True, rename="camel"):
+    pass
+
+
+class Page(View, Generic[Item], kw_only=True):
+    """Part of a list. Pass `next` as `cursor` to get the rest."""
+
+    items: list[Item]
+    next: str | None = None
+
+
+class Progress(View, kw_only=True):
+    """An advance under way: its target, if that is a time, the instant it is at, and the decisions so far."""
+
+    to: Seconds | None
+    at: Seconds
+    decisions: int
+
+
+class ScenarioView(View, kw_only=True):
+    """A stored scenario. `events` and `decisions` are counts; `settings` holds those that are not at their default."""
+
+    id: str
+    name: str
+    now: Seconds
+    warnings: list[str]
+    seed: int
+    start: str | None
+    recording: bool
+    settings: Json
+    events: int
+    decisions: int
+    parent: str | None
+    forked_at: Seconds | None
+    created_at: str
+    updated_at: str
+    progress: Progress | None
+
+
+class EventView(View, kw_only=True):
+    """A timeline event and how it has fared. A reply also has the fields of its action, as they were written."""
+
+    id: str
+    at: Seconds
+    action: str
+    status: Literal["waiting", "running", "applied", "failed"]
+    actor: str | None = None
+    note: str | None = None
+    blocked_by: list[str] = []
+    finished_at: Seconds | None = None
+    reason: str | None = None
+
+
+class Advanced(View, kw_only=True):
+    """Where an advance ended, and why. At the horizon, `loop` says what keeps happening."""
+
+    now: Seconds
+    stopped: Literal["target", "settled", "horizon"]
+    loop: str | None = None
+
+
+class PodView(View, kw_only=True):
+    """`message` is what kube-scheduler would say, at that moment, of a pod that has no node."""
+
+    namespace: str
+    name: str
+    workload: str
+    labels: dict[str, str]
+    node: str | None
+    ready: bool
+    serving: bool
+    terminating: bool
+    message: str | None
+    nominated_node: str | None
+    created_at: Seconds
+
+
+class TaintView(View, kw_only=True):
+    key: str
+    value: str
+    effect: str
+
+
+class NodeView(View, kw_only=True):
+    """`ready` is what Kubernetes believes and `failed` the truth. Amounts are Kubernetes quantities."""
+
+    name: str
+    labels: dict[str, str]
+    taints: list[TaintView]
+    ready: bool
+    failed: bool
+    unschedulable: bool
+    allocatable: dict[str, str]
+    requested: dict[str, str]
+
+
+class DecisionView(View, kw_only=True):
+    """One logged attempt of the scheduler. `cause` is an event's id; `agrees` is set for a recorded binding."""
+
+    seq: int
+    at: Seconds
+    namespace: str
+    pod: str
+    workload: str
+    outcome: Outcome
+    node: str | None
+    message: str | None
+    nominated_node: str | None
+    victims: list[str]
+    cause: str | None
+    agrees: bool | None
+
+
+class NodeVerdict(View, kw_only=True, omit_defaults=True):
+    """A feasible node has weighted `scores` and their `total`; any other has the `plugin` that refused it, and why."""
+
+    name: str
+    feasible: bool
+    scores: dict[str, int] | None = None
+    total: int | None = None
+    plugin: str | None = None
+    reasons: list[str] | None = None
+
+
+class DecisionDetail(DecisionView, kw_only=True):
+    """`nodes` is worked out again on request; `matchesLog` is false if that disagrees with what was logged."""
+
+    nodes: list[NodeVerdict]
+    matches_log: bool
+
+
+class Health(View, kw_only=True):
+    status: Literal["ok"]
+    version: str
+
+
+class Problem(View, kw_only=True, omit_defaults=True):
+    """An error, after RFC 9457. A refused input has `errors`."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[Fault] | None = None
+
+
+class Request(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class AdvanceRequest(Request, kw_only=True):
+    """Give exactly one field. `events` runs the next so many events of the timeline; `until` is `settled`."""
+
+    to: Time | None = None
+    by: Time | None = None
+    events: Annotated[int, Meta(ge=0, le=2**31)] | None = None
+    until: str | None = None
+
+
+class EventsRequest(Request, kw_only=True):
+    """An event with no `at` happens now, on the next advance."""
+
+    events: list[Any]
+
+
+class ExpectationsRequest(Request, kw_only=True):
+    expect: list[Any]
+
+
+class ForkRequest(Request, kw_only=True):
+    """The fork inherits the events to come, less those whose id or actor is in `drop`, plus `events`."""
+
+    at: Time | None = None
+    name: Annotated[str, Meta(min_length=1, max_length=253)] | None = None
+    seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+    settings: Json | None = None
+    events: list[Any] = []
+    drop: list[str] = []
+    simulate: bool = False

@@ -1,0 +1,1 @@
+"""Turns what users wrote into checked scenarios, events and settings."""

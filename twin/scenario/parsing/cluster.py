@@ -1,0 +1,160 @@
+"""Reads a scenario's cluster, and checks what only the scenario as a whole can show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from twin.kube.config.scheduler import DEFAULT_SCHEDULER, resolve_profiles
+from twin.kube.decoding import REFUSED, join
+from twin.kube.faults import shown, suggestion
+from twin.kube.manifests.clean import describe
+from twin.kube.manifests.omissions import pod_spec_of
+from twin.kube.quantity import thousandths
+from twin.kube.shared import Json
+from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, SUBDOMAIN
+from twin.kube.validation.walk import quantity_problem
+from twin.scenario import events
+from twin.scenario.events import Event
+from twin.scenario.model import ClusterSpec, NodeGroup, Scenario
+from twin.scenario.parsing.reading import Reading
+
+_LONGEST_GROUP_NAME = 57  # with "-" and an index, a node's name must still fit in its hostname label
+
+
+def read_cluster(raw: Any, reading: Reading) -> ClusterSpec:
+    if raw is None:
+        return ClusterSpec()
+    reading.fields(raw, ClusterSpec, "cluster", also=("nodeGroups", "objects", "files"))
+    if not isinstance(raw, dict):
+        return ClusterSpec()
+    groups: dict[str, NodeGroup] = {}
+    for index, each in enumerate(
+        reading.items(raw.get("nodeGroups"), "cluster.nodeGroups", reading.limits.nodes, "nodes")
+    ):
+        path = f"cluster.nodeGroups[{index}]"
+        if (group := reading.struct(each, NodeGroup, path)) is not REFUSED:
+            if group.name in groups:
+                reading.refuse(f"{path}.name", f"{shown(group.name)} is the name of an earlier group")
+            _check_shape(group, path, reading)
+            groups[group.name] = _sized(group, each, path, reading)
+    return ClusterSpec(node_groups=list(groups.values()), objects=reading.objects(raw, "cluster"))
+
+
+def _check_shape(group: NodeGroup, path: str, reading: Reading) -> None:
+    reading.check_format(group.name, SUBDOMAIN, f"{path}.name")
+    if len(group.name) > _LONGEST_GROUP_NAME:
+        reading.refuse(f"{path}.name", f"must be at most {_LONGEST_GROUP_NAME} characters long")
+    reading.check_selector(group.selector, path)
+    reading.check_labels(group.labels, path)
+    reading.check_taints(group.taints, f"{path}.taints")
+    for index, zone in enumerate(group.zones):
+        reading.check_format(zone or " ", LABEL_VALUE, f"{path}.zones[{index}]")
+    for resource in group.resources:
+        reading.check_format(resource, LABEL_KEY, join(f"{path}.resources", resource))
+    amounts = {"cpu": group.cpu, "memory": group.memory} | {f"resources.{k}": v for k, v in group.resources.items()}
+    for key, amount in amounts.items():
+        if problem := quantity_problem(amount) or (thousandths(amount) < 0 and f"must be at least 0, not {amount}"):
+            reading.refuse(join(path, key), problem)
+
+
+def _sized(group: NodeGroup, raw: Json, path: str, reading: Reading) -> NodeGroup:
+    scaling = group.autoscale
+    if scaling and scaling.min > scaling.max:
+        reading.refuse(f"{path}.autoscale.min", "is more than max")
+    if group.selector is not None:
+        if group.count:
+            reading.refuse(f"{path}.count", "cannot be used together with selector, which takes in existing nodes")
+    elif raw.get("count") is None:
+        if scaling:
+            return replace(group, count=scaling.min)
+        if raw.get("autoscale") is None and raw.get("selector") is None:
+            reading.refuse(f"{path}.count", "is required, unless the group has a selector or autoscale")
+    return group
+
+
+def check_whole(scenario: Scenario, reading: Reading) -> None:
+    check_size(scenario.cluster, scenario.timeline, "cluster", reading)
+    groups = {group.name: group for group in scenario.cluster.node_groups}
+    for event in scenario.timeline:
+        if isinstance(event, events.AddNodes) and event.group and event.group not in groups:
+            message = (
+                f"there is no node group {shown(event.group)}{suggestion(event.group, groups)} (in event {event.id})"
+            )
+            reading.refuse("timeline", message)
+    schedulers = resolve_profiles(scenario.settings.scheduler) if scenario.settings.scheduler else [DEFAULT_SCHEDULER]
+    for manifest in scenario.cluster.objects:
+        found = manifest["kind"] == "Node" and re.fullmatch(r"(.*)-(0|[1-9][0-9]*)", manifest["metadata"]["name"])
+        if found and found[1] in groups and int(found[2]) < groups[found[1]].count:
+            reading.refuse(
+                "cluster.objects", f"{describe(manifest)} is defined twice: also by the node group {found[1]}"
+            )
+    for manifest in _all_objects(scenario.cluster, scenario.timeline):
+        spec = pod_spec_of(manifest)
+        if (
+            (name := spec.get("schedulerName", DEFAULT_SCHEDULER)) not in schedulers
+            and spec
+            and not spec.get("nodeName")
+        ):
+            message = f"settings.scheduler has no profile {shown(name)}, so pods that ask for it stay Pending"
+            reading.checker.omissions.add(message, describe(manifest))
+
+
+def _all_objects(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
+    yield from cluster.objects
+    for event in timeline:
+        if isinstance(event, events.Apply):
+            yield from event.objects
+
+
+def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: Reading) -> None:
+    """Counts each object at its largest, so that no moment of the timeline asks for more than the limits."""
+    nodes = sum(max(group.count, group.autoscale.max if group.autoscale else 0) for group in cluster.node_groups)
+    nodes += sum(event.count for event in timeline if isinstance(event, events.AddNodes))
+    nodes += len({each["metadata"]["name"] for each in _all_objects(cluster, timeline) if each["kind"] == "Node"})
+    largest: dict[tuple[str, str], int] = {}
+    for key, count in _sizes(cluster, timeline, nodes):
+        largest[key] = max(count, largest.get(key, 0))
+    if nodes > reading.limits.nodes:
+        reading.over_limit(path, nodes, reading.limits.nodes, "nodes")
+    if (pods := sum(largest.values())) > reading.limits.pods:
+        reading.over_limit(path, pods, reading.limits.pods, "pods")
+
+
+def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
+    for manifest in _all_objects(cluster, timeline):
+        kind, metadata = manifest["kind"], manifest["metadata"]
+        # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
+        owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
+        owner: Json = owners[0] if owners else {}
+        key = (
+            metadata.get("namespace", ""),
+            f"{str(owner.get('kind', kind)).lower()}/{owner.get('name', metadata['name'])}",
+        )
+        if kind == "DaemonSet":
+            yield key, nodes if pod_spec_of(manifest).keys().isdisjoint(("nodeSelector", "affinity")) else 0
+        else:
+            yield key, 1 if kind == "Pod" else _pod_count(manifest.get("spec"))
+    for event in timeline:
+        if isinstance(event, events.Scale):
+            yield (event.namespace, event.workload), event.replicas
+        elif isinstance(event, events.Patch):
+            yield (event.namespace, f"{event.kind.lower()}/{event.name}"), _patched_count(event.patch)
+
+
+def _pod_count(spec: Any) -> int:
+    counts = (spec.get(field) for field in ("replicas", "parallelism", "minReplicas")) if isinstance(spec, dict) else ()
+    return max((int(count) for count in counts if isinstance(count, int | float)), default=0)
+
+
+def _patched_count(patch: Json | list[Any]) -> int:
+    if isinstance(patch, dict):
+        return _pod_count(patch.get("spec"))
+    specs = (
+        each.get("value") if each["path"] == "/spec" else {each["path"].removeprefix("/spec/"): each.get("value")}
+        for each in patch
+    )
+    return max(map(_pod_count, specs), default=0)

@@ -1,0 +1,128 @@
+"""What the parts of one input share while it is parsed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from twin.kube.decoding import Decoder, WireField, join
+from twin.kube.faults import Fault, InvalidInput, near_match, suggestion
+from twin.kube.manifests.collection import ObjectChecker
+from twin.kube.selectors import parse_selector
+from twin.kube.shared import Json
+from twin.kube.taints import EFFECTS, parse_taint
+from twin.kube.validation.values import DNS_LABEL, LABEL_KEY, LABEL_VALUE, Format
+from twin.kube.validation.walk import type_problem
+from twin.kube.workloads import RUN_TIME, STARTUP
+from twin.scenario.limits import Limits
+from twin.scenario.times import parse_duration, parse_time
+
+T = TypeVar("T")
+
+_TIMINGS = (STARTUP, RUN_TIME)
+_NO_FILES = (
+    "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
+    "put the manifests under objects"
+)
+
+
+def timing_faults(manifest: Json) -> Iterator[Fault]:
+    """Checks the twin's own annotations, in an object or a patch, since Kubernetes takes any text there."""
+    for path in (("metadata",), ("spec", "template", "metadata")):
+        annotations: Any = manifest
+        for key in (*path, "annotations"):
+            annotations = annotations.get(key) if isinstance(annotations, dict) else None
+        for key, value in annotations.items() if isinstance(annotations, dict) else ():
+            if not key.startswith("cluster-twin/") or value is None:
+                continue
+            try:
+                if key in _TIMINGS:
+                    parse_duration(value)
+                elif meant := near_match(key, _TIMINGS, 0.85):
+                    raise ValueError(f'unknown annotation; did you mean "{meant}"?')
+            except ValueError as error:
+                yield Fault(f"{'.'.join(path)}.annotations[{key[:100]}]", str(error))
+
+
+class Reading(Decoder):
+    def __init__(self, limits: Limits, start: str | None = None) -> None:
+        super().__init__([], limits.nesting, self._read_time)
+        self.limits, self.start = limits, start
+        self.checker = ObjectChecker(self.faults, timing_faults)
+        self.warnings: list[str] = []
+
+    def _read_time(self, field: WireField, raw: Any) -> int:
+        if isinstance(raw, datetime | timedelta):
+            raw = raw.isoformat() if isinstance(raw, datetime) else raw.total_seconds()
+        return parse_time(raw, self.start) if field.is_moment else parse_duration(raw)
+
+    def finish(self, warnings: list[str] | None) -> None:
+        """Raises InvalidInput, or else adds what there is to warn of to `warnings`."""
+        if self.faults:
+            raise InvalidInput(dict.fromkeys(self.faults))
+        if warnings is not None:
+            warnings[:] = dict.fromkeys([*warnings, *self.warnings, *self.checker.omissions.warnings()])
+
+    def attempt(self, path: str, step: Callable[..., T], *arguments: Any) -> T | None:
+        """The step's result, or None after noting its ValueError as a fault."""
+        try:
+            return step(*arguments)
+        except InvalidInput as refused:
+            self.faults += (Fault(join(path, f.path) if f.path else path, f.message) for f in refused.faults)
+        except ValueError as error:
+            self.refuse(path, str(error)[:1000])
+        return None
+
+    def items(self, raw: Any, path: str, limit: int | None = None, what: str = "") -> list[Any]:
+        if raw is not None and not isinstance(raw, list | tuple):
+            self.refuse(path, type_problem(raw, "a list"))
+        elif raw and limit is not None and len(raw) > limit:
+            self.over_limit(path, len(raw), limit, what)
+        elif raw:
+            return list(raw)
+        return []
+
+    def over_limit(self, path: str, count: int, limit: int, what: str) -> None:
+        self.refuse(path, f"{count:,} {what} are more than the limit of {limit:,} {what}")
+
+    def objects(self, holder: Json, path: str, namespace: str = "default") -> list[Json]:
+        """The clean manifests under `objects`."""
+        if holder.get("files"):
+            self.refuse(f"{path}.files", _NO_FILES)
+        return self.checker.check(self.items(holder.get("objects"), f"{path}.objects"), f"{path}.objects", namespace)
+
+    def check_format(self, text: str | None, form: Format, path: str) -> None:
+        if text is not None and (problem := form.problem(text)):
+            self.refuse(path, problem)
+
+    def check_namespace(self, namespace: str, path: str) -> None:
+        self.check_format(namespace, DNS_LABEL, f"{path}.namespace")
+
+    def check_selector(self, selector: str | None, path: str) -> None:
+        if selector is not None:
+            self.attempt(f"{path}.selector", parse_selector, selector)
+
+    def check_labels(self, labels: Mapping[str, str | None], path: str) -> None:
+        for key, value in labels.items():
+            if problem := LABEL_KEY.problem(key) or LABEL_VALUE.problem(value or ""):
+                self.refuse(join(f"{path}.labels", key), problem)
+
+    def check_taints(self, taints: list[str], path: str) -> None:
+        seen = set()
+        for index, text in enumerate(taints):
+            try:
+                taint = parse_taint(text)
+            except ValueError as error:
+                self.refuse(f"{path}[{index}]", f"{str(error)[:500]}{suggestion(text.rpartition(':')[2], EFFECTS)}")
+                continue
+            if problem := LABEL_KEY.problem(taint.key) or LABEL_VALUE.problem(taint.value):
+                self.refuse(f"{path}[{index}]", problem)
+            elif (taint.key, taint.effect) in seen:
+                self.refuse(f"{path}[{index}]", "repeats the key and effect of an earlier taint")
+            seen.add((taint.key, taint.effect))
+
+    def check_one_of(self, raw: Json, keys: tuple[str, ...], path: str) -> None:
+        if len(given := [key for key in keys if raw.get(key) is not None]) != 1:
+            found = f", not {' and '.join(given)}" if given else ""
+            self.refuse(path, f"needs exactly one of {', '.join(keys)}{found}")

@@ -1,0 +1,87 @@
+"""The scheduler's view of a cluster, which follows every write to it."""
+
+from __future__ import annotations
+
+from twin.cluster.cluster import Cluster
+from twin.cluster.indexes import SelectorIndex
+from twin.cluster.objects import Node, Pod, Resource
+from twin.kube.objects import Service
+from twin.kube.selectors import Selector
+from twin.scheduler.cache.columns import Columns
+from twin.scheduler.cache.pod_counts import Tallies
+
+
+class Snapshot:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.columns = Columns(cluster.nodes.values())
+        self.tallies = Tallies(cluster, self.columns)
+        self.nominated: dict[str, Pod] = {}
+        self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
+        self._resources_version = 0
+        self._services = SelectorIndex[tuple[str, Selector, str]]()
+        for pod in cluster.pods.values():
+            self._pod_changed(None, pod)
+        for service in cluster.resources("Service"):
+            self._resource_changed(None, service)
+        cluster.watch(Pod, self._pod_changed)
+        cluster.watch(Node, self._node_changed)
+        cluster.watch(Resource, self._resource_changed)
+
+    @property
+    def version(self) -> int:
+        """Rises with any change that calls for a new plan."""
+        return self.columns.version + self.tallies.version + self._resources_version
+
+    def service_selectors(self, pod: Pod) -> list[Selector]:
+        return [
+            selector for namespace, selector, _ in self._services.matching(pod.labels) if namespace == pod.namespace
+        ]
+
+    def _place(self, pod: Pod, sign: int) -> None:
+        slot = self.columns.slots.get(pod.node or "")
+        if slot is not None:
+            self.columns.place(slot, pod.template, sign)
+            self.tallies.place(slot, pod, sign)
+            self.pods_version += 1
+
+    def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if old is not None:
+            if old.node is not None:
+                if new and old.node == new.node and old.template is new.template and old.deleted_ms == new.deleted_ms:
+                    return
+                self._place(old, -1)
+            elif old.nominated_node is not None:
+                del self.nominated[old.key]
+                self.pods_version += 1
+        if new is not None:
+            if new.node is not None:
+                self._place(new, 1)
+            elif new.nominated_node is not None:
+                self.nominated[new.key] = new
+                self.tallies.held_terms(new)  # so that plans know its terms before it is placed
+                self.pods_version += 1
+
+    def _node_changed(self, old: Node | None, new: Node | None) -> None:
+        if old is not None and new is not None:
+            self.columns.update(self.columns.slots[new.name], new)
+        elif new is not None:
+            self.columns.add(new)
+            for pod in self.cluster.pods_on(new.name):
+                self._place(pod, 1)
+        elif old is not None:
+            for pod in self.cluster.pods_on(old.name):
+                self._place(pod, -1)
+            self.columns.remove(old.name)
+
+    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
+        self._resources_version += 1
+        for resource in filter(None, (old, new)):
+            if resource.kind == "Namespace":
+                self.tallies.forget_queries()
+            elif resource.kind == "Service":
+                selector = Selector.of(resource.manifest.view(Service).spec.selector)
+                if resource is new:
+                    self._services.add((resource.namespace, selector, resource.name), selector)
+                else:
+                    self._services.discard((resource.namespace, selector, resource.name))
