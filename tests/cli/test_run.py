@@ -18,10 +18,10 @@ HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
 # A run that does not end until its standard input does.
 SLOW_RUN = """
 import sys
-from twin.cli import main, playing
+from twin.cli import main, play
 
-judge = playing.judge
-playing.judge = lambda *args, **kwargs: sys.stdin.read() and judge(*args, **kwargs)
+judge = play.judge
+play.judge = lambda *args, **kwargs: sys.stdin.read() and judge(*args, **kwargs)
 main(["run", "drill.json"])
 """
 
@@ -125,7 +125,7 @@ def test_neither_ctrl_c_nor_a_bug_reads_as_a_verdict(cli, write, monkeypatch, er
 
     write("drill.json", outage())
     monkeypatch.delenv("TWIN_DEBUG", raising=False)
-    monkeypatch.setattr("twin.cli.playing.play", fail)
+    monkeypatch.setattr("twin.cli.play.play", fail)
     assert "Traceback" not in cli("twin run drill.json", status).err
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.drills import FAIL_A, WEB, outage, web, zones
 from tests.support.sim import deployment
-from twin.cli.terminal import print_csv
+from twin.cli.output.terminal import print_csv
 
 HEALED = {"workload": WEB, "at": "10m", "pending": {"max": 0}}
 ZONE = "topology.kubernetes.io/zone"

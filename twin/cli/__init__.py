@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import click
 
-from twin.cli.terminal import complain
+from twin.cli.output.terminal import complain
 from twin.kube.faults import InvalidInput, near_match
 from twin.store.errors import ServiceError
 
@@ -23,30 +23,30 @@ PIPE_CLOSED = 141
 
 _DRILLS, _REAL, _STORED, _SERVER = "Drills", "Real clusters", "Stored scenarios (local, or with --server)", "Server"
 
-# name: (section of the help, "module:attribute" under twin.cli, summary)
+# name: (section of the help, summary)
 COMMANDS = {
-    "run": (_DRILLS, "run:run", "Play a scenario file and give its verdict"),
-    "sweep": (_DRILLS, "sweep:sweep", "Lose each zone, node or pool in turn"),
-    "import": (_REAL, "importing:import_", "Turn manifests, a dump or a recording into a scenario"),
-    "record": (_REAL, "record:record", "Capture a live cluster and its changes"),
-    "create": (_STORED, "changing:create", "Store a scenario file"),
-    "list": (_STORED, "getting:list_", "List scenarios"),
-    "advance": (_STORED, "changing:advance", "Move time forward"),
-    "add": (_STORED, "changing:add", "Add events to the timeline"),
-    "expect": (_STORED, "changing:expect", "Add an expectation"),
-    "get": (_STORED, "getting:get", "List pods, nodes, workloads or events, at any past time"),
-    "distribution": (_STORED, "counting:distribution", "Count a workload's pods by zone or node"),
-    "history": (_STORED, "counting:history", "Show that count over time"),
-    "decisions": (_STORED, "explaining:decisions", "Show the scheduler's log"),
-    "decision": (_STORED, "explaining:decision", "Show one decision, node by node"),
-    "why": (_STORED, "explaining:why", "Tell how a pod came to be as it is, and what would help"),
-    "verdict": (_STORED, "judging:verdict", "Judge the expectations"),
-    "summary": (_STORED, "judging:summary", "Show how each workload fared"),
-    "fork": (_STORED, "changing:fork", "Start a new scenario from a past moment"),
-    "diff": (_STORED, "judging:diff", "Compare two scenarios"),
-    "report": (_STORED, "judging:report", "Write an HTML report"),
-    "delete": (_STORED, "changing:delete", "Delete scenarios"),
-    "serve": (_SERVER, "serve:serve", "Serve the REST API and the web page"),
+    "run": (_DRILLS, "Play a scenario file and give its verdict"),
+    "sweep": (_DRILLS, "Lose each zone, node or pool in turn"),
+    "import": (_REAL, "Turn manifests, a dump or a recording into a scenario"),
+    "record": (_REAL, "Capture a live cluster and its changes"),
+    "create": (_STORED, "Store a scenario file"),
+    "list": (_STORED, "List scenarios"),
+    "advance": (_STORED, "Move time forward"),
+    "add": (_STORED, "Add events to the timeline"),
+    "expect": (_STORED, "Add an expectation"),
+    "get": (_STORED, "List pods, nodes, workloads or events, at any past time"),
+    "distribution": (_STORED, "Count a workload's pods by zone or node"),
+    "history": (_STORED, "Show that count over time"),
+    "decisions": (_STORED, "Show the scheduler's log"),
+    "decision": (_STORED, "Show one decision, node by node"),
+    "why": (_STORED, "Tell how a pod came to be as it is, and what would help"),
+    "verdict": (_STORED, "Judge the expectations"),
+    "summary": (_STORED, "Show how each workload fared"),
+    "fork": (_STORED, "Start a new scenario from a past moment"),
+    "diff": (_STORED, "Compare two scenarios"),
+    "report": (_STORED, "Write an HTML report"),
+    "delete": (_STORED, "Delete scenarios"),
+    "serve": (_SERVER, "Serve the REST API and the web page"),
 }
 
 
@@ -60,14 +60,14 @@ class _Commands(click.Group):
                 return None
             near = near_match(cmd_name, COMMANDS, cutoff=0.6)
             ctx.fail(f'there is no command "{cmd_name}"' + (f'; did you mean "{near}"?' if near else ""))
-        module, _, attribute = COMMANDS[cmd_name][1].partition(":")
-        command: click.Command = getattr(importlib.import_module(f"twin.cli.{module}"), attribute)
+        name = f"{cmd_name}_" if cmd_name in ("import", "list") else cmd_name  # Python has taken these
+        command: click.Command = getattr(importlib.import_module(f"twin.cli.commands.{name}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
         for title in (_DRILLS, _REAL, _STORED, _SERVER):
-            if rows := [(name.ljust(width), text) for name, (part, _, text) in COMMANDS.items() if part == title]:
+            if rows := [(name.ljust(width), text) for name, (part, text) in COMMANDS.items() if part == title]:
                 with formatter.section(title):
                     formatter.write_dl(rows)
 

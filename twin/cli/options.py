@@ -28,8 +28,7 @@ def seed(help_text: str) -> Callable[[Command], Command]:
 
 junit = click.option("--junit", type=FILE, metavar="FILE", help="Also write the verdict as JUnit XML.")
 report = click.option("--report", type=FILE, metavar="FILE.html", help="Also write a report that opens offline.")
-
-
+events_file = click.option("-f", "--file", type=INPUT, metavar="FILE", help="A YAML or JSON list of events.")
 at = click.option("--at", metavar="TIME", help="A past moment, such as 90, 5m30s or a timestamp.  [default: now]")
 
 

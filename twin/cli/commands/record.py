@@ -1,4 +1,4 @@
-"""`twin record`"""
+"""The `twin record` command."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from twin.cli import terminal
+from twin.cli.output import terminal
 from twin.kube.faults import refusal
 from twin.scenario.times import format_duration, parse_duration
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from twin.analysis.wording import describe_event, listed
-from twin.cli.terminal import Styled, heading, table
-from twin.cli.words import Clock, duration
+from twin.cli.output.cells import Clock, duration
+from twin.cli.output.terminal import Styled, heading, table
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Decision, EventState

@@ -1,23 +1,22 @@
-"""twin list and twin get"""
+"""The `twin get` command."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from twin.cli import options
-from twin.cli.connecting import find, only_scenario, with_client
-from twin.cli.terminal import Styled, note, print_json, table
-from twin.cli.timelines import as_written, print_events
-from twin.cli.words import Clock, duration, out_of, unless_zero
-from twin.client import Client, NodeView, PodView, ScenarioView, TimelineEvent, WorkloadRow
+from twin.cli.connection import find, only_scenario, with_client
+from twin.cli.output.cells import Clock, duration, out_of, unless_zero
+from twin.cli.output.events import as_written, print_events
+from twin.cli.output.listings import Columns, print_listing
+from twin.cli.output.terminal import Styled, note, print_json
+from twin.client import Client, NodeView, PodView, TimelineEvent, WorkloadRow
 from twin.client.calls import given
 from twin.kube.faults import refusal
 from twin.kube.selectors import ZONE, parse_selector
-from twin.scenario.times import format_duration, parse_timestamp
 
 _SHORT_NAMES = {
     "pods": "po",
@@ -36,45 +35,11 @@ _FILTERS: dict[str, set[str]] = {
     "events": set(),
 }
 
-# A title, and how to fill its cell. A title that begins with + is for -o wide.
-Columns = dict[str, Callable[[Any], object]]
-
 
 class _Kind(click.Choice[str]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         spellings = {each: kind for kind, short in _SHORT_NAMES.items() for each in (short, kind.removesuffix("s"))}
         return super().convert(spellings.get(str(value).lower(), value), param, ctx)
-
-
-@click.command("list")
-@options.output("wide", "id")
-@with_client(if_missing="empty")
-def list_(client: Client, output: str) -> None:
-    """List stored scenarios, newest first.
-
-    \b
-    Examples:
-      twin list
-      twin list --server http://127.0.0.1:8000 -o json
-    """
-    views = client.scenarios()
-    names = {view.id: view.name for view in views}
-    if output == "id":
-        table((), ([view.id] for view in views))
-        return
-    columns: Columns = {
-        "ID": lambda view: view.id,
-        "NAME": lambda view: view.name,
-        "NOW": lambda view: duration(view.now) + (" (advancing)" if view.progress else ""),
-        "EVENTS": lambda view: view.events,
-        "DECISIONS": lambda view: view.decisions,
-        "AGE": _age,
-        "+SEED": lambda view: view.seed,
-        "+START": lambda view: view.start or "-",
-        "+RECORDING": lambda view: "yes" if view.recording else "no",
-        "FORK OF": lambda v: f"{names.get(v.parent, v.parent)} at {duration(v.forked_at)}" if v.parent else "-",
-    }
-    _print(views, columns, output, "No scenarios found.")
 
 
 @click.command()
@@ -113,16 +78,16 @@ def get(client: Client, kind: str, name: str | None, everywhere: bool, output: s
     nothing = f'No {kind} found in namespace "{namespace}"; -A looks in all.' if namespace else f"No {kind} found."
     columns: Columns = {"NAMESPACE": lambda item: item.namespace} if everywhere else {}
     if kind == "nodes":
-        _print(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
+        print_listing(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
     elif kind == "pods":
         pods = selected(scenario.pods(filters["workload"], at=at, namespace=namespace, node=filters["node"]))
         zones = {node.name: _zone(node) for node in scenario.nodes(at=at)} if output == "wide" else {}
         at_ms = options.time_ms("--at", at, view.start)
-        _print(pods, columns | _pod_columns(view.now if at_ms is None else at_ms / 1000, zones), output, nothing)
+        print_listing(pods, columns | _pod_columns(view.now if at_ms is None else at_ms / 1000, zones), output, nothing)
     else:
         prefix = "" if kind == "workloads" else f"{kind.removesuffix('s')}/"
         rows = [row for row in scenario.workloads(at=at, namespace=namespace) if row.workload.startswith(prefix)]
-        _print(rows, columns | _WORKLOAD_COLUMNS, output, nothing)
+        print_listing(rows, columns | _WORKLOAD_COLUMNS, output, nothing)
     if not view.now and not view.decisions:
         note("Nothing has run yet; `twin advance` places the pods.")
 
@@ -139,28 +104,12 @@ def _print_events(events: list[TimelineEvent], clock: Clock, output: str) -> Non
         note("The timeline is empty; `twin add` adds events.")
 
 
-def _print(items: Sequence[object], columns: Columns, output: str, nothing: str) -> None:
-    if output == "json":
-        print_json({"items": items})
-    elif not items:
-        note(nothing)
-    else:
-        shown = {title.lstrip("+"): cell for title, cell in columns.items() if output == "wide" or title[0] != "+"}
-        table(list(shown), ([cell(item) for cell in shown.values()] for item in items))
-
-
 def _label_filter(text: str | None) -> Callable[[list[Any]], list[Any]]:
     try:
         selector = None if text is None else parse_selector(text)
     except ValueError as error:
         raise refusal("--selector", str(error)) from None
     return lambda items: [item for item in items if selector is None or selector.matches(item.labels)]
-
-
-def _age(view: ScenarioView) -> str:
-    age_ms = max(0, round(time.time() * 1000) - parse_timestamp(view.created_at))
-    unit_ms = next((unit for unit in (86_400_000, 3_600_000, 60_000) if age_ms >= unit), 1000)
-    return format_duration(age_ms - age_ms % unit_ms)
 
 
 def _pod_columns(now: float, zones: dict[str, str]) -> Columns:

@@ -1,4 +1,4 @@
-"""`twin import`"""
+"""The `twin import` command."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from twin.cli import terminal
+from twin.cli.output import terminal
 from twin.kube.shared import Json
 
 if TYPE_CHECKING:

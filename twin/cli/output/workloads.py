@@ -1,4 +1,4 @@
-"""Where a run left each workload: the worst first, and for scripts in a form that never varies."""
+"""How each workload fared, and why its pods are Pending."""
 
 from __future__ import annotations
 
@@ -10,19 +10,62 @@ from twin.analysis.scan import END, Replay
 from twin.analysis.summary import summarize
 from twin.analysis.tally import Subject
 from twin.analysis.wording import counted, listed
-from twin.cli.terminal import heading, paragraph, table
-from twin.cli.words import MOST_WORKLOADS, Clock, out_of, print_more, recovery, severity, spread, unless_zero
+from twin.cli.output.cells import (
+    Clock,
+    out_of,
+    print_more,
+    recovery,
+    spread,
+    unless_zero,
+)
+from twin.cli.output.terminal import heading, paragraph, table
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History
 from twin.cluster.objects import Pod
 from twin.kube.faults import refusal, suggestion
 from twin.kube.selectors import HOSTNAME, ZONE
+from twin.results.drills import SummaryRow
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
+
+MOST_WORKLOADS = 25
 
 MOST_REFUSALS = 8
 # Each message is a pass over all nodes.
 MOST_EXPLAINED = 500
+
+
+def severity(row: SummaryRow) -> tuple[float, ...]:
+    """Sorts the worst first."""
+    wanted = max(row.desired, 1)
+    hurt = row.recovered_after != 0
+    return (
+        row.recovered_after is not None,
+        min(row.serving / wanted, 1) if row.desired else 1,
+        row.min_serving / wanted if hurt else 1,
+        -(row.recovered_after or 0),
+    )
+
+
+def print_summary(rows: list[SummaryRow], *, whole: bool, indent: str = "") -> None:
+    shown = sorted(rows, key=severity)[: None if whole else MOST_WORKLOADS]
+    first = 0 if any(row.namespace != "default" for row in shown) else 1
+    cells = (
+        [
+            r.namespace,
+            r.workload,
+            out_of(r.serving, r.desired),
+            unless_zero(r.pending),
+            r.min_serving,
+            recovery(r.recovered_after),
+        ]
+        for r in shown
+    )
+    if shown:
+        header = ["NAMESPACE", "WORKLOAD", "SERVING", "PENDING", "LOWEST", "SHORT FOR"]
+        table(header[first:], (row[first:] for row in cells), indent=indent)
+    if len(shown) < len(rows):
+        print_more(f"{len(rows) - len(shown)} more")
 
 
 def workloads_as_json(history: History, cluster: Cluster) -> list[dict[str, Any]]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from twin.cli.terminal import Style, Styled, table
-from twin.cli.words import Clock, duration
+from twin.cli.output.cells import Clock, duration
+from twin.cli.output.terminal import Style, Styled, table
 from twin.client import InvalidInput, TimelineEvent
 
 _STYLES: dict[str, Style] = {"failed": "bad", "running": "caution", "waiting": "faint"}

@@ -1,10 +1,12 @@
+"""The `twin serve` command."""
+
 from __future__ import annotations
 
 import os
 
 import click
 
-from twin.cli.terminal import warn
+from twin.cli.output.terminal import warn
 from twin.kube.faults import refusal
 from twin.scenario.times import parse_duration
 

@@ -1,4 +1,4 @@
-"""twin run"""
+"""The `twin run` command."""
 
 from __future__ import annotations
 
@@ -44,20 +44,21 @@ def run(
       twin run drill.yaml --junit drill.xml --report drill.html
       twin run drill.yaml --db sqlite:///twin.db       then: twin get pods drill --at 5m
     """
-    from twin.cli import playing
-    from twin.cli.terminal import note, warn
+    from twin.cli.output.run import print_as_json, print_for_people, write_files
+    from twin.cli.output.terminal import note, warn
+    from twin.cli.play import play, reseeded
     from twin.client.inputs import load_scenario
 
     options.prepare_files(junit, report, inputs=[file])
-    parsed = playing.reseeded(load_scenario(file), seed)
+    parsed = reseeded(load_scenario(file), seed)
     until_ms = options.time_ms("--until", until, parsed.scenario.start)
-    with playing.play(parsed, until_ms, db) as played:
+    with play(parsed, until_ms, db) as played:
         warn(*played.verdict.warnings)
-        playing.write_files(played, junit, report)
+        write_files(played, junit, report)
         if output == "json":
-            playing.print_as_json(played, fixes=fixes)
+            print_as_json(played, fixes=fixes)
         else:
-            playing.print_for_people(played, key, fixes=fixes, whole=whole)
+            print_for_people(played, key, fixes=fixes, whole=whole)
     if played.stored_as:
         note(f"Stored as {played.stored_as}.")
     if not played.verdict.passed:

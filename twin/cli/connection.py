@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import click
 
-from twin.cli.terminal import note
+from twin.cli.output.terminal import note
 from twin.client import Client, NotFound, Scenario, ScenarioView
 
 Callback = Callable[..., None]

@@ -1,4 +1,4 @@
-"""twin sweep"""
+"""The `twin sweep` command."""
 
 from __future__ import annotations
 
@@ -64,15 +64,16 @@ def sweep(
       twin sweep drill.yaml --for 15m --seeds 20 --junit sweep.xml
       twin sweep dump.json --save worst.yaml           then: twin run worst.yaml --fixes
     """
-    from twin.cli import sweeping
-    from twin.cli.playing import reseeded
-    from twin.cli.terminal import print_json, progress, warn
+    from twin.cli.output.sweep import print_sweep, write_files
+    from twin.cli.output.terminal import print_json, progress, warn
+    from twin.cli.play import reseeded
+    from twin.cli.sweep_input import read_subject
     from twin.experiments.sweeps import sweep as sweeps
 
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both")
     options.prepare_files(junit, report, save, inputs=paths)
-    parsed = reseeded(sweeping.read_subject(paths), seed)
+    parsed = reseeded(read_subject(paths), seed)
     if save and parsed.scenario.recording:
         raise click.UsageError("--save cannot write a run that leaves a recording; import it with --causes-only")
     plan = sweeps.Plan(
@@ -92,14 +93,14 @@ def sweep(
             on_progress=lambda done, total: show(done, total, f"{done:,} of {total:,} runs"),
         )
     warn(*result.warnings)
-    sweeping.write_files(parsed.scenario, result, junit, report, save)
+    write_files(parsed.scenario, result, junit, report, save)
     if output == "json":
         print_json(result)
     else:
         worst = result.failures[0]
         flags = {"fail": fail, "at": at, "for": for_, "delete-after": delete_after}
         again = _command(paths, flags | {"only": worst.failure, "seed": str(worst.worst_seed)})
-        sweeping.print_sweep(parsed.scenario.name, result, again, whole=whole)
+        print_sweep(parsed.scenario.name, result, again, whole=whole)
     if not result.passed:
         raise click.exceptions.Exit(FAILED)
 

@@ -1,0 +1,25 @@
+"""The `twin delete` command."""
+
+from __future__ import annotations
+
+import click
+
+from twin.cli.connection import with_client
+from twin.cli.output.terminal import say
+from twin.client import Client
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="SCENARIO...")
+@with_client()
+def delete(client: Client, names: tuple[str, ...]) -> None:
+    """Delete scenarios. Their forks stay whole.
+
+    \b
+    Examples:
+      twin delete drill drill-fork
+    """
+    # All are looked up first, so that a mistyped name deletes nothing.
+    for scenario in {found.id: found for found in map(client.scenario, names)}.values():
+        scenario.delete()
+        say(f"Deleted {scenario.name} ({scenario.id}).")

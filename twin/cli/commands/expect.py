@@ -1,0 +1,31 @@
+"""The `twin expect` command."""
+
+from __future__ import annotations
+
+import click
+
+from twin.cli.connection import named_scenario, with_client
+from twin.cli.output.terminal import say
+from twin.client import Client
+
+
+@click.command()
+@named_scenario
+@click.argument("words", nargs=-1, required=True, metavar="FIELD=VALUE...")
+@with_client()
+def expect(client: Client, name: str, words: tuple[str, ...]) -> None:
+    """Add an expectation to a scenario. The past is judged too.
+
+    Fields are those of a scenario file, and a value is YAML.
+
+    \b
+    Examples:
+      twin expect drill workload=deploy/web 'serving={min: 66%}'
+      twin expect drill namespace=shop recoversWithin=10m
+    """
+    from twin.cli.fields import read_fields
+
+    fields, scenario = read_fields(words), client.scenario(name)
+    scenario.expect(**fields)
+    item = scenario.verdict().items[-1]
+    say(f"{item.title}: {item.status}. {item.message}")

@@ -1,0 +1,28 @@
+"""The `twin report` command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from twin.cli import options
+from twin.cli.connection import find, only_scenario, with_client
+from twin.cli.output.terminal import say
+from twin.client import Client
+
+
+@click.command()
+@only_scenario
+@click.option("-o", "--output", type=options.FILE, default="report.html", metavar="FILE", help="[default: report.html]")
+@with_client()
+def report(client: Client, name: str | None, output: Path) -> None:
+    """Write a stored scenario's report: one HTML file that opens offline, to attach to a postmortem.
+
+    \b
+    Examples:
+      twin report drill -o drill.html
+    """
+    options.prepare_files(output)
+    output.write_text(find(client, name).report(), "utf-8")
+    say(f"Wrote {output}.")

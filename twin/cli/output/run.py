@@ -1,0 +1,82 @@
+"""The result of `twin run`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from twin.analysis.tally import Subject
+from twin.analysis.wording import counted
+from twin.cli.output.cells import Clock
+from twin.cli.output.terminal import Styled, heading, print_json, say
+from twin.cli.output.timeline import print_story
+from twin.cli.output.verdicts import print_fixes, print_outcome, print_verdict
+from twin.cli.output.workloads import domain_key, print_pending, print_standing, workloads_as_json
+from twin.cli.play import Played
+from twin.results.drills import Fix
+from twin.scenario.times import seconds
+
+# Each search for fixes simulates a dozen forks.
+MOST_SEARCHES = 3
+
+
+def write_files(played: Played, junit: Path | None, report: Path | None) -> None:
+    if junit:
+        from twin.report.junit import verdict_xml
+
+        junit.write_bytes(verdict_xml(played.scenario.name, played.verdict))
+    if report:
+        from twin.report.run import run_report
+
+        report.write_text(run_report(played.scenario.name, played.history, played.events, played.verdict), "utf-8")
+
+
+def print_as_json(played: Played, *, fixes: bool) -> None:
+    result = {
+        "now": seconds(played.history.now_ms),
+        "stopped": played.stop.why,
+        "passed": played.verdict.passed,
+        "decisions": len(played.history.decisions()),
+        "workloads": workloads_as_json(played.history, played.cluster),
+        "verdict": played.verdict,
+    }
+    if fixes:
+        result["fixes"] = [{"for": title, "fixes": found, "notes": notes} for title, found, notes in _searches(played)]
+    print_json(result)
+
+
+def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: bool) -> None:
+    scenario, history, cluster = played.scenario, played.history, played.cluster
+    clock, decisions = Clock(scenario.start), history.decisions()
+    key = domain_key(cluster, key)
+    sizes = counted(len(cluster.nodes), "node"), counted(len(cluster.pods), "pod"), counted(len(decisions), "decision")
+    say(Styled(scenario.name, "strong"), f": {', '.join(sizes)}, seed {scenario.seed}")
+    print_story(history, played.events, decisions, clock, whole=whole)
+    print_standing(history, key, clock, eventful=bool(played.events), whole=whole)
+    print_pending(cluster, whole=whole)
+    if judged := [decision.agrees for decision in decisions if decision.agrees is not None]:
+        heading("Agreement")
+        say(f"  The twin ranks the real node first in {sum(judged)} of {counted(len(judged), 'recorded placement')}.")
+    print_verdict(played.verdict, whole=whole)
+    for title, found, notes in _searches(played) if fixes else ():
+        heading(f"Fixes tried for {title}")
+        print_fixes(found, notes)
+    curable = cluster.pods_on(None) or any(item.status == "failed" for item in played.verdict.items)
+    hint = " --fixes tries changes that may help." if curable and not fixes else ""
+    print_outcome(played.verdict.passed, played.verdict.message + hint)
+
+
+def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
+    """For the first few failed expectations or, if there is none, workloads with a Pending pod."""
+    from twin.experiments.fixes.expectations import fix_expectation
+    from twin.experiments.why import explain_pod
+
+    run = played.history, played.events, played.scenario.expect
+    failed = [index for index, item in enumerate(played.verdict.items) if item.status == "failed"]
+    for index in failed[:MOST_SEARCHES]:
+        remedies = fix_expectation(*run, index)
+        yield played.verdict.items[index].title, remedies.fixes, remedies.notes
+    pending = {Subject(pod.namespace, pod.workload): pod for pod in played.cluster.pods_on(None) if not failed}
+    for subject, pod in list(pending.items())[:MOST_SEARCHES]:
+        why = explain_pod(*run, pod.namespace, pod.name, played.history.now_ms)
+        yield f"the Pending pods of {subject}", why.fixes, why.notes

@@ -1,0 +1,72 @@
+"""A verdict, its assumptions, and the fixes tried for it."""
+
+from __future__ import annotations
+
+import json
+import shlex
+
+from twin.analysis.wording import counted
+from twin.cli.output.cells import (
+    print_more,
+)
+from twin.cli.output.terminal import Styled, heading, paragraph, say
+from twin.results.drills import Fix, Verdict
+
+MOST_FINDINGS = 20
+
+_MARKS: dict[str, Styled] = {
+    "passed": Styled("  ok     ", "good"),
+    "failed": Styled("  FAILED ", "bad"),
+    "waiting": Styled("  OPEN   ", "caution"),
+    "running": Styled("  STUCK  ", "bad"),
+}
+_MARGIN = " " * 9
+
+
+def print_verdict(verdict: Verdict, *, whole: bool) -> None:
+    """In the order written or, if there are many, only the first that did not pass."""
+    items, problems = verdict.items, verdict.events
+    if not whole:
+        unmet = [item for item in items if item.status != "passed"]
+        items, problems = items if len(items) <= MOST_FINDINGS else unmet[:MOST_FINDINGS], problems[:MOST_FINDINGS]
+    if verdict.items or problems:
+        heading("Expectations" if verdict.items else "Events")
+    for problem in problems:
+        paragraph(problem.message, _MARKS[problem.status])
+    if more := len(verdict.events) - len(problems):
+        print_more(counted(more, "more event"))
+    for item in items:
+        paragraph(item.title, _MARKS[item.status])
+        if item.status != "passed":
+            paragraph(item.message, _MARGIN)
+    if more := len(verdict.items) - len(items):
+        print_more(f"{more} more, of which {sum(item.status == 'passed' for item in verdict.items)} held")
+    if verdict.items:
+        print_assumptions(verdict.assumptions)
+
+
+def print_assumptions(assumptions: list[str]) -> None:
+    heading("Assumed")
+    for text in assumptions:
+        paragraph(text, "  - ", "faint")
+
+
+def print_outcome(passed: bool, message: str) -> None:
+    say()
+    paragraph(message, Styled("PASSED  ", "good") if passed else Styled("FAILED  ", "bad"))
+
+
+def print_fixes(fixes: list[Fix], notes: list[str], fork: str | None = None) -> None:
+    """Each with its events: as lines for a timeline, or after the `fork` command that would try them."""
+    for number, fix in enumerate(fixes, 1):
+        paragraph(fix.what, f"  {number}. ")
+        if fix.pending:
+            paragraph(f"This leaves {fix.pending} Pending.", "     ", "caution")
+        for title in fix.breaks:
+            paragraph(f"This breaks: {title}", "     ", "caution")
+        events = [json.dumps(event) for event in fix.events]
+        flags = " ".join(f"--event {shlex.quote(event)}" for event in events)
+        for line in [f"{fork} {flags}"] if fork else [f"- {event}" for event in events]:
+            say(Styled(f"     {line}", "faint"))
+    for text in notes:
+        paragraph(text, "  ", "faint")
