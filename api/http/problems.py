@@ -10,6 +10,7 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
 from twin.kube.faults import Fault, InvalidInput
+from twin.kube.wording import and_more
 from twin.results.views import Problem
 from twin.service.errors import ServiceError
 
@@ -30,7 +31,7 @@ def problem(status: int, detail: str, faults: list[Fault] | None = None) -> Prob
 def respond_to_error(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
     headers = {}
     if isinstance(error, InvalidInput):
-        more = f" (and {len(error.faults) - 1} more)" if len(error.faults) > 1 else ""
+        more = f" ({and_more(len(error.faults) - 1)})" if len(error.faults) > 1 else ""
         content = problem(422, f"{error.faults[0]}{more}", error.faults)
     elif isinstance(error, ServiceError) and error.status != 500:
         content = problem(error.status, str(error))

@@ -22,7 +22,7 @@ def failed(sim):
     ("request_", "reason"),
     [
         (at(1, "fail", node="wroker-1"), 'there is no node "wroker-1"; did you mean "worker-1"?'),
-        (at(1, "fail", zone="north"), 'no node is in zone "north"; the zones are east, west'),
+        (at(1, "fail", zone="north"), 'no node is in zone "north"; the zones are east and west'),
         (at(1, "drain", selector="pool=genral"), 'no node matches the selector "pool=genral"; did you mean "general"?'),
         (at(1, "cordon", selector="pol=general"), 'no node has the label "pol"; did you mean "pool"?'),
         (

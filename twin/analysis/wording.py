@@ -1,27 +1,17 @@
-"""Events, expectations and lists, in words."""
+"""Events and expectations, in words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from twin.analysis.tally import Subject
 from twin.kube.selectors import parse_selector
+from twin.kube.wording import counted as counted
+from twin.kube.wording import listed as listed
 from twin.scenario import events as actions
 from twin.scenario.events import Event
 from twin.scenario.expectations import Bounds, Expectation, SkewBounds
 from twin.scenario.times import format_duration
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Iterable[str], most: int = 3) -> str:
-    """`a, b and c`, or `a, b, c and 7 more`."""
-    words = list(items)
-    if len(words) > most + 1:
-        words[most:] = [f"{len(words) - most} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def name_event(event: Event) -> str:

@@ -8,6 +8,7 @@ from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.kube.objects import PodDisruptionBudget
+from twin.kube.wording import counted
 
 
 class Refusal(NamedTuple):
@@ -43,7 +44,7 @@ def eviction_refusal(cluster: Cluster, pod: Pod) -> Refusal | None:
 def _shortfall(status: BudgetStatus) -> str:
     if not status.expected:
         return "it finds no replica count for its pods, so it allows no disruption"
-    return f"it needs {status.desired} healthy {'pod' if status.desired == 1 else 'pods'} and has {status.healthy}"
+    return f"it needs {counted(status.desired, 'healthy pod')} and has {status.healthy}"
 
 
 def belongs_to_node(pod: Pod) -> bool:

@@ -8,6 +8,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState, Timer
 from twin.controllers.workloads.owner import Turnover, title_of
 from twin.engine.actions.replace import last_progress_ms
+from twin.kube.wording import counted
 from twin.scenario.times import format_duration
 
 _MAX_NAMED = 3
@@ -60,7 +61,7 @@ class LoopWatch:
             for loop in loops[:_MAX_NAMED]
         ]
         more = len(loops) - _MAX_NAMED
-        return " ".join(sentences) + (f" So are those of {more} more workloads." if more > 0 else "")
+        return " ".join(sentences) + (f" So are those of {counted(more, 'more workload')}." if more > 0 else "")
 
     def _name_the_rest(self) -> str:
         cluster = self._cluster

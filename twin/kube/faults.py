@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from twin.kube.wording import and_more
+
 MAX_FAULTS = 200
 
 
@@ -26,7 +28,7 @@ class InvalidInput(ValueError):
         self.faults = list(faults)
         if len(self.faults) > MAX_FAULTS:
             more = len(self.faults) - MAX_FAULTS + 1
-            self.faults[MAX_FAULTS - 1 :] = [Fault("", f"and {more} more faults")]
+            self.faults[MAX_FAULTS - 1 :] = [Fault("", and_more(more, "fault"))]
         super().__init__(self.faults)
 
     def __str__(self) -> str:

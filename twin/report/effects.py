@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from twin.analysis.wording import counted, listed
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
 from twin.kube.taints import NO_EXECUTE
+from twin.kube.wording import counted, listed
 from twin.scenario.times import format_duration
 
 Tone = Literal["caution", "bad"]

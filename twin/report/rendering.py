@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from twin.analysis.wording import listed
+from twin.kube.wording import counted, listed
 from twin.scenario.times import format_duration, wall_clock
 
 
@@ -27,7 +27,7 @@ def _environment() -> Environment:
         "seconds": lambda seconds: format_duration(round(seconds * 1000)),
         "clock": wall_clock,
         "number": "{:,}".format,
-        "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+        "counted": counted,
         "listed": listed,
     }
     return environment

@@ -6,9 +6,9 @@ from twin.analysis.diff import compare
 from twin.analysis.summary import summarize
 from twin.analysis.verdict.judge import judge
 from twin.analysis.why.chain import UnknownPod
-from twin.analysis.wording import counted
 from twin.experiments.fixes.expectations import fix_expectation
 from twin.experiments.why import explain_pod
+from twin.kube.wording import counted
 from twin.results.drills import Diff, Remedies, SummaryRow, Verdict, Why
 from twin.results.views import DEFAULT_PAGE, Page, Time
 from twin.service.core import Service

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from twin.analysis.wording import listed
 from twin.cluster.state import Config
+from twin.kube.wording import listed
 from twin.scenario.events import Deschedule, Event, Fail
 from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire

@@ -11,9 +11,10 @@ from twin.analysis.scan import END, Replay, Rest, Rests
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.verdict.assumptions import assumptions_of
 from twin.analysis.verdict.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
-from twin.analysis.wording import counted, listed, name_event, subject_of, title_of
+from twin.analysis.wording import name_event, subject_of, title_of
 from twin.cluster.history import History
 from twin.cluster.state import Config, EventState, Notice, Timer
+from twin.kube.wording import counted, listed
 from twin.results.drills import EventProblem, Judgement, Verdict
 from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation

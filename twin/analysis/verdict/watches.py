@@ -10,7 +10,8 @@ from typing import NamedTuple
 from twin.analysis.scan import Rest
 from twin.analysis.tally import Tally
 from twin.analysis.topology import Topology
-from twin.analysis.wording import counted, describe_bounds, listed
+from twin.analysis.wording import describe_bounds
+from twin.kube.wording import counted, listed
 from twin.scenario.expectations import Bounds, SkewBounds
 from twin.scenario.times import format_duration, seconds
 

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from twin.analysis.why.links import Link, NodePasts, link_at
 from twin.analysis.why.outlook import outlook
-from twin.analysis.wording import counted, listed
 from twin.cluster.history import History
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
 from twin.kube.faults import suggestion
+from twin.kube.wording import counted, listed
 from twin.scenario.times import format_duration
 
 Life = list[Version[Pod]]  # the versions of one pod; a StatefulSet's later pod of the same name has its own

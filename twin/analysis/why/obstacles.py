@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from twin.analysis.why.links import Link, NodePasts, link_at
-from twin.analysis.wording import counted, listed
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
@@ -15,6 +14,7 @@ from twin.kube.quantity import PODS, format_amount
 from twin.kube.selectors import HOSTNAME, ZONE, NodeSelector
 from twin.kube.taints import Taint, repels
 from twin.kube.template import AffinityTerm
+from twin.kube.wording import counted, listed
 from twin.results.drills import Spread
 from twin.scenario.times import format_duration
 from twin.scheduler.explain import SpreadCount, node_table, pending_message, spread_arithmetic

@@ -14,6 +14,7 @@ from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
 from twin.controllers.periodic import next_tick_ms
+from twin.kube.wording import shortened
 from twin.scenario.times import format_duration
 
 RETRY_MS = 5000
@@ -190,8 +191,6 @@ class Drainer(Controller):
 def _ended(drain: NodeDrain) -> NodeDrain:
     errors = drain.errors
     if drain.pods:
-        more = len(drain.blocked_by) - _MAX_NAMED
-        lines = [*drain.blocked_by[:_MAX_NAMED], *([f"and {more} more pods"] if more > 0 else [])]
-        why = "; ".join(lines) or "its pods were still shutting down"
+        why = "; ".join(shortened(drain.blocked_by, _MAX_NAMED, "pod")) or "its pods were still shutting down"
         errors = (*errors, f"the drain of {drain.node} timed out after {format_duration(drain.timeout_ms or 0)}: {why}")
     return replace(drain, status="failed" if errors else "emptied", errors=errors, held=(), blocked_by=())

@@ -14,6 +14,7 @@ from twin.cluster.state import EventState
 from twin.controllers.maintenance.node_drain import NodeDrain, drain_key, start_drain
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import finish_event
+from twin.kube.wording import and_more
 from twin.scenario.events import Drain
 
 _MAX_ERRORS = 10
@@ -104,7 +105,7 @@ class DrainEvents(Controller):
                 return
         cluster.remove(plan)
         cluster.remove(progress)
-        more = [f"and {progress.errors_left_out} more"] if progress.errors_left_out else []
+        more = [and_more(progress.errors_left_out)] if progress.errors_left_out else []
         finish_event(cluster, plan.event, "; ".join((*progress.errors, *more)) or None)
 
     def _drain_changed(self, old: NodeDrain | None, new: NodeDrain | None) -> None:

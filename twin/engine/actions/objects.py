@@ -23,6 +23,7 @@ from twin.kube.podspec import PodSpec
 from twin.kube.shared import Json
 from twin.kube.taints import is_managed
 from twin.kube.template import PodTemplate
+from twin.kube.wording import shortened
 from twin.kube.workloads import CONTROLLER_KINDS
 from twin.scenario.events import Apply, Patch
 
@@ -51,8 +52,7 @@ def apply(cluster: Cluster, event: Apply) -> None:
     if any(manifest["kind"] in ("Deployment", "ReplicaSet") for manifest in event.objects):
         adopt_replica_sets(cluster)
     if reasons:
-        more = [f"and {len(reasons) - _MAX_REASONS} more"] if reasons[_MAX_REASONS:] else []
-        raise EventFailed("; ".join(reasons[:_MAX_REASONS] + more))
+        raise EventFailed("; ".join(shortened(reasons, _MAX_REASONS)))
 
 
 def patch(cluster: Cluster, event: Patch) -> None:

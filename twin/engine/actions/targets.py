@@ -10,6 +10,7 @@ from twin.controllers.cloud.machines import zone_name
 from twin.engine.outcome import EventFailed
 from twin.kube.faults import suggestion
 from twin.kube.selectors import parse_selector
+from twin.kube.wording import listed
 from twin.scenario.events import NodeTarget
 
 _MAX_LISTED = 8
@@ -37,8 +38,7 @@ def known_names(word: str, known: set[str], plural: str) -> str:
     if not known:
         return f"; there are no {plural}"
     names = sorted(known)
-    more = ", ..." if len(names) > _MAX_LISTED else ""
-    return suggestion(word, names) or f"; the {plural} are {', '.join(names[:_MAX_LISTED])}{more}"
+    return suggestion(word, names) or f"; the {plural} are {listed(names, _MAX_LISTED)}"
 
 
 def _matches(cluster: Cluster, event: NodeTarget) -> list[Node]:

@@ -7,9 +7,9 @@ from collections import Counter
 from twin.cluster.cluster import Cluster
 from twin.cluster.stamps import condition_of
 from twin.controllers.nodes.pod_gc import UnlistedNode
-from twin.engine.loading.stand_ins import first_few
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.shared import Json
+from twin.kube.wording import listed
 from twin.kube.workloads import RUN_TIME
 
 
@@ -32,7 +32,7 @@ def note_gaps(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None
     if refused := [_name(pod) for pod in pods if condition_of(pod, "PodScheduled").get("reason") == "Unschedulable"]:
         cluster.warn(
             "Pods that the real scheduler could not place are tried again, and may land here if the cause is not"
-            f" in the dump or not modelled: {first_few(refused)}."
+            f" in the dump or not modelled: {listed(refused, 5)}."
         )
 
 
@@ -48,7 +48,7 @@ def _keep_pods_of_unlisted_nodes(cluster: Cluster, pods: list[Json]) -> None:
     if unlisted:
         cluster.warn(
             "Ready pods are on nodes that the dump lacks. They stay there, but are in no zone and do not count as"
-            f" serving: {first_few(unlisted)}."
+            f" serving: {listed(unlisted, 5)}."
         )
 
 
@@ -65,10 +65,10 @@ def _warn_of_missing_pods(cluster: Cluster, workloads: list[Json]) -> None:
     if absent:
         cluster.warn(
             "Workloads report Ready pods that the dump lacks, so those are placed anew. Was it taken without -A?"
-            f" {first_few(absent)}."
+            f" {listed(absent, 5)}."
         )
     if refused:
         cluster.warn(
             "The real cluster refused to create pods, for a quota or a webhook perhaps, and the twin does create them:"
-            f" {first_few(sorted(set(refused)))}."
+            f" {listed(sorted(set(refused)), 5)}."
         )

@@ -20,7 +20,6 @@ from twin.engine.loading.dump_gaps import note_gaps, without_blind_deadline
 from twin.engine.loading.stand_ins import (
     add_missing_classes,
     add_missing_owners,
-    first_few,
     note_members,
     with_implied_owners,
 )
@@ -29,6 +28,7 @@ from twin.kube.manifests.clean import describe
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.objects import Object
 from twin.kube.shared import Json
+from twin.kube.wording import listed
 from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
 from twin.scenario.groups import group_node
 from twin.scenario.model import ClusterSpec
@@ -87,7 +87,7 @@ def _learn_injections(cluster: Cluster) -> None:
             with_sidecars += [scope] if injected.requests else []
     if with_sidecars:
         cluster.warn(
-            f"Pods have containers that their template lacks; new ones get them too: {first_few(with_sidecars)}."
+            f"Pods have containers that their template lacks; new ones get them too: {listed(with_sidecars, 5)}."
         )
 
 
@@ -102,7 +102,7 @@ def _warn_of_odd_pods(cluster: Cluster) -> None:
     if broken := [pod.key for pod in cluster.pods.values() if pod.broken]:
         cluster.warn(
             "Pods that were crash-looping or long unready stay unready, but any that replace them start normally:"
-            f" {first_few(broken)}."
+            f" {listed(broken, 5)}."
         )
 
 

@@ -22,10 +22,10 @@ from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.shared import Json
 from twin.kube.template import PodTemplate
+from twin.kube.wording import listed
 from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
 
 _PER_POD_LABELS = (POD_NAME, POD_INDEX, REVISION_HASH, TEMPLATE_GENERATION)
-_MAX_NAMED = 5
 # Stand-ins count as accepted by a server, like the pods that they are made from.
 _STAMP = {"uid": "stand-in"}
 
@@ -84,10 +84,6 @@ def note_members(cluster: Cluster, stand_ins: Iterable[Workload]) -> None:
         )
         if owner.kind not in CONTROLLER_KINDS and len(set(members)) > 1:
             cluster.put(replace(owner, members=members))
-
-
-def first_few(names: list[str]) -> str:
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {len(names) - _MAX_NAMED} more" if names[_MAX_NAMED:] else "")
 
 
 def _add_class(cluster: Cluster, kind: str, name: str, fields: Json) -> None:
@@ -188,8 +184,8 @@ def _add_parents(cluster: Cluster) -> list[Workload]:
 
 def _warn(cluster: Cluster, stand_ins: list[Workload]) -> None:
     for kind in sorted({found.kind for found in stand_ins}):
-        listed = first_few([f"{found.namespace}/{found.name}" for found in stand_ins if found.kind == kind])
+        names = listed((f"{found.namespace}/{found.name}" for found in stand_ins if found.kind == kind), 5)
         if kind in CONTROLLER_KINDS:
-            cluster.warn(f"Pods belong to a {kind} that is missing, so it is made up from them: {listed}.")
+            cluster.warn(f"Pods belong to a {kind} that is missing, so it is made up from them: {names}.")
         else:
-            cluster.warn(f"The twin does not know the controller {kind}, and takes it to keep its pod count: {listed}.")
+            cluster.warn(f"The twin does not know the controller {kind}, and takes it to keep its pod count: {names}.")

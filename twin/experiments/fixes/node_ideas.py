@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from twin.analysis.topology import could_run
 from twin.analysis.why.obstacles import Obstacles, repelling_taint
-from twin.analysis.wording import counted, listed
 from twin.cluster.objects import Node, Pod
 from twin.controllers.cloud.machines import relabelled, zone_name
 from twin.controllers.cloud.provider import ZoneOutage
 from twin.experiments.fixes.candidates import Change, Idea, Reach
 from twin.kube.quantity import CPU, MEMORY
 from twin.kube.selectors import HOSTNAME, ZONE, Requirement
+from twin.kube.wording import counted, listed
 
 _MAX_NODES = 50  # each takes an event of its own
 _MAX_ZONES = 4

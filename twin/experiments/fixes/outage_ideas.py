@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from twin.analysis.wording import counted
 from twin.experiments.fixes.candidates import Change, Idea, Reach, Target, put
 from twin.experiments.fixes.node_ideas import on_nodes
 from twin.kube.selectors import HOSTNAME, ZONE
 from twin.kube.shared import Json
 from twin.kube.taints import NO_EXECUTE, NOT_READY, OUT_OF_SERVICE, UNREACHABLE
+from twin.kube.wording import counted
 from twin.scenario.expectations import Expectation
 
 

@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from twin.analysis.why.obstacles import Obstacles
-from twin.analysis.wording import counted
 from twin.cluster.history import History
 from twin.cluster.objects import Workload
 from twin.experiments.branch import ForkPoint
@@ -17,6 +16,7 @@ from twin.experiments.fixes.node_ideas import node_ideas
 from twin.experiments.fixes.rule_ideas import rule_ideas
 from twin.experiments.trials import Budget, Outcome, Trials, broken_by
 from twin.kube.faults import InvalidInput
+from twin.kube.wording import counted
 from twin.results.drills import Fix
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation

@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator
 
 from twin.analysis.why.obstacles import Obstacles, is_binding
-from twin.analysis.wording import listed
 from twin.controllers.cloud.machines import lasting_taints
 from twin.experiments.fixes.candidates import Change, Idea, Reach, Target, append, drop, put
 from twin.kube.shared import Json
 from twin.kube.taints import repels
+from twin.kube.wording import listed
 from twin.scheduler.explain import SpreadCount
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"

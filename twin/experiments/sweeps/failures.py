@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from twin.analysis.wording import counted
 from twin.cluster.objects import Node
 from twin.controllers.cloud.machines import zone_name
 from twin.engine.engine import Engine
 from twin.kube.faults import refusal, shown, suggestion
 from twin.kube.quantity import CPU, MEMORY, PODS, format_amount
 from twin.kube.selectors import ZONE
+from twin.kube.wording import counted
 from twin.scenario.groups import GROUP_LABEL
 from twin.scenario.model import NodeGroup, Scenario
 

@@ -8,11 +8,12 @@ from itertools import groupby
 
 import msgspec
 
-from twin.analysis.wording import listed, title_of
+from twin.analysis.wording import title_of
 from twin.experiments.executor import Task, on_dask, on_processes
 from twin.experiments.sweeps.failures import failures_of, with_nodes
 from twin.experiments.sweeps.run import Base, Plan, Report, label_of, must_survive, pack
 from twin.kube.faults import refusal
+from twin.kube.wording import listed
 from twin.results.drills import Sweep, SweepFailure
 from twin.scenario.expectations import Expectation
 from twin.scenario.parsing.scenario import Parsed

@@ -12,6 +12,7 @@ from twin.cluster.stamps import condition_of, controller_of, unix_ms
 from twin.kube.kinds import MODELLED
 from twin.kube.manifests.clean import inspect_manifest
 from twin.kube.shared import Json
+from twin.kube.wording import listed
 
 # An autoscaler's object bears only on a first replica count. What it does shows as writes to its workload.
 RECORDED_KINDS = tuple(kind for kind in MODELLED if kind != "HorizontalPodAutoscaler")
@@ -69,11 +70,7 @@ class Remarks:
         self.add(f"guess: {text}", subject)
 
     def lines(self) -> list[str]:
-        return [f"{text}: {_some(list(subjects))}" for text, subjects in self._subjects.items()]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else "")
+        return [f"{text}: {listed(subjects, _MOST_NAMES)}" for text, subjects in self._subjects.items()]
 
 
 class Cleaner:

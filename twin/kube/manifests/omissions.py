@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from twin.kube.kinds import BYSTANDERS, UNMODELLED, is_custom_group
 from twin.kube.shared import Json
+from twin.kube.wording import listed, shortened
 
-_SHOWN = 3
 _EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
 _SIGNS_OF_PLACEMENT = frozenset(
@@ -19,11 +19,6 @@ _SIGNS_OF_PLACEMENT = frozenset(
         *("minMember", "resourceGroups", "image"),
     }
 )
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
 
 
 def pod_spec_of(manifest: Json) -> Json:
@@ -63,9 +58,8 @@ class Omissions:
             self.add(message, subject)
 
     def warnings(self) -> list[str]:
-        lines = [f"{message} ({some_of(list(subjects))})" for message, subjects in self._subjects.items()]
-        if len(lines) > 100:
-            lines[100:] = [f"and {len(lines) - 100} more warnings"]
+        lines = [f"{message} ({listed(subjects)})" for message, subjects in self._subjects.items()]
+        lines = shortened(lines, 100, "warning")
         if self._skipped:
             counts = ", ".join(f"{count} {kind}" for kind, count in sorted(self._skipped.items())[:100])
             lines.append(f"skipped objects with no bearing on placement: {counts}")
