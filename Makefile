@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install lint test
+.PHONY: demo install lint quick test
 
 demo: install  ## Replay a zone outage into SQLite and print the result
 	$(BIN)/twin run examples/zone-outage.yaml --db sqlite:///twin.db
@@ -10,6 +10,9 @@ test: lint  ## Run every check
 	@# Under PYTHONDONTWRITEBYTECODE, each of the many processes that the tests start would compile the source again.
 	$(BIN)/python -m compileall -q twin api migrations
 	$(BIN)/pytest --numprocesses 2
+
+quick: .venv/installed-dev  ## Run the tests that start no other process
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,6 +7,17 @@ import pytest
 from tests.support.server import Server
 from twin.kube.faults import InvalidInput
 
+SLOW_FIXTURES = {"browser", "postgres", "server", "start_server"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks as slow each test that uses a slow fixture, or whose module imports `subprocess` or `Server`."""
+    for item in items:
+        starts_processes = {"subprocess", "Server"}.intersection(vars(item.module))
+        if starts_processes or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def postgres():
@@ -24,7 +35,7 @@ def postgres():
     instance.close()
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def database_url(request, tmp_path):
     """A new, empty database of each kind."""
     if request.param == "sqlite":
@@ -66,18 +77,3 @@ def faults_of():
         return {fault.path: fault.message for fault in refused.value.faults}
 
     return call
-
-
-@pytest.fixture
-def web():
-    """Makes a valid Deployment; keywords go into the pod's spec."""
-
-    def make(name="web", replicas=2, **pod):
-        template = {
-            "metadata": {"labels": {"app": name}},
-            "spec": {"containers": [{"name": "main", "image": "app:1"}], **pod},
-        }
-        spec = {"replicas": replicas, "selector": {"matchLabels": {"app": name}}, "template": template}
-        return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec}
-
-    return make

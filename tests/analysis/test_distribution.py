@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.drills import FAIL_A, WEB, outage, play, web, zones
-from tests.support.sim import HOST, ZONE, deployment, pod
+from tests.support.manifests import HOST, ZONE, deployment, pod
+from tests.support.scenarios import FAIL_A, WEB, outage, web, zones
+from tests.support.sim import play
 from twin.analysis.distribution import point_at, point_history, unknown_workload, workload_rows
 from twin.analysis.tally import Subject
 from twin.kube.selectors import parse_selector

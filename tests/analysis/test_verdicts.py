@@ -2,15 +2,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.drills import FAIL_A, WEB, outage, play, recorded, web, zones
-from tests.support.sim import ZONE, Sim, deployment, pod
+from tests.support.manifests import ZONE, budget, deployment, pod
+from tests.support.scenarios import FAIL_A, HEALED, WEB, outage, recorded, web, zones
+from tests.support.sim import Sim, play
 from twin.analysis.diff import compare
 from twin.analysis.summary import summarize
 from twin.analysis.verdict.judge import judge
 from twin.report.junit import verdict_xml
 from twin.scenario.parsing.scenario import parse_expectations
 
-HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
 RECOVER_A = {"at": "20m", "action": "recover", "zone": "a"}
 
 
@@ -119,14 +119,9 @@ def test_an_event_that_has_not_begun_or_finished_fails_a_drill_but_not_a_plain_r
 
 
 def test_a_blocked_drain_names_its_budget():
-    budget = {
-        "apiVersion": "policy/v1",
-        "kind": "PodDisruptionBudget",
-        "metadata": {"name": "strict"},
-        "spec": {"maxUnavailable": 0, "selector": {"matchLabels": {"app": "web"}}},
-    }
+    strict = budget("web", "strict", maxUnavailable=0)
     timeline = [{"at": 9, "action": "drain", "node": "node-0"}]
-    verdict = play({"cluster": zones(web(), budget), "timeline": timeline, "expect": [HEALED]}).verdict
+    verdict = play({"cluster": zones(web(), strict), "timeline": timeline, "expect": [HEALED]}).verdict
     assert not verdict
     assert "default/strict" in verdict.events[0].message
 

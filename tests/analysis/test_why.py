@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.drills import FAIL_A, WEB, outage, play, recorded, settled_fork, web, zones
-from tests.support.sim import ZONE, deployment, pod
+from tests.support.manifests import ZONE, deployment, job, pod
+from tests.support.scenarios import FAIL_A, WEB, outage, recorded, web, zones
+from tests.support.sim import play, settled_fork
 from twin.analysis.why.chain import UnknownPod
 from twin.experiments.fixes.expectations import fix_expectation
 from twin.experiments.why import explain_pod
@@ -196,9 +197,7 @@ def test_a_rollout_is_not_loosened_for_pods_that_are_only_starting():
 
 
 def test_a_job_is_made_anew_with_a_toleration():
-    template = deployment("batch", 1, restartPolicy="Never")["spec"]["template"]
-    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "batch"}, "spec": {"template": template}}
-    why = why_pending({"cluster": zones(job, taints=["team=web:NoSchedule"])}, 60)
+    why = why_pending({"cluster": zones(job("batch"), taints=["team=web:NoSchedule"])}, 60)
     assert titles(why) == "Tolerate team=web:NoSchedule; this deletes the Job and makes it anew"
     assert "replicas" not in why.causes[0].what
 

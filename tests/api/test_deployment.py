@@ -14,12 +14,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.paths import ROOT
 from tests.support.postgres import free_port
-from tests.support.scenarios import outage
+from tests.support.scenarios import hard_outage
 from tests.support.server import clean_environment
 from tests.support.waiting import wait_for
 
-ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 SECRETS = {"TWIN_API_TOKEN": "sesame", "TWIN_POSTGRES_PASSWORD": "unused"}
 
@@ -55,7 +55,7 @@ def test_an_installed_copy_migrates_and_serves(origin, start_server, tmp_path):
 
     assert {path.parent.name for path in home.glob("lib/*/site-packages/*/__init__.py")} == {"twin", "twin_api"}
     server = start_server(command=[home / "bin/twin"])
-    assert server.post(f"{server.create(outage())}/advance", {"to": 900})["now"] == 900
+    assert server.post(f"{server.create(hard_outage())}/advance", {"to": 900})["now"] == 900
     assert server.http.get("/").status_code == 200
 
 

@@ -1,6 +1,4 @@
-from tests.support.drills import WEB, outage
-
-HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
+from tests.support.scenarios import HEALED, WEB, outage
 
 
 def test_a_verdict_waits_and_then_judges_the_past_of_a_later_expectation(server):

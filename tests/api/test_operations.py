@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.support.scenarios import outage
+from tests.support.scenarios import hard_outage
 from tests.support.server import Server
 from tests.support.waiting import wait_for
 from twin.cli import main
@@ -41,7 +41,7 @@ def test_on_loopback_only_loopback_names_are_served(server, host, status):
     ],
 )
 def test_a_page_from_another_site_cannot_write(server, headers):
-    path = server.create(outage())
+    path = server.create(hard_outage())
     assert server.http.post(f"{path}/advance", json={"by": 1}, headers=headers).status_code == 403
     assert server.http.delete(path, headers=headers).status_code == 403
     assert server.http.post(f"{path}/advance", json={"by": 1}, headers={"Origin": server.url}).json()["now"] == 1
@@ -91,7 +91,7 @@ def test_a_body_of_too_many_values_is_refused_before_they_are_made(guarded):
 
 
 def test_old_scenarios_are_pruned(guarded):
-    created = guarded.http.post("/v1/scenarios", json=outage(), headers=TOKEN).json()["id"]
+    created = guarded.http.post("/v1/scenarios", json=hard_outage(), headers=TOKEN).json()["id"]
     wait_for(lambda: guarded.http.get(f"/v1/scenarios/{created}", headers=TOKEN).status_code == 404, "pruning")
 
 

@@ -8,6 +8,8 @@ from twin.service.errors import Unavailable
 from twin_api.workers.calls import Call
 from twin_api.workers.pool import Pool
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_worker_that_runs_out_of_memory_gives_503_and_is_replaced():
     # Made of built-ins, since a worker cannot import this module.

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.support.scenarios import WEB, outage
+from tests.support.scenarios import WEB, hard_outage
 from tests.support.waiting import wait_for
 from twin.kube.manifests.yaml import dump_yaml
 
@@ -16,8 +16,8 @@ def send(server, content, kind="application/json", path="/v1/scenarios", **heade
 
 
 def test_a_body_may_be_yaml_or_gzipped(server):
-    as_yaml = send(server, dump_yaml(outage()), "application/yaml")
-    packed = send(server, gzip.compress(json.dumps(outage()).encode()), **{"Content-Encoding": "gzip"})
+    as_yaml = send(server, dump_yaml(hard_outage()), "application/yaml")
+    packed = send(server, gzip.compress(json.dumps(hard_outage()).encode()), **{"Content-Encoding": "gzip"})
     assert [(reply.status_code, reply.json()["events"]) for reply in (as_yaml, packed)] == [(201, 1)] * 2
 
 
@@ -46,7 +46,7 @@ def test_a_bad_body_gets_a_problem_that_names_the_cause(server, content, kind, s
 
 
 def test_every_fault_of_a_body_is_listed(server):
-    reply = server.http.post(f"{server.create(outage())}/fork", json={"sed": 1, "simulate": "yes"})
+    reply = server.http.post(f"{server.create(hard_outage())}/fork", json={"sed": 1, "simulate": "yes"})
     assert [fault["path"] for fault in reply.json()["errors"]] == ["sed", "simulate"]
 
 
@@ -66,13 +66,13 @@ def test_every_fault_of_a_body_is_listed(server):
     ],
 )
 def test_odd_parameters_are_answered_or_refused(server, route, status):
-    reply = server.http.get(server.create(outage()) + route)
+    reply = server.http.get(server.create(hard_outage()) + route)
     assert reply.status_code == status, reply.text
     assert status == 200 or reply.json()["status"] == status
 
 
 def test_a_large_scenario_is_read_and_changed_like_a_small_one(server):
-    scenario = outage()
+    scenario = hard_outage()
     scenario["cluster"]["nodeGroups"][0]["count"] = 5100
     path = server.create(scenario)
     server.post(f"{path}/events", {"events": [{"action": "scale", "workload": WEB, "replicas": 9}]})

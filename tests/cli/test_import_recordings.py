@@ -6,7 +6,8 @@ import json
 
 import pytest
 
-from tests.importers.recordings.captures import BEFORE, CASES, MAINTENANCE, OUTAGE, inputs, recording, story, unpacked
+from tests.importers.recordings.captures import BEFORE, MAINTENANCE, OUTAGE, inputs, recording, story, unpacked
+from tests.support.paths import CASES
 from twin.cli import main
 from twin.engine.recordings.causes import NOT_SIMULATING
 from twin.importers.files import read_scenario

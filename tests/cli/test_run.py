@@ -8,12 +8,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.drills import FAIL_A, WEB, outage, web, zones
+from tests.support.manifests import deployment, resource
+from tests.support.scenarios import FAIL_A, HEALED, WEB, outage, web, zones
 from tests.support.server import TWIN
-from tests.support.sim import deployment
 from twin.cli import COMMANDS
-
-HEALED = {"workload": WEB, "at": "30m", "serving": {"min": 6}}
 
 # A run that does not end until its standard input does.
 SLOW_RUN = """
@@ -87,7 +85,7 @@ def test_a_large_run_fits_a_few_screens_with_the_worst_first(cli, write):
 
 
 def test_warnings_go_to_stderr(cli, write):
-    write("drill.json", {"cluster": zones(web(), {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "web"}})})
+    write("drill.json", {"cluster": zones(web(), resource("Secret", "web"))})
     printed = cli("twin run drill.json -o json")
     assert printed.json["passed"]
     assert printed.err.startswith("warning: ")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.drills import FAIL_A, WEB, outage, web, zones
-from tests.support.sim import deployment
+from tests.support.manifests import ZONE, deployment
+from tests.support.paths import CASES
+from tests.support.scenarios import FAIL_A, WEB, outage, web, zones
 from twin.cli.output.terminal import print_csv
 
 HEALED = {"workload": WEB, "at": "10m", "pending": {"max": 0}}
-ZONE = "topology.kubernetes.io/zone"
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_events_and_expectations_are_typed_as_fields_or_read_from_a_file(cli, dr
 
 
 def test_a_recording_is_told_by_its_causes_and_left_with_simulate(cli):
-    case = Path(__file__).parents[1] / "cases" / "incident"
+    case = CASES / "incident"
     cli(f"twin import '{case}/before.json.gz' '{case}/audit.jsonl.gz' -o incident.json")
     story = cli("twin run incident.json --db sqlite:///twin.db").out
     assert "> cordon node node-b2, by operator" in story

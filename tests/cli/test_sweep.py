@@ -10,15 +10,16 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.drills import web, zones
+from tests.support.manifests import deployment, pod
+from tests.support.paths import ROOT
+from tests.support.scenarios import web, zones
 from tests.support.server import TWIN
-from tests.support.sim import deployment
 from tests.support.waiting import wait_for
 from twin.kube.manifests.yaml import dump_yaml
 from twin.scenario.groups import group_node
 from twin.scenario.model import NodeGroup
 
-GATE = Path(__file__).parents[2] / "examples" / "chart-gate"
+GATE = ROOT / "examples" / "chart-gate"
 
 
 @pytest.fixture
@@ -28,9 +29,8 @@ def sweep(cli):
 
 def test_the_worst_comes_first_and_its_command_plays_it_again(sweep, write):
     # The seed decides which of zones b and c gets the one pod that can never move.
-    bare = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "lone", "labels": {"app": "lone"}}}
-    bare["spec"] = {"containers": [{"name": "main", "image": "app:1"}]}
     expect = [{"workload": "pod/lone", "at": "20m", "serving": {"min": 1}}]
+    bare = pod("lone", containers=[{"name": "main", "image": "app:1"}])
     write("my drill.json", {"seed": 5, "cluster": zones(bare, count=3), "expect": expect})
     printed = sweep("'my drill.json' --seeds 7 --for 30m", 1)
     shares = [int(row[1].partition("/")[0]) for row in printed.rows if row and row[0].startswith("zone=")]

@@ -5,14 +5,12 @@ import json
 
 import pytest
 
-from tests.support.drills import WEB, outage, web, zones
-from tests.support.sim import deployment
+from tests.support.manifests import ZONE, deployment
+from tests.support.scenarios import WEB, outage, web, zones
 from twin.client import AsyncClient, AsyncScenario, Client, Conflict, DrillFailed, InvalidInput, NotFound, calls
 
-ZONE = "topology.kubernetes.io/zone"
 
-
-@pytest.fixture(params=["in-process", "server"])
+@pytest.fixture(params=["in-process", pytest.param("server", marks=pytest.mark.slow)])
 def url(request):
     return request.getfixturevalue("server").url if request.param == "server" else None
 

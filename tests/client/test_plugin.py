@@ -1,9 +1,9 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from tests.support.paths import ROOT
+
 HEAVY = {"alembic", "dask", "distributed", "httpx", "litestar", "rich", "sqlalchemy", "uvicorn"}
 
 ASYNC_TEST = """

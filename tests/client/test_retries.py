@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import pytest
 
-from tests.support.drills import outage
+from tests.support.scenarios import outage
 from twin.client import AsyncClient, Client, InvalidInput, NotFound, ServiceError, Unauthorized, Unavailable
 
 

@@ -2,14 +2,13 @@
 
 import inspect
 import re
-from pathlib import Path
 
 import pytest
 
 import twin.client
+from tests.support.paths import ROOT
 from twin.client import AsyncClient, AsyncScenario, Client, Scenario
 
-ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "harnesses.md").read_text()
 
 ERRORS = "Conflict DrillFailed InvalidInput NotFound ServiceError Unauthorized Unavailable"

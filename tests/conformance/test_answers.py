@@ -2,18 +2,16 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import CASES
 from twin.kube.config.scheduler import resolve_profiles
 from twin.kube.faults import InvalidInput
 from twin.kube.manifests.clean import check_manifest
 from twin.kube.manifests.patch import apply_patch, check_update
 from twin.kube.manifests.yaml import dump_yaml, load_document
 from twin.scenario.parsing.scenario import parse_events, parse_scenario
-
-CASES = Path(__file__).parent.parent / "cases"
 
 
 def recorded(*names, named_by="name"):

@@ -2,14 +2,13 @@
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import CASES
 from tests.support.sim import Sim
 from twin.scheduler.explain import explain_decision
 
-CASES = Path(__file__).parent.parent / "cases"
 BATCHES = 4
 
 

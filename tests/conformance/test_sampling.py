@@ -2,17 +2,17 @@
 
 import gzip
 import json
-from pathlib import Path
 
 import pytest
 
+from tests.support.paths import CASES
 from tests.support.sim import Sim
 from twin.scheduler.explain import explain_decision
 
-CASES = json.loads(gzip.decompress((Path(__file__).parent.parent / "cases/sampling.json.gz").read_bytes()))
+SEARCHES = json.loads(gzip.decompress((CASES / "sampling.json.gz").read_bytes()))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{len(case['nodes'])}-{case['percentageOfNodesToScore']}%")
+@pytest.mark.parametrize("case", SEARCHES, ids=lambda case: f"{len(case['nodes'])}-{case['percentageOfNodesToScore']}%")
 def test_each_pod_scores_the_same_stretch_of_nodes(case):
     settings = {"scheduler": {"percentageOfNodesToScore": case["percentageOfNodesToScore"]}}
     sim = Sim({"settings": settings, "cluster": {"objects": case["nodes"] + case["pods"]}}).to(0)

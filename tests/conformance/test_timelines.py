@@ -1,13 +1,12 @@
 """Timelines that were played on a real control plane; reference/record_timeline.py records more."""
 
 import re
-from pathlib import Path
 
 import msgspec
 import pytest
 
-from tests.support.restoring import restored
-from tests.support.sim import Sim
+from tests.support.paths import CASES
+from tests.support.sim import Sim, restored
 from twin.analysis.distribution import point_at
 from twin.analysis.tally import Subject
 from twin.cluster.history import MemoryHistory
@@ -18,7 +17,7 @@ from twin.scenario.parsing.scenario import parse_scenario
 from twin.scheduler.explain import pending_message
 
 PROBE = ("at", "namespace", "workload", "key")
-FILES = sorted((Path(__file__).parents[1] / "cases" / "timelines").glob("*.yaml"))
+FILES = sorted((CASES / "timelines").glob("*.yaml"))
 
 
 @pytest.fixture(scope="module", params=FILES, ids=lambda path: path.stem)

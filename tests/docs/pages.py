@@ -13,10 +13,10 @@ import re
 import shlex
 import subprocess
 import textwrap
-from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).parents[2]
+from tests.support.paths import ROOT
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "examples").glob("*/README.md"))]
 SHELLS = ("sh", "bash", "shell")
 

@@ -7,8 +7,11 @@ from pathlib import Path
 import click
 import pytest
 
-from tests.docs.pages import PAGES, ROOT, SHELLS, blocks, commands, matches, play, prose, steps
+from tests.docs.pages import PAGES, SHELLS, blocks, commands, matches, play, prose, steps
+from tests.support.paths import ROOT
 from twin.cli import COMMANDS, twin
+
+pytestmark = pytest.mark.slow
 
 ADDRESS = re.compile(r"(?:127\.0\.0\.1|localhost):8000")
 

@@ -3,16 +3,17 @@
 import gzip
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from tests.support.making import event, names, resource, sim, warnings, workload
-from tests.support.sim import deployment, pod
+from tests.support.manifests import deployment, job, pod, replicaset, resource
+from tests.support.paths import CASES
+from tests.support.scenarios import THREE_NODES, at
+from tests.support.sim import simulate
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH, revision_of
 from twin.kube.workloads import CONTROLLER_KINDS
 
-DUMP = gzip.decompress((Path(__file__).parents[1] / "cases" / "incident" / "before.json.gz").read_bytes())
+DUMP = gzip.decompress((CASES / "incident" / "before.json.gz").read_bytes())
 WORKLOADS = [("shop", "deployment/web"), ("shop", "statefulset/db"), ("kube-system", "daemonset/log-agent")]
 
 
@@ -42,8 +43,8 @@ def unready(since="09:00:00", waiting=None):
     [(), ("ReplicaSet",), ("Deployment",), ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "PriorityClass")],
 )
 def test_a_dump_stays_still_and_replaces_a_lost_pod_with_its_like(without):
-    deletes = [event("1h", "delete", kind="Pod", namespace=home, workload=name, count=1) for home, name in WORKLOADS]
-    run = sim(dump(without), *deletes, groups=[])
+    deletes = [at("1h", "delete", kind="Pod", namespace=home, workload=name, count=1) for home, name in WORKLOADS]
+    run = simulate([], dump(without), deletes)
     before = dict(run.cluster.pods)
     assert run.to(3599).cluster.pods == before
     assert all(found.revision == run.cluster.workloads[found.scope].revision for found in before.values())
@@ -69,7 +70,7 @@ def test_applying_the_files_that_made_a_dump_rolls_nothing_out():
     key = "kubectl.kubernetes.io/last-applied-configuration"
     files = [json.loads(text) for item in dump() if (text := item["metadata"].get("annotations", {}).get(key))]
     assert {"Deployment", "StatefulSet", "DaemonSet"} <= {file["kind"] for file in files}
-    run = sim(dump(), event(5, "apply", objects=[file for file in files if file["kind"] != "Node"]), groups=[])
+    run = simulate([], dump(), [at(5, "apply", objects=[file for file in files if file["kind"] != "Node"])])
     before = dict(run.cluster.pods)
     assert run.to(60).cluster.pods == before
 
@@ -78,7 +79,7 @@ def test_pods_that_lost_their_owner_references_are_still_adopted():
     objects = dump(["ReplicaSet"])
     for item in objects:
         item["metadata"].pop("ownerReferences", None)
-    run = sim(objects, groups=[])
+    run = simulate([], objects)
     before = set(run.cluster.pods)
     assert set(run.to(60).cluster.pods) == before
     assert all(found.owner for found in run.cluster.pods.values())
@@ -97,8 +98,14 @@ def test_a_revision_ignores_defaults_and_spelling_but_not_a_real_change():
 
 def test_ages_keep_their_order_and_end_at_the_start_or_the_newest_stamp():
     pods = [seen("young", created="09:10:00"), seen("old")]
-    assert {p.name: p.bound_ms for p in sim(pods).cluster.pods.values()} == {"old": -600_000, "young": 0}
-    assert [p.created_ms for p in sim(pods, start="2026-03-01T09:11:00Z").cluster.pods.values()] == [-660_000, -60_000]
+    assert {p.name: p.bound_ms for p in simulate(THREE_NODES, pods).cluster.pods.values()} == {
+        "old": -600_000,
+        "young": 0,
+    }
+    assert [p.created_ms for p in simulate(THREE_NODES, pods, start="2026-03-01T09:11:00Z").cluster.pods.values()] == [
+        -660_000,
+        -60_000,
+    ]
 
 
 def test_a_pods_status_decides_what_becomes_of_it():
@@ -112,15 +119,17 @@ def test_a_pods_status_decides_what_becomes_of_it():
         seen("waiting", nodeName="", status={"phase": "Pending"}),
         leaving,
     ]
-    run = sim(pods).to(0)
+    run = simulate(THREE_NODES, pods).to(0)
     assert [found.name for found in run.cluster.pods.values() if found.ready] == ["leaving"]
     ready = {found.name: found.ready for found in run.to(60).cluster.pods.values()}
     assert ready == {"crashing": False, "never-passes-its-probe": False, "starting": True, "waiting": True}
-    assert "stay unready" in warnings(run)
+    assert "stay unready" in run.warnings()
 
 
 def test_a_static_pod_is_not_adopted_and_comes_back_when_deleted():
-    run = sim([seen("etcd", "Node/n-0"), workload("ReplicaSet", "web", 0)], event(5, "delete", kind="Pod", name="etcd"))
+    run = simulate(
+        THREE_NODES, [seen("etcd", "Node/n-0"), replicaset("web", 0)], [at(5, "delete", kind="Pod", name="etcd")]
+    )
     assert [(found.workload, found.ready, found.terminating) for found in run.to(9).cluster.pods.values()] == [
         ("pod/etcd", True, False)
     ]
@@ -128,18 +137,18 @@ def test_a_static_pod_is_not_adopted_and_comes_back_when_deleted():
 
 def test_a_custom_owner_replaces_each_pod_with_one_like_it():
     pods = [seen("pg-1", "Cluster/pg", cpu="1"), seen("pg-2", "Cluster/pg", cpu="2")]
-    run = sim(pods, event(5, "delete", kind="Pod", name="pg-1")).to(9)
+    run = simulate(THREE_NODES, pods, [at(5, "delete", kind="Pod", name="pg-1")]).to(9)
     assert [found.template.requests["cpu"] for found in run.pods("cluster/pg")] == [2000, 1000]
-    assert "does not know the controller Cluster" in warnings(run)
+    assert "does not know the controller Cluster" in run.warnings()
 
 
 def test_a_custom_owner_of_replica_sets_stays_mid_canary():
-    sets = [workload("ReplicaSet", name, replicas) for name, replicas in (("stable", 3), ("canary", 1))]
+    sets = [replicaset(name, replicas) for name, replicas in (("stable", 3), ("canary", 1))]
     for manifest in sets:
         manifest["metadata"]["ownerReferences"] = seen("any", "Rollout/web")["metadata"]["ownerReferences"]
-    run = sim(sets).to(600)
+    run = simulate(THREE_NODES, sets).to(600)
     assert [found.replicas for found in run.cluster.workloads.values()] == [3, 1, 4]
-    assert len(names(run, "rollout/web")) == 4
+    assert len(run.names("rollout/web")) == 4
 
 
 def test_a_container_that_a_webhook_injected_is_in_later_pods_too():
@@ -149,7 +158,7 @@ def test_a_container_that_a_webhook_injected_is_in_later_pods_too():
             item["spec"]["containers"].append(
                 {"name": "proxy", "image": "mesh:1", "resources": {"requests": {"cpu": "7m"}}}
             )
-    run = sim(objects, event(5, "restart", namespace="shop", workload="deploy/web"), groups=[])
+    run = simulate([], objects, [at(5, "restart", namespace="shop", workload="deploy/web")])
     before = run.pods("deployment/web", "shop")
     after = run.to(120).pods("deployment/web", "shop")
     assert all(found.created_ms > 0 for found in after)
@@ -160,13 +169,13 @@ def test_a_container_that_a_webhook_injected_is_in_later_pods_too():
     ("status", "pods"), [({"succeeded": 2}, 1), ({"conditions": [{"type": "Failed", "status": "True"}]}, 0)]
 )
 def test_a_job_goes_on_from_its_status(status, pods):
-    run = sim([workload("Job", "etl", parallelism=3, completions=3) | {"status": status}]).to(5)
+    run = simulate(THREE_NODES, [job("etl", spec={"parallelism": 3, "completions": 3}) | {"status": status}]).to(5)
     assert len(run.pods("job/etl")) == pods
 
 
 def test_a_node_with_capacity_alone_offers_all_of_it():
     node = resource("Node", "metal", status={"capacity": {"cpu": "2", "memory": "1Gi", "pods": "9"}})
-    assert sim([node, deployment("web", 1)], groups=[]).to(1).placed("deployment/web") == {"metal": 1}
+    assert simulate([], [node, deployment("web", 1)]).to(1).placed("deployment/web") == {"metal": 1}
 
 
 def test_pods_stay_on_a_node_that_the_dump_lacks_until_they_are_deleted():
@@ -175,30 +184,34 @@ def test_pods_stay_on_a_node_that_the_dump_lacks_until_they_are_deleted():
         seen("b", nodeName="unlisted"),
         seen("c", status=unready(), nodeName="gone"),
     ]
-    run = sim(pods, event("1h", "delete", kind="Pod", name="b"))
+    run = simulate(THREE_NODES, pods, [at("1h", "delete", kind="Pod", name="b")])
     assert set(run.to(3599).cluster.pods) == {"default/a", "default/b"}
     assert set(run.to(3700).cluster.pods) == {"default/a"}
-    assert "do not count as serving: unlisted." in warnings(run)
+    assert "do not count as serving: unlisted." in run.warnings()
 
 
 def test_a_custom_resource_with_a_built_in_name_only_keeps_its_pod_count():
     pods = [seen(name, "StatefulSet/db") for name in ("db-0", "db-5")]
     for member in pods:
         member["metadata"]["ownerReferences"][0]["apiVersion"] = "apps.kruise.io/v1beta1"
-    run = sim(pods).to(3600)
+    run = simulate(THREE_NODES, pods).to(3600)
     assert set(run.cluster.pods) == {"default/db-0", "default/db-5"}
-    assert "does not know the controller StatefulSet.apps.kruise.io" in warnings(run)
+    assert "does not know the controller StatefulSet.apps.kruise.io" in run.warnings()
 
 
 def test_a_missing_daemon_set_gains_no_node_when_one_of_its_own_is_tainted():
     tainted = resource("Node", "x", spec={"taints": [{"key": "k", "effect": "NoSchedule"}]})
     pods = [seen(f"agent-{node}", "DaemonSet/agent", nodeName=node) for node in ("n-0", "n-1", "x")]
-    assert {found.node for found in sim([tainted, *pods]).to(3600).cluster.pods.values()} == {"n-0", "n-1", "x"}
+    assert {found.node for found in simulate(THREE_NODES, [tainted, *pods]).to(3600).cluster.pods.values()} == {
+        "n-0",
+        "n-1",
+        "x",
+    }
 
 
 def test_a_running_job_of_unknown_length_is_not_failed_by_its_deadline():
-    job = workload("Job", "etl", activeDeadlineSeconds=60) | {"status": {"active": 1}}
-    assert names(sim([job, seen("etl-1", "Job/etl")]).to(3600), "job/etl") == {"etl-1"}
+    etl = job("etl", spec={"activeDeadlineSeconds": 60}) | {"status": {"active": 1}}
+    assert simulate(THREE_NODES, [etl, seen("etl-1", "Job/etl")]).to(3600).names("job/etl") == {"etl-1"}
 
 
 @pytest.mark.parametrize(
@@ -211,11 +224,11 @@ def test_a_running_job_of_unknown_length_is_not_failed_by_its_deadline():
 def test_pods_that_a_dump_did_not_have_come_with_a_warning(status, warning):
     api = deployment("api", 2) | {"status": status}
     api["metadata"]["uid"] = "1"
-    assert warning in warnings(sim([api, seen("other")]).to(1))
+    assert warning in simulate(THREE_NODES, [api, seen("other")]).to(1).warnings()
 
 
 def test_a_pod_that_the_real_scheduler_refused_lands_with_a_warning():
     refusal = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
-    run = sim([seen("late", status={"phase": "Pending", "conditions": [refusal]}, nodeName="")]).to(1)
+    run = simulate(THREE_NODES, [seen("late", status={"phase": "Pending", "conditions": [refusal]}, nodeName="")]).to(1)
     assert run.cluster.pods["default/late"].node
-    assert "the real scheduler could not place" in warnings(run)
+    assert "the real scheduler could not place" in run.warnings()

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.nodes import at, event, node, notices, simulate
-from tests.support.sim import HOST, ZONE
+from tests.support.manifests import HOST, ZONE, node
+from tests.support.scenarios import at
+from tests.support.sim import simulate
 
 GROUPS = [
     {
@@ -33,7 +34,7 @@ def failed(sim):
     ],
 )
 def test_an_event_that_cannot_be_done_fails_and_says_why(request_, reason):
-    state = event(simulate(GROUPS, timeline=[request_]).to(1))
+    state = simulate(GROUPS, timeline=[request_]).to(1).event()
     assert state.status == "failed"
     assert reason in state.reason
 
@@ -58,7 +59,7 @@ def test_count_prefers_nodes_that_the_event_would_change():
 def test_a_count_above_the_matches_takes_them_all_with_a_warning():
     sim = simulate(GROUPS, timeline=[at(1, "fail", zone="east", count=5)]).to(1)
     assert len(failed(sim)) == 3
-    assert "asks for 5 nodes, but 3 match" in notices(sim)
+    assert "asks for 5 nodes, but 3 match" in sim.warnings()
 
 
 def test_labels_and_taints_change_as_with_kubectl():
@@ -77,7 +78,7 @@ def test_a_lifecycle_taint_added_by_hand_is_taken_off_with_a_warning():
         1
     )
     assert sim.cluster.nodes["worker-0"].taints == ()
-    assert "use fail or cordon" in notices(sim)
+    assert "use fail or cordon" in sim.warnings()
 
 
 def test_a_group_is_numbered_on_and_keeps_its_turn_of_zones():
@@ -111,9 +112,9 @@ def test_a_copy_of_a_failed_and_cordoned_node_is_healthy():
 
 def test_a_zone_can_recover_after_its_nodes_were_deleted():
     sim = simulate(GROUPS, timeline=[at(1, "fail", zone="east", deleteAfter=0), at(9, "recover", zone="east")]).to(9)
-    assert (len(sim.cluster.nodes), event(sim, 2).status) == (3, "applied")
+    assert (len(sim.cluster.nodes), sim.event("e2").status) == (3, "applied")
 
 
 def test_nodes_added_to_a_failed_zone_join_with_a_warning():
     sim = simulate(GROUPS, timeline=[at(1, "fail", zone="east"), at(2, "addNodes", like="worker-0")]).to(2)
-    assert "healthy machines in zone east, which has failed" in notices(sim)
+    assert "healthy machines in zone east, which has failed" in sim.warnings()

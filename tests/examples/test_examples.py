@@ -1,14 +1,13 @@
-from pathlib import Path
-
 import pytest
 
+from tests.support.paths import ROOT
 from twin.cluster.state import EventState
 from twin.experiments.running import run_drill
 from twin.importers.files import read_scenario
 from twin.kube.manifests.yaml import load_document
 from twin.scenario.parsing.scenario import parse_scenario
 
-FOLDER = Path(__file__).parents[2] / "examples"
+FOLDER = ROOT / "examples"
 
 
 def run(name, old="", new="", seed=0, until_ms=None):

@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from tests.support.drills import WEB, outage, play, web, zones
-from tests.support.sim import deployment
+from tests.support.manifests import deployment
+from tests.support.scenarios import WEB, outage, web, zones
+from tests.support.sim import play
 from twin.analysis.summary import summarize
 from twin.experiments import executor as workers
 from twin.experiments.sweeps.sweep import Plan, sweep

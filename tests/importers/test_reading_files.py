@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.manifests import deployment, resource
+from tests.support.paths import CASES
 from twin.importers.files import read_scenario, resolve_scenario
 from twin.importers.formats import json_stream
 from twin.importers.live import read_context
@@ -19,7 +21,7 @@ from twin.kube.manifests.yaml import dump_yaml, load_document
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import parse_scenario
 
-INCIDENT = Path(__file__).parent.parent / "cases/incident"
+INCIDENT = CASES / "incident"
 DUMP = json.loads(gzip.decompress((INCIDENT / "before.json.gz").read_bytes()))
 DUMP["items"].sort(key=lambda item: item["kind"])
 AUDIT = gzip.decompress((INCIDENT / "audit.jsonl.gz").read_bytes()).decode().splitlines()[:5]
@@ -107,17 +109,17 @@ def test_a_partial_dump_says_so_also_after_the_file_is_posted():
         assert words in warning
 
 
-def test_a_folder_yields_its_objects_and_passes_over_the_rest(tmp_path, web):
+def test_a_folder_yields_its_objects_and_passes_over_the_rest(tmp_path):
     nodes, pods = (each["items"] for each in typed_lists("Node", "Pod"))
     files = {
         "nodes.json": json.dumps(nodes),
         "pods/default.json": json.dumps(pods),
-        "pods/a/logs.txt": json.dumps(web("logged")),
-        "README.md": f"# Example\n\n{dump_yaml(web('example'))}",
+        "pods/a/logs.txt": json.dumps(deployment("logged")),
+        "README.md": f"# Example\n\n{dump_yaml(deployment('example'))}",
         "values.yaml": "replicas: 3\n",
         "journal.txt": "apiVersion: v1: quoted in a log\n",
         "broken.json": "{",
-        ".git/web.yaml": dump_yaml(web("hidden")),
+        ".git/web.yaml": dump_yaml(deployment("hidden")),
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -192,8 +194,8 @@ def test_a_watch_without_its_events_does_not_pass_for_a_dump():
 
 
 @pytest.mark.parametrize("cause", ["kubectl set env deploy/web token=hunter2 --record", "A=1,TOKEN=hunter2"])
-def test_an_environment_value_in_a_short_annotation_is_not_kept(web, cause):
-    manifest = web()
+def test_an_environment_value_in_a_short_annotation_is_not_kept(cause):
+    manifest = deployment()
     manifest["metadata"]["annotations"] = {"kubernetes.io/change-cause": cause, "selector": "app=web"}
     text = json.dumps(import_scenario(read(json.dumps(manifest))))
     assert "hunter2" not in text
@@ -246,16 +248,16 @@ def test_the_unpacked_size_is_bounded(faults_of):
 @pytest.mark.parametrize(
     ("file", "command"), [("kustomization.yaml", "kubectl kustomize"), ("Chart.yaml", "helm templ")]
 )
-def test_an_unrendered_folder_is_named_with_the_command_that_renders_it(tmp_path, faults_of, web, file, command):
+def test_an_unrendered_folder_is_named_with_the_command_that_renders_it(tmp_path, faults_of, file, command):
     (tmp_path / file).write_text("name: a\n")
-    (tmp_path / "web.yaml").write_text(dump_yaml(web()))
+    (tmp_path / "web.yaml").write_text(dump_yaml(deployment()))
     assert command in faults_of(read_inputs, [tmp_path])[str(tmp_path)]
 
 
-def test_files_are_relative_to_the_scenario_and_their_warnings_travel_with_it(tmp_path, web):
+def test_files_are_relative_to_the_scenario_and_their_warnings_travel_with_it(tmp_path):
     (tmp_path / "app").mkdir()
-    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"a": "hunter2"}}
-    (tmp_path / "app/web.yaml").write_text(f"{dump_yaml(web())}---\n{dump_yaml(secret)}")
+    secret = resource("Secret", stringData={"a": "hunter2"})
+    (tmp_path / "app/web.yaml").write_text(f"{dump_yaml(deployment())}---\n{dump_yaml(secret)}")
     (tmp_path / "drill.yaml").write_text(
         "cluster: {files: [app/]}\ntimeline: [{at: 1, action: apply, namespace: shop, files: [app/*.yaml]}]\n"
     )
@@ -267,8 +269,8 @@ def test_files_are_relative_to_the_scenario_and_their_warnings_travel_with_it(tm
     assert "hunter2" not in json.dumps(wire)
 
 
-def test_faults_name_the_file_that_they_are_in(tmp_path, web, faults_of):
-    (tmp_path / "web.yaml").write_text(dump_yaml(web(replicas=-1)))
+def test_faults_name_the_file_that_they_are_in(tmp_path, faults_of):
+    (tmp_path / "web.yaml").write_text(dump_yaml(deployment(replicas=-1)))
     (tmp_path / "drill.yaml").write_text(
         "sed: 1\ncluster: {files: [web.yaml]}\ntimeline: [{at: 1, action: apply, files: [gone.yaml]}]\n"
     )

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.manifests import claim_template, deployment, resource, statefulset
 from twin.kube.manifests.clean import check_manifest
 from twin.kube.manifests.patch import apply_patch, check_update
 from twin.scenario.parsing.scenario import parse_scenario
@@ -15,73 +16,69 @@ def parse(*objects, **rest):
     return parse_scenario({"cluster": {"objects": list(objects)}, **rest})
 
 
-def manifest(kind, version="v1", **fields):
-    return {"apiVersion": version, "kind": kind, "metadata": {"name": "a"}, **fields}
-
-
 def from_server(written):
     return written | {"metadata": written["metadata"] | {"uid": "u1", "resourceVersion": "5"}}
 
 
-def with_env(web, value):
-    return web(containers=[{"name": "main", "image": "a", "env": [{"name": "PASSWORD", "value": value}]}])
+def with_env(value):
+    return deployment(containers=[{"name": "main", "image": "a", "env": [{"name": "PASSWORD", "value": value}]}])
 
 
-def test_an_unknown_field_outside_placement_is_dropped_with_one_warning(web):
-    scenario, warnings = parse(*(web(f"web-{i}", sparkle=True) for i in range(5)))
+def test_an_unknown_field_outside_placement_is_dropped_with_one_warning():
+    scenario, warnings = parse(*(deployment(f"web-{i}", sparkle=True) for i in range(5)))
     assert "sparkle" not in json.dumps(scenario.cluster.objects)
     assert len(warnings) == 1
     assert "spec.template.spec.sparkle" in warnings[0]
     assert "and 2 more" in warnings[0]
 
 
-def test_what_a_server_held_is_accepted_but_a_typo_added_to_it_is_not(web, faults_of):
+def test_what_a_server_held_is_accepted_but_a_typo_added_to_it_is_not(faults_of):
     merged = {"matchLabels": {"a": "b"}, "matchExpressions": [{"key": "a", "operator": "In", "values": ["no label"]}]}
     spread = {"maxSkew": 1, "topologyKey": "z", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": merged}
-    odd = web(topologySpreadConstraints=[spread | {"matchLabelKeys": ["a"], "futureKnob": 1}])
+    odd = deployment(topologySpreadConstraints=[spread | {"matchLabelKeys": ["a"], "futureKnob": 1}])
     assert len(faults_of(parse, odd)) == 3
     assert "futureKnob" in parse(from_server(odd)).warnings[0]
-    assert list(faults_of(parse, from_server(web(toleration=[])))) == [f"{POD_SPEC}.toleration"]
-    assert faults_of(parse, from_server(web(topologySpreadConstraints=[spread | {"maxSkew": 0}])))
+    assert list(faults_of(parse, from_server(deployment(toleration=[])))) == [f"{POD_SPEC}.toleration"]
+    assert faults_of(parse, from_server(deployment(topologySpreadConstraints=[spread | {"maxSkew": 0}])))
 
 
-def test_a_newer_clusters_numeric_toleration_is_dropped_and_does_not_turn_into_another(web):
+def test_a_newer_clusters_numeric_toleration_is_dropped_and_does_not_turn_into_another():
     tolerations = [{"key": "sla", "operator": "Gt", "value": "9"}, {"key": "a", "operator": "Exists"}]
-    scenario, warnings = parse(from_server(web(tolerations=tolerations)))
+    scenario, warnings = parse(from_server(deployment(tolerations=tolerations)))
     assert scenario.cluster.objects[0]["spec"]["template"]["spec"]["tolerations"] == tolerations[1:]
     assert "tolerations" in warnings[0]
 
 
-def test_old_versions_keep_their_meaning(web):
-    old = web() | {"apiVersion": "extensions/v1beta1"}
+def test_old_versions_keep_their_meaning():
+    old = deployment() | {"apiVersion": "extensions/v1beta1"}
     del old["spec"]["selector"]
-    budget = manifest("PodDisruptionBudget", "policy/v1beta1", spec={"minAvailable": 1, "selector": {}})
+    budget = resource("PodDisruptionBudget", apiVersion="policy/v1beta1", spec={"minAvailable": 1, "selector": {}})
     scenario, warnings = parse(old, budget)
-    deployment, budget = scenario.cluster.objects
-    assert (deployment["apiVersion"], deployment["spec"]["selector"]) == ("apps/v1", {"matchLabels": {"app": "web"}})
+    written, budget = scenario.cluster.objects
+    assert (written["apiVersion"], written["spec"]["selector"]) == ("apps/v1", {"matchLabels": {"app": "web"}})
     assert budget["spec"] == {"minAvailable": 1}
     assert "extensions/v1beta1" in warnings[0]
 
 
 def test_an_old_servers_node_gains_the_current_zone_label_and_a_written_one_does_not():
-    node = manifest("Node", metadata={"name": "n", "labels": {"failure-domain.beta.kubernetes.io/zone": "a"}})
+    node = resource("Node", metadata={"name": "n", "labels": {"failure-domain.beta.kubernetes.io/zone": "a"}})
     assert check_manifest(from_server(node))["metadata"]["labels"]["topology.kubernetes.io/zone"] == "a"
     assert check_manifest(node) == node
 
 
 @pytest.mark.parametrize("change", [{"kind": "deployment"}, {"kind": "Deploymnet"}, {"apiVersion": "v1"}])
-def test_a_misspelt_kind_or_version_is_not_skipped(web, faults_of, change):
-    assert list(faults_of(parse, web() | change)) == [f"cluster.objects[0].{next(iter(change))}"]
+def test_a_misspelt_kind_or_version_is_not_skipped(faults_of, change):
+    assert list(faults_of(parse, deployment() | change)) == [f"cluster.objects[0].{next(iter(change))}"]
 
 
-def test_skipped_kinds_are_named_when_they_bear_on_placement_and_counted_when_not(web):
+def test_skipped_kinds_are_named_when_they_bear_on_placement_and_counted_when_not():
     scenario, warnings = parse(
-        manifest("ConfigMap"),
-        manifest("Node", "longhorn.io/v1beta1", spec={"disks": {}}),
-        manifest("ResourceQuota"),
-        manifest("Rollout", "argoproj.io/v1alpha1", spec={"replicas": 3}),
-        web(resourceClaims=[{"name": "gpu", "resourceClaimName": "a"}], schedulerName="volcano"),
-        web("test") | {"metadata": {"name": "test", "annotations": {"helm.sh/hook": "test"}}},
+        resource("ConfigMap"),
+        resource("Node", apiVersion="longhorn.io/v1beta1", spec={"disks": {}}),
+        resource("ResourceQuota"),
+        resource("Rollout", apiVersion="argoproj.io/v1alpha1", spec={"replicas": 3}),
+        deployment(resourceClaims=[{"name": "gpu", "resourceClaimName": "a"}], schedulerName="volcano"),
+        deployment("test") | {"metadata": {"name": "test", "annotations": {"helm.sh/hook": "test"}}},
     )
     assert [each["metadata"]["name"] for each in scenario.cluster.objects] == ["web"]
     subjects = ["ResourceQuota", "Rollout", "resourceClaims", "volcano", "1 ConfigMap, 1 Helm test hook, 1 Node"]
@@ -89,82 +86,84 @@ def test_skipped_kinds_are_named_when_they_bear_on_placement_and_counted_when_no
 
 
 @pytest.mark.parametrize("annotation", [{"cluster-twin/startup": "1 minute"}, {"cluster-twin/start-up": "1m"}])
-def test_a_mistyped_timing_annotation_is_refused(web, faults_of, annotation):
-    deployment = web()
-    deployment["spec"]["template"]["metadata"]["annotations"] = annotation
-    assert list(faults_of(parse, deployment)) == [
+def test_a_mistyped_timing_annotation_is_refused(faults_of, annotation):
+    written = deployment()
+    written["spec"]["template"]["metadata"]["annotations"] = annotation
+    assert list(faults_of(parse, written)) == [
         f"cluster.objects[0].spec.template.metadata.annotations[{min(annotation)}]"
     ]
 
 
-def test_lists_are_flattened_and_equal_duplicates_merge(web):
-    bare = {key: value for key, value in web().items() if key in ("metadata", "spec")}
+def test_lists_are_flattened_and_equal_duplicates_merge():
+    bare = {key: value for key, value in deployment().items() if key in ("metadata", "spec")}
     typed = {"kind": "DeploymentList", "apiVersion": "apps/v1", "items": [bare]}
-    assert parse({"kind": "List", "items": [typed, web()]}).scenario.cluster.objects == [check_manifest(web())]
+    assert parse({"kind": "List", "items": [typed, deployment()]}).scenario.cluster.objects == [
+        check_manifest(deployment())
+    ]
 
 
-def test_different_duplicates_name_both_places(web, faults_of):
-    assert "also in cluster.objects[0]" in faults_of(parse, web(), web(replicas=3))["cluster.objects[1]"]
+def test_different_duplicates_name_both_places(faults_of):
+    assert "also in cluster.objects[0]" in faults_of(parse, deployment(), deployment(replicas=3))["cluster.objects[1]"]
 
 
-def test_of_two_copies_of_one_live_object_the_later_counts(web):
-    later = from_server(web(replicas=3))
+def test_of_two_copies_of_one_live_object_the_later_counts():
+    later = from_server(deployment(replicas=3))
     later["metadata"]["resourceVersion"] = "10"
-    assert [each["spec"]["replicas"] for each in parse(later, from_server(web())).scenario.cluster.objects] == [3]
+    assert [each["spec"]["replicas"] for each in parse(later, from_server(deployment())).scenario.cluster.objects] == [
+        3
+    ]
 
 
-def test_no_secret_is_left_in_a_parsed_scenario(web):
-    deployment = with_env(web, SECRET)
-    deployment["metadata"]["annotations"] = {
-        "kubectl.kubernetes.io/last-applied-configuration": json.dumps(with_env(web, SECRET)),
+def test_no_secret_is_left_in_a_parsed_scenario():
+    written = with_env(SECRET)
+    written["metadata"]["annotations"] = {
+        "kubectl.kubernetes.io/last-applied-configuration": json.dumps(with_env(SECRET)),
         "sidecar.example.com/config": json.dumps({"env": SECRET}),
     }
     env = "/spec/template/spec/containers/0/env"
     patches = [
-        ("Deployment", "strategic", deployment),
-        ("Deployment", "merge", deployment),
+        ("Deployment", "strategic", written),
+        ("Deployment", "merge", written),
         ("Deployment", "json", [{"op": "replace", "path": f"{env}/0/value", "value": SECRET}]),
         ("Deployment", "json", [{"op": "add", "path": f"{env}/-", "value": {"name": "A", "value": SECRET}}]),
         ("Deployment", "json", [{"op": "add", "path": env, "value": {"A": SECRET}}]),
-        ("Deployment", "json", [{"op": "replace", "path": "", "value": deployment}]),
+        ("Deployment", "json", [{"op": "replace", "path": "", "value": written}]),
         ("Secret", "merge", {"stringData": {"a": SECRET}}),
-        ("CronJob", "merge", {"spec": {"jobTemplate": deployment}}),
+        ("CronJob", "merge", {"spec": {"jobTemplate": written}}),
     ]
     timeline = [{"at": 1, "action": "patch", "kind": k, "name": "web", "type": t, "patch": p} for k, t, p in patches]
-    others = [manifest("Secret", stringData={"a": SECRET}), manifest("CronJob", "batch/v1", spec=deployment)]
-    timeline.append({"at": 2, "action": "apply", "objects": [deployment, *others]})
+    others = [resource("Secret", stringData={"a": SECRET}), resource("CronJob", spec=written)]
+    timeline.append({"at": 2, "action": "apply", "objects": [written, *others]})
     scheduler = {"extenders": [{"tlsConfig": {"keyData": SECRET}}]}
-    scenario, warnings = parse(deployment, *others, timeline=timeline, settings={"scheduler": scheduler})
+    scenario, warnings = parse(written, *others, timeline=timeline, settings={"scheduler": scheduler})
     assert SECRET not in json.dumps([to_wire(scenario), warnings])
     assert parse_scenario(to_wire(scenario)).scenario == scenario
 
 
-def test_a_changed_environment_value_still_changes_the_template(web):
-    assert check_manifest(with_env(web, "a")) != check_manifest(with_env(web, "b"))
+def test_a_changed_environment_value_still_changes_the_template():
+    assert check_manifest(with_env("a")) != check_manifest(with_env("b"))
 
 
-def test_a_patch_can_add_a_hard_and_a_soft_constraint_on_one_key(web):
+def test_a_patch_can_add_a_hard_and_a_soft_constraint_on_one_key():
     spread = [{"maxSkew": 1, "topologyKey": "z", "whenUnsatisfiable": m} for m in ("DoNotSchedule", "ScheduleAnyway")]
-    patched = apply_patch(web(), {"spec": {"template": {"spec": {"topologySpreadConstraints": spread}}}})
-    assert patched == web(topologySpreadConstraints=spread)
+    patched = apply_patch(deployment(), {"spec": {"template": {"spec": {"topologySpreadConstraints": spread}}}})
+    assert patched == deployment(topologySpreadConstraints=spread)
 
 
-def test_a_json_patch_cannot_double_an_object_without_end(web, faults_of):
+def test_a_json_patch_cannot_double_an_object_without_end(faults_of):
     copies = [{"op": "copy", "from": "/spec", "path": f"/spec/copy{i}"} for i in range(60)]
-    assert "larger or deeper" in min(faults_of(apply_patch, web(), copies, "json").values())
+    assert "larger or deeper" in min(faults_of(apply_patch, deployment(), copies, "json").values())
 
 
-def test_an_update_is_refused_only_for_its_own_faults(web, faults_of):
-    live = web(containers=[{"name": "main", "image": "a", "readinessProbe": {"initialDelaySeconds": 5}}])
+def test_an_update_is_refused_only_for_its_own_faults(faults_of):
+    live = deployment(containers=[{"name": "main", "image": "a", "readinessProbe": {"initialDelaySeconds": 5}}])
     assert check_manifest(apply_patch(live, {"spec": {"replicas": 3}}), live)["spec"]["replicas"] == 3
     assert list(faults_of(check_manifest, apply_patch(live, {"spec": {"replicas": -1}}), live)) == ["spec.replicas"]
 
 
-def test_a_chart_can_be_applied_over_the_servers_defaults_but_not_change_what_is_fixed(web, faults_of):
+def test_a_chart_can_be_applied_over_the_servers_defaults_but_not_change_what_is_fixed(faults_of):
     def stateful_set(size, **more):
-        claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}}
-        spec = web()["spec"] | {"volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim}], **more}
-        return check_manifest(manifest("StatefulSet", "apps/v1", spec=spec))
+        return check_manifest(statefulset("db", spec={"volumeClaimTemplates": [claim_template(size=size)], **more}))
 
     live = stateful_set("1Gi", podManagementPolicy="OrderedReady")
     check_update(live, stateful_set("1024Mi"))

@@ -6,7 +6,8 @@ A trace is a list of (kind, name, state) in order of change, with None for the s
 import math
 from typing import NamedTuple
 
-from tests.properties.stories import POOL_MILLICORES, POOL_PODS, ZONE
+from tests.properties.stories import POOL_MILLICORES, POOL_PODS
+from tests.support.manifests import ZONE
 
 # What the DaemonSet controller and the API server add to a pod's own tolerations.
 _DOWN = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from hypothesis import strategies as st
 
-HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+from tests.support.manifests import HOST, ZONE, claim_template, resource
+
 POOL_MILLICORES = {"small": 2000, "large": 4000}
 POOL_PODS = 8
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -94,24 +95,15 @@ def pod_template(app):
     return {"metadata": {"labels": {"app": app.name}}, "spec": spec}
 
 
-def manifest(version, kind, name, **fields):
-    return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, **fields}
-
-
 def manifests(app):
     spec = {"selector": selecting(app.name), "template": pod_template(app)}
     spec |= {} if app.kind == "DaemonSet" else {"replicas": app.replicas}
     if app.kind == "StatefulSet" and app.zonal_volume:
-        claim = {
-            "accessModes": ["ReadWriteOnce"],
-            "storageClassName": "zonal",
-            "resources": {"requests": {"storage": 1}},
-        }
-        spec["volumeClaimTemplates"] = [{"metadata": {"name": "data"}, "spec": claim}]
-    yield manifest("apps/v1", app.kind, app.name, spec=spec)
+        spec["volumeClaimTemplates"] = [claim_template(size=1, storageClassName="zonal")]
+    yield resource(app.kind, app.name, spec=spec)
     if app.budget:
         spec = {"selector": selecting(app.name), app.budget[0]: app.budget[1]}
-        yield manifest("policy/v1", "PodDisruptionBudget", app.name, spec=spec)
+        yield resource("PodDisruptionBudget", app.name, spec=spec)
 
 
 def descheduler_policy():
@@ -170,14 +162,8 @@ def events(cast):
 
 def story_of(cast, groups, timeline=(), seed=0, **settings):
     objects = [
-        manifest("scheduling.k8s.io/v1", "PriorityClass", "important", value=1000),
-        manifest(
-            "storage.k8s.io/v1",
-            "StorageClass",
-            "zonal",
-            provisioner="disk.example.com",
-            volumeBindingMode="WaitForFirstConsumer",
-        ),
+        resource("PriorityClass", "important", value=1000),
+        resource("StorageClass", "zonal", provisioner="disk.example.com", volumeBindingMode="WaitForFirstConsumer"),
         *(each for app in cast for each in manifests(app)),
     ]
     groups = [

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from tests.properties.checkers import violations
-from tests.properties.stories import HOST, ZONE, App, story_of
+from tests.properties.stories import App, story_of
 from tests.properties.traces import trace_of
-from tests.support.nodes import at
+from tests.support.manifests import HOST, ZONE
+from tests.support.scenarios import at
 from tests.support.sim import Sim
 
 ONE_NODE = [{"name": "small", "count": 1, "zones": ["a"]}]

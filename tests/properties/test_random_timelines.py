@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from tests.properties.checkers import violations
 from tests.properties.stories import App, stories, story_of
 from tests.properties.traces import trace_of
-from tests.support.restoring import restored
-from tests.support.sim import Sim
+from tests.support.sim import Sim, restored
 from twin.cluster.cluster import Cluster
 from twin.engine.engine import Engine, Goal
 from twin.scenario.parsing.scenario import parse_scenario

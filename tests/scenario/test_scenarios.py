@@ -1,7 +1,6 @@
 import copy
 import json
 import pickle
-from pathlib import Path
 from typing import Literal
 
 import jsonschema
@@ -10,6 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.manifests import deployment
+from tests.support.paths import ROOT
 from twin.kube.config.scheduler import resolve_profiles
 from twin.kube.decoding import Decoder
 from twin.kube.faults import InvalidInput
@@ -24,7 +25,6 @@ from twin.scenario.schema import scenario_schema
 from twin.scenario.times import format_duration, parse_time
 from twin.scenario.wire import to_wire
 
-ROOT = Path(__file__).parent.parent.parent
 EVERYTHING = load_document("""
 name: everything
 seed: 3
@@ -94,14 +94,14 @@ def test_parsing_sorts_events_gives_free_ids_and_spells_names_one_way():
     assert written == EVERYTHING
 
 
-def test_all_faults_come_at_once_with_near_matches(faults_of, web):
+def test_all_faults_come_at_once_with_near_matches(faults_of):
     spread = [{"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "DoNotSchedulable"}]
     scenario = {
         "expects": [],
         "settings": {"podStartup": "soon"},
         "cluster": {
             "nodeGroups": [{"name": "n", "count": 1, "memory": "16GB", "taints": ["a:NoSchedul"]}],
-            "objects": [web(topologySpreadConstraints=spread)],
+            "objects": [deployment(topologySpreadConstraints=spread)],
         },
         "timeline": [{"at": 1, "action": "cordn"}, {"action": "fail", "zone": "a", "node": "b"}],
         "expect": [{"workload": "web", "at": 1}],
@@ -180,13 +180,13 @@ def test_a_node_cannot_be_both_an_object_and_in_a_group(faults_of):
     assert "Node n-1 is defined twice" in faults_of(parse_scenario, {"cluster": cluster})["cluster.objects"]
 
 
-def test_each_limit_names_itself(faults_of, web):
+def test_each_limit_names_itself(faults_of):
     def refusal(scenario):
         return " ".join(faults_of(parse_scenario, scenario, Limits(nodes=5, pods=5, events=1, nesting=3)).values())
 
     patch = {"at": 1, "action": "patch", "kind": "deploy", "name": "web", "patch": {"spec": {"replicas": 6}}}
     assert "limit of 5 nodes" in refusal({"cluster": {"nodeGroups": [{"name": "n", "autoscale": {"max": 6}}]}})
-    assert "limit of 5 pods" in refusal({"cluster": {"objects": [web("a", 3), web("b", 3)]}})
+    assert "limit of 5 pods" in refusal({"cluster": {"objects": [deployment("a", 3), deployment("b", 3)]}})
     assert "limit of 5 pods" in refusal({"timeline": [patch]})
     assert "limit of 1 events" in refusal({"timeline": [patch, patch]})
     assert "limit on nesting" in refusal({"timeline": [patch | {"patch": {"a": [[[[[]]]]]}}]})

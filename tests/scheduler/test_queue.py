@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.sim import HOST, ZONE, Sim, deployment, pod, spread
+from tests.support.manifests import HOST, ZONE, deployment, pod, priority_class, spread
+from tests.support.sim import simulate
 from twin.engine.engine import Engine, Goal
 from twin.scheduler import cycle
 from twin.scheduler.explain import pending_message, spread_arithmetic
@@ -10,16 +11,11 @@ from twin.scheduler.unschedulable_queue import Waiting
 
 
 def run(objects, *events, nodes=1, settings=None, **group):
-    cluster = {"nodeGroups": [{"name": "node", "count": nodes, "cpu": 2, **group}], "objects": objects}
-    return Sim({"settings": settings or {}, "cluster": cluster, "timeline": list(events)})
+    return simulate([{"name": "node", "count": nodes, "cpu": 2, **group}], objects, events, settings=settings or {})
 
 
 def log(sim, name):
     return [(decision.at_ms / 1000, decision.outcome) for decision in sim.history.decisions(pod=name)]
-
-
-def priority(name, value):
-    return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name}, "value": value}
 
 
 def term(app):
@@ -74,7 +70,7 @@ def test_a_pod_waits_for_the_partner_that_it_wants():
 
 
 def test_the_higher_priority_gets_the_only_room_though_it_came_later():
-    sim = run([priority("high", 9), pod("early", cpu="2"), pod("late", cpu="2", priorityClassName="high")]).to(0)
+    sim = run([priority_class("high", 9), pod("early", cpu="2"), pod("late", cpu="2", priorityClassName="high")]).to(0)
     assert [(d.pod, d.outcome) for d in sim.history.decisions()] == [("late", "scheduled"), ("early", "unschedulable")]
 
 
@@ -84,7 +80,7 @@ def test_a_pod_in_back_off_yields_to_one_that_is_not():
         "action": "apply",
         "objects": [pod("recent", cpu="2", priorityClassName="high", preemptionPolicy="Never")],
     }
-    polite = priority("high", 9) | {"preemptionPolicy": "Never"}
+    polite = priority_class("high", 9) | {"preemptionPolicy": "Never"}
     sim = run([polite, pod("blocker", nodeName="node-0", cpu="2"), pod("old", cpu="2")], DELETE_BLOCKER, again).to(20)
     assert (sim.placed("pod/old"), sim.placed("pod/recent")) == ({"node-0": 1}, {None: 1})
 
@@ -114,7 +110,7 @@ def test_a_pod_of_an_unknown_scheduler_stays_pending_and_says_why():
 def test_a_preemptor_holds_its_room_until_the_victim_is_gone():
     vip = {"at": 5, "action": "apply", "objects": [pod("vip", cpu="2", priorityClassName="high")]}
     thief = {"at": 6, "action": "apply", "objects": [pod("thief", cpu="500m")]}
-    objects = [priority("high", 9), pod("victim", nodeName="node-0", cpu="1")]
+    objects = [priority_class("high", 9), pod("victim", nodeName="node-0", cpu="1")]
     sim = run(objects, vip, thief, settings={"podShutdown": 10}).to(7)
     assert pending_message(sim.cluster, *sim.pods("pod/vip")).endswith("a terminating pod on the nominated node.")
     assert log(sim.to(30), "vip") == [(5, "preempting"), (15, "scheduled")]
@@ -126,7 +122,7 @@ def test_a_more_important_preemptor_takes_over_the_nomination():
         {"at": at, "action": "apply", "objects": [pod(name, cpu="2", priorityClassName=name)]}
         for at, name in ((5, "high"), (6, "top"))
     ]
-    objects = [priority("high", 9), priority("top", 99), pod("victim", nodeName="node-0", cpu="2")]
+    objects = [priority_class("high", 9), priority_class("top", 99), pod("victim", nodeName="node-0", cpu="2")]
     sim = run(objects, *events, settings={"podShutdown": 10}).to(30)
     assert (sim.placed("pod/top"), sim.placed("pod/high")) == ({"node-0": 1}, {None: 1})
     assert sim.pods("pod/high")[0].nominated_node is None
@@ -187,7 +183,13 @@ def test_a_preemptor_whose_node_is_lost_preempts_elsewhere(loss):
         pod("low", nodeName="node-1", cpu="2", priorityClassName="low"),
     ]
     vip = {"at": 5, "action": "apply", "objects": [pod("vip", cpu="2", priorityClassName="high")]}
-    sim = run([priority("high", 9), priority("low", 1), *victims], vip, loss, nodes=2, settings={"podShutdown": 10})
+    sim = run(
+        [priority_class("high", 9), priority_class("low", 1), *victims],
+        vip,
+        loss,
+        nodes=2,
+        settings={"podShutdown": 10},
+    )
     assert sim.to(7).pods("pod/vip")[0].nominated_node == "node-0"
     sim.settle()
     assert sim.placed("pod/vip") == {"node-1": 1}
@@ -203,7 +205,7 @@ def test_a_preemptor_whose_node_is_lost_preempts_elsewhere(loss):
 )
 def test_what_is_over_does_not_decide_what_wakes_a_pod(objects, past):
     vip = {"at": 30, "action": "apply", "objects": [pod("vip", cpu="3", priorityClassName="high")]}
-    warm = run([priority("high", 9), pod("low"), *objects], *past, vip).to(20)
+    warm = run([priority_class("high", 9), pod("low"), *objects], *past, vip).to(20)
     restored = Engine(warm.cluster.copy(), warm.engine.events)
     restored.advance(Goal(to_ms=40_000))
     assert warm.to(40).cluster.table(Waiting) == restored.cluster.table(Waiting) != {}

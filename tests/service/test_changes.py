@@ -3,7 +3,7 @@ import time
 import pytest
 from sqlalchemy import func, select
 
-from tests.support.scenarios import WEB, endless, in_flight, outage
+from tests.support.scenarios import WEB, endless, hard_outage, in_flight
 from twin.service import queries
 from twin.service.core import Service
 from twin.service.errors import Conflict, InvalidInput, NotFound
@@ -44,7 +44,7 @@ def test_one_step_many_steps_on_two_servers_and_forks_give_one_history(on_each_d
 
 
 def test_nothing_runs_before_the_first_advance(service):
-    created = service.create(outage())
+    created = service.create(hard_outage())
     assert (created.now, created.decisions, queries.pods(service, created.id).items) == (0, 0, [])
     assert service.advance(created.id, {"to": 0}).stopped == "target"
     assert len(queries.pods(service, created.id).items) == 6
@@ -72,11 +72,11 @@ def test_a_loop_stops_at_the_horizon_and_is_named(service):
 )
 def test_a_malformed_advance_is_refused(service, body):
     with pytest.raises(InvalidInput):
-        service.advance(service.create(outage()).id, body)
+        service.advance(service.create(hard_outage()).id, body)
 
 
 def test_the_past_cannot_be_changed(service):
-    scenario_id = advanced(service, outage(), 100)
+    scenario_id = advanced(service, hard_outage(), 100)
     with pytest.raises(Conflict, match="at 1m40s already"):
         service.advance(scenario_id, {"to": 99})
     with pytest.raises(Conflict, match=r"events\[1\] is at 1m39s"):
@@ -85,7 +85,7 @@ def test_the_past_cannot_be_changed(service):
 
 
 def test_event_ids_stay_unique(service):
-    scenario_id = service.create(outage(timeline=[{**CORDON, "at": 0, "id": "e2"}])).id
+    scenario_id = service.create(hard_outage(timeline=[{**CORDON, "at": 0, "id": "e2"}])).id
     assert [event["id"] for event in service.append_events(scenario_id, {"events": [CORDON] * 2}).items] == ["e3", "e4"]
     with pytest.raises(InvalidInput, match=r'events\[0\].id: .*"e2" already'):
         service.append_events(scenario_id, {"events": [{**CORDON, "id": "e2"}]})
@@ -93,9 +93,9 @@ def test_event_ids_stay_unique(service):
 
 def test_a_keyed_call_takes_effect_once(on_each_database):
     service = on_each_database
-    created = service.create(outage(), key="k")
+    created = service.create(hard_outage(), key="k")
     calls = [
-        lambda: service.create(outage(), key="k"),
+        lambda: service.create(hard_outage(), key="k"),
         lambda: service.append_events(created.id, {"events": [CORDON]}, key="k"),
         lambda: service.add_expectations(created.id, {"expect": [{"workload": WEB, "pending": {"max": 0}}]}, key="k"),
         lambda: service.advance(created.id, {"by": 30}, key="k"),
@@ -109,7 +109,7 @@ def test_a_keyed_call_takes_effect_once(on_each_database):
 
 
 def test_a_keyed_advance_that_was_cut_short_ends_at_its_first_target(service):
-    scenario_id = advanced(service, outage(), 10)
+    scenario_id = advanced(service, hard_outage(), 10)
     service.stopping.set()
     with pytest.raises(Exception, match="stopping"):
         service.advance(scenario_id, {"by": 100}, key="k")
@@ -119,7 +119,7 @@ def test_a_keyed_advance_that_was_cut_short_ends_at_its_first_target(service):
 
 
 def test_a_fork_drops_adds_and_reconfigures_only_its_own_future(service):
-    parent = advanced(service, outage(settings={"podShutdown": 7}), 900)
+    parent = advanced(service, hard_outage(settings={"podShutdown": 7}), 900)
     changes = {
         "at": 30,
         "name": "spared",
@@ -144,7 +144,7 @@ def test_a_fork_drops_adds_and_reconfigures_only_its_own_future(service):
 
 
 def test_a_drop_that_does_nothing_is_not_silent(service):
-    parent = advanced(service, outage(), 100)
+    parent = advanced(service, hard_outage(), 100)
     with pytest.raises(InvalidInput, match='did you mean "outage"'):
         service.fork(parent, {"drop": ["outgae"]})
     assert "changed nothing" in service.fork(parent, {"drop": ["outage"]}).warnings[-1]
@@ -152,7 +152,7 @@ def test_a_drop_that_does_nothing_is_not_silent(service):
 
 def test_a_refused_fork_stores_nothing(on_each_database):
     service = on_each_database
-    parent = advanced(service, outage(), 100)
+    parent = advanced(service, hard_outage(), 100)
     before = row_counts(service)
     for body in (
         {"at": 101},
@@ -181,7 +181,7 @@ def test_deleting_frees_every_row_and_leaves_forks_whole(on_each_database):
 
 def test_pruning_spares_what_was_changed_lately(on_each_database):
     service = on_each_database
-    old, revived = service.create(outage()).id, service.create(outage()).id
+    old, revived = service.create(hard_outage()).id, service.create(hard_outage()).id
     with service.database.writing() as connection:
         connection.execute(tables.scenarios.update().values(updated_ms=int(time.time() - 7200) * 1000))
     service.advance(revived, {"by": 1})
@@ -190,7 +190,7 @@ def test_pruning_spares_what_was_changed_lately(on_each_database):
 
 
 def test_a_small_event_writes_only_what_it_changed(service):
-    scenario = outage()
+    scenario = hard_outage()
     scenario["cluster"]["objects"][0]["spec"]["replicas"] = 200
     scenario_id = advanced(service, scenario, 30)
     before = row_counts(service)["versions"]

@@ -2,14 +2,14 @@ from functools import partial
 
 import pytest
 
-from tests.support.scenarios import WEB, outage
-from tests.support.sim import ZONE
+from tests.support.manifests import ZONE
+from tests.support.scenarios import WEB, hard_outage
 from twin.service import queries
 from twin.service.errors import InvalidInput, NotFound
 
 
 def played(service, scenario=None):
-    scenario_id = service.create(scenario or outage()).id
+    scenario_id = service.create(scenario or hard_outage()).id
     service.advance(scenario_id, {"to": 900})
     return scenario_id
 
@@ -24,7 +24,7 @@ def all_pages(fetch, limit):
 def test_pages_add_up_to_the_whole_list(on_each_database):
     service = on_each_database
     cordons = [{"at": at, "action": "cordon", "node": "node-0"} for at in (80, 70, 70, 70)]
-    scenario_id = played(service, outage(timeline=outage()["timeline"] + cordons))
+    scenario_id = played(service, hard_outage(timeline=hard_outage()["timeline"] + cordons))
     for _ in range(3):
         service.fork(scenario_id, {})
     lists = [partial(query, service, scenario_id) for query in (queries.pods, queries.nodes, queries.decisions)]
@@ -35,7 +35,7 @@ def test_pages_add_up_to_the_whole_list(on_each_database):
 
 
 def test_an_advance_between_pages_shifts_nothing(service):
-    scenario_id = service.create(outage()).id
+    scenario_id = service.create(hard_outage()).id
     service.advance(scenario_id, {"to": 30})
     whole, first = queries.pods(service, scenario_id).items, queries.pods(service, scenario_id, limit=2)
     service.advance(scenario_id, {"to": 900})
@@ -83,7 +83,7 @@ def test_nodes_tell_belief_from_truth_and_what_is_requested(service):
 
 
 def test_a_time_may_be_a_timestamp_once_there_is_a_start(service):
-    scenario_id = played(service, outage(start="2026-03-01T09:00:00Z"))
+    scenario_id = played(service, hard_outage(start="2026-03-01T09:00:00Z"))
     point = queries.distribution(service, scenario_id, selector="app=web", key=ZONE, at="2026-03-01T09:01:10Z")
     assert (point.at, point.ready, point.serving) == (70, 6, 4)
 

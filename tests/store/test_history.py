@@ -1,8 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support.scenarios import WEB, in_flight, outage
-from tests.support.sim import Sim, deployment
+from tests.support.manifests import deployment
+from tests.support.scenarios import WEB, hard_outage, in_flight
+from tests.support.sim import Sim
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.state import EventState
 from twin.service import queries
@@ -60,7 +61,7 @@ def test_a_question_about_one_workload_does_not_walk_the_whole_scenario():
     """Counted in SQLite's own steps, which no other load on the machine can change."""
 
     def steps(bystanders):
-        scenario = outage()
+        scenario = hard_outage()
         scenario["cluster"]["objects"] += [deployment("bystander", bystanders, cpu="1m")]
         with Service.open() as service:
             stored_id, counted = service.create(scenario).id, []

@@ -1,19 +1,17 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from tests.support.paths import ROOT
 from tests.support.server import clean_environment
 from twin.service.core import Service
 from twin.service.errors import InvalidInput, Unavailable
 from twin.store import tables
 from twin.store.database import Database
-
-ROOT = Path(__file__).parents[2]
 
 
 # Alembic cannot read these back from SQLite, so there the test compares their names.

@@ -1,14 +1,16 @@
-"""Runs a scenario in memory, and builds the manifests that many tests need."""
+"""Runs a scenario in memory, and reads what happened."""
 
 from collections import Counter
 
+from tests.support.scenarios import scenario_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
-from twin.cluster.record import KINDS
+from twin.cluster.objects import Node, Pod
+from twin.cluster.record import KINDS, Codec, Version
+from twin.cluster.state import EventState, Notice
 from twin.engine.engine import Engine, Goal
-from twin.scenario.parsing.scenario import parse_scenario
-
-HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
+from twin.experiments.running import run_drill
+from twin.scenario.parsing.scenario import parse_events, parse_scenario
 
 
 class Sim:
@@ -31,6 +33,38 @@ class Sim:
         """Node -> pods that are not terminating; None counts those with no node."""
         return dict(Counter(pod.node for pod in self.pods(workload, namespace) if not pod.terminating))
 
+    def names(self, workload):
+        return {pod.name for pod in self.pods(workload)}
+
+    def event(self, event_id="e1"):
+        return self.cluster.table(EventState)[event_id]
+
+    def notices(self):
+        return sorted(self.cluster.table(Notice))
+
+    def warnings(self):
+        """The notices as one text."""
+        return " ".join(self.cluster.table(Notice))
+
+    def deletions(self):
+        """The first version of each pod in which it was being deleted, oldest first."""
+        found = {}
+        for version in self.history.versions(Pod):
+            if version.record.terminating:
+                found.setdefault((version.record.key, version.record.ordinal), version)
+        return list(found.values())
+
+    def deletion_times(self):
+        return [version.since_ms / 1000 for version in self.deletions()]
+
+    def node_spans(self):
+        """Node -> the seconds at which it joined and left."""
+        spans = {}
+        for version in self.history.versions(Node):
+            joined = spans.get(version.record.name, (version.since_ms / 1000,))[0]
+            spans[version.record.name] = joined, None if version.until_ms is None else version.until_ms / 1000
+        return spans
+
     def cluster_before(self, decision):
         change = decision.change
         versions = (version for kind in KINDS.values() for version in self.history.versions(kind))
@@ -43,27 +77,25 @@ class Sim:
         return stop
 
 
-def pod_spec(cpu="100m", **fields):
-    container = {"name": "main", "image": "app:1", "resources": {"requests": {"cpu": cpu, "memory": "128Mi"}}}
-    return {"containers": [container], **fields}
+def simulate(nodes, objects=(), timeline=(), **fields):
+    return Sim(scenario_of(nodes, objects, timeline, **fields))
 
 
-def pod(name, labels=None, **spec):
-    metadata = {"name": name, "labels": labels or {"app": name}}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec(**spec)}
+def play(scenario, until=None):
+    return run_drill(parse_scenario(scenario), until_ms=None if until is None else round(until * 1000))
 
 
-def deployment(name, replicas, **spec):
-    labels = {"app": name}
-    template = {"metadata": {"labels": labels}, "spec": pod_spec(**spec)}
-    return {
-        "apiVersion": "apps/v1",
-        "kind": "Deployment",
-        "metadata": {"name": name},
-        "spec": {"replicas": replicas, "selector": {"matchLabels": labels}, "template": template},
-    }
+def settled_fork(drill, at_ms, events):
+    posted = parse_events(events, now_ms=at_ms, first_number=len(drill.events) + 1) if events else []
+    engine = Engine(drill.history.cluster_at(at_ms), [*drill.events, *posted])
+    engine.advance(Goal())
+    return engine.cluster
 
 
-def spread(app, key=ZONE, when="DoNotSchedule", **fields):
-    selector = {"matchLabels": {"app": app}}
-    return {"maxSkew": 1, "topologyKey": key, "whenUnsatisfiable": when, "labelSelector": selector, **fields}
+def restored(cluster):
+    """As a store would give it back: through JSON, and in another order."""
+    writer = Codec(bytes)
+    rows = [(version, writer.encode(version.record)) for version in reversed(cluster.versions())]
+    reader = Codec(lambda digest: writer.shared[digest].encoded)
+    versions = [Version(reader.decode(v.record.stored_as, data), v.since, v.since_ms, v.cause) for v, data in rows]
+    return Cluster(versions, cluster.now_ms, cluster.journal.head)

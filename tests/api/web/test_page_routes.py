@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.drills import FAIL_A, WEB, outage, web, zones
-from tests.support.sim import deployment
+from tests.support.manifests import deployment
+from tests.support.scenarios import FAIL_A, WEB, outage, web, zones
 from twin.importers.sources import Upload
 from twin.importers.uploads import read_uploaded_scenario
 from twin.kube.faults import InvalidInput

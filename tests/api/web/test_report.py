@@ -2,8 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.drills import FAIL_A, WEB, outage, play, zones
-from tests.support.sim import deployment, spread
+from tests.support.manifests import deployment, spread
+from tests.support.scenarios import FAIL_A, WEB, outage, zones
+from tests.support.sim import play
 from twin.experiments.sweeps.sweep import Plan, sweep
 from twin.report.run import run_report
 from twin.report.sweep import sweep_report

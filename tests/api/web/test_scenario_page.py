@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.drills import FAIL_A, WEB, outage, web, zones
+from tests.support.scenarios import FAIL_A, WEB, outage, web, zones
 
 STAYS_UP = {"workload": WEB, "from": 30, "to": 900, "serving": {"min": 5}}
 MARKUP = '<img src=x onerror="alert(1)"></b><script>alert(2)</script>'

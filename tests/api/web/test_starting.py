@@ -1,15 +1,15 @@
 import gzip
 import json
 import re
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.drills import FAIL_A, outage, web, zones
-from tests.support.sim import deployment
+from tests.support.manifests import deployment, node
+from tests.support.paths import CASES
+from tests.support.scenarios import FAIL_A, outage, web, zones
 from twin.kube.manifests.yaml import dump_yaml
 
-INCIDENT = Path(__file__).parents[2] / "cases" / "incident"
+INCIDENT = CASES / "incident"
 FAULTY = """\
 name: faulty
 cluster:
@@ -84,9 +84,7 @@ def test_a_dropped_scenario_finds_its_manifest_and_a_fault_in_it_is_shown_there(
 
 
 def test_a_compressed_dump_becomes_a_cluster(server, visit):
-    room = {"allocatable": {"cpu": "4", "memory": "8Gi", "pods": "110"}}
-    node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "only"}, "status": room}
-    dump = {"apiVersion": "v1", "kind": "List", "items": [node, deployment("web", 2)]}
+    dump = {"apiVersion": "v1", "kind": "List", "items": [node("only"), deployment("web", 2)]}
     page = visit(server.url)
     choose(page, {"dump.json.gz": gzip.compress(json.dumps(dump).encode())})
 

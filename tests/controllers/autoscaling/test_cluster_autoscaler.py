@@ -2,8 +2,9 @@ from collections import Counter
 
 import pytest
 
-from tests.support.nodes import at, budget, deletions, node, node_spans, notices, simulate
-from tests.support.sim import HOST, ZONE, deployment, pod, spread
+from tests.support.manifests import HOST, ZONE, budget, deployment, node, pod, spread
+from tests.support.scenarios import at
+from tests.support.sim import simulate
 from twin.scheduler import cycle
 from twin.scheduler.plan import Plan
 
@@ -28,7 +29,7 @@ def scale(seconds, replicas):
 
 def test_pending_pods_get_just_enough_nodes_after_the_next_scan_and_provisioning():
     sim = settled([group(1)], [deployment("web", 4, cpu="1")], [scale(33, 11)])
-    assert node_spans(sim) == {"worker-0": (0, None), "worker-1": (130, None), "worker-2": (130, None)}
+    assert sim.node_spans() == {"worker-0": (0, None), "worker-1": (130, None), "worker-2": (130, None)}
     assert None not in sim.placed("deployment/web")
     assert sim.cluster.version(sim.cluster.nodes["worker-2"]).cause == "e1"
 
@@ -48,13 +49,13 @@ def test_a_group_stops_at_its_maximum():
     ],
 )
 def test_a_pod_that_no_new_node_would_help_gets_none(spec):
-    assert node_spans(settled([group(0)], [deployment("web", 1, **spec)])) == {}
+    assert settled([group(0)], [deployment("web", 1, **spec)]).node_spans() == {}
 
 
 def test_daemon_pods_count_against_a_new_node():
     agent = deployment("agent", 0, cpu="1") | {"kind": "DaemonSet"}
     del agent["spec"]["replicas"]
-    assert node_spans(settled([group(0)], [agent, deployment("web", 1, cpu="3500m")])) == {}
+    assert settled([group(0)], [agent, deployment("web", 1, cpu="3500m")]).node_spans() == {}
 
 
 def test_the_group_that_wastes_least_grows():
@@ -72,7 +73,7 @@ def test_a_failed_zone_gives_no_nodes_until_it_recovers():
     web = deployment("web", 1, cpu="3", nodeSelector={ZONE: "a"})
     timeline = [at(20, "fail", zone="a", deleteAfter=60), at(3000, "recover", zone="a")]
     sim = settled([group(2, low=1, zones=["a", "b"])], [web], timeline)
-    assert node_spans(sim)["worker-2"] == (3100, None)
+    assert sim.node_spans()["worker-2"] == (3100, None)
     assert sim.placed("deployment/web") == {"worker-2": 1}
 
 
@@ -84,13 +85,13 @@ def test_a_machine_on_its_way_to_a_zone_that_fails_is_ordered_elsewhere():
 def test_it_stands_still_when_too_many_nodes_are_unready():
     sim = settled([group(8, high=20, zones=["a", "b"])], [deployment("web", 8, cpu="3")], [at(20, "fail", zone="a")])
     assert (len(sim.cluster.nodes), sim.placed("deployment/web")[None]) == (8, 4)
-    assert "stood still" in notices(sim)
+    assert "stood still" in sim.warnings()
 
 
 def test_an_imported_group_grows_even_after_it_has_shrunk_to_nothing():
     imported = {"name": "pool", "selector": "pool=a", "autoscale": {"min": 0, "max": 3, "provisioning": 30}}
     sim = settled([imported], [node("ip-1", {"pool": "a"}), deployment("web", 0, cpu="3")], [scale(1000, 1)])
-    assert node_spans(sim) == {"ip-1": (0, 610), "ip-1-new-1": (1040, None)}
+    assert sim.node_spans() == {"ip-1": (0, 610), "ip-1-new-1": (1040, None)}
 
 
 def test_a_group_is_kept_at_its_minimum():
@@ -100,12 +101,12 @@ def test_a_group_is_kept_at_its_minimum():
 
 def test_little_used_nodes_go_one_by_one_after_ten_minutes():
     sim = settled([group(3, low=1)], [deployment("web", 3)])
-    assert sorted(left for _, left in node_spans(sim).values() if left) == [620, 630]
+    assert sorted(left for _, left in sim.node_spans().values() if left) == [620, 630]
     assert list(sim.placed("deployment/web").values()) == [3]
-    assert "the autoscaler could remove" in deletions(sim)[0].record.deletion_reason
+    assert "the autoscaler could remove" in sim.deletions()[0].record.deletion_reason
 
 
-def annotated(manifest, value):
+def safe_to_evict(manifest, value):
     manifest["spec"]["template"]["metadata"]["annotations"] = {"cluster-autoscaler.kubernetes.io/safe-to-evict": value}
     return manifest
 
@@ -122,8 +123,8 @@ APART = {"topologyKey": HOST, "labelSelector": {"matchLabels": {"app": "web"}}}
         ([deployment("web", 2), budget("web", minAvailable=2)], 2),
         ([pod("a", nodeName="worker-0"), pod("b", nodeName="worker-1")], 2),
         ([deployment("web", 2, volumes=EMPTY_DIR)], 2),
-        ([annotated(deployment("web", 2, volumes=EMPTY_DIR), "true")], 1),
-        ([annotated(deployment("web", 2), "false")], 2),
+        ([safe_to_evict(deployment("web", 2, volumes=EMPTY_DIR), "true")], 1),
+        ([safe_to_evict(deployment("web", 2), "false")], 2),
         (
             [
                 deployment(
@@ -141,7 +142,7 @@ def test_a_node_stays_unless_its_pods_may_and_can_move(objects, left):
 def test_a_node_that_was_needed_is_looked_at_again_after_a_change():
     objects = [deployment("web", 2), budget("web", minAvailable=2)]
     sim = settled([group(2)], objects, [at(100, "delete", kind="pdb", name="web")])
-    assert [left for _, left in node_spans(sim).values() if left] == [920]
+    assert [left for _, left in sim.node_spans().values() if left] == [920]
 
 
 def test_a_pod_that_no_new_node_helps_is_planned_once_a_scan_however_many_zones_there_are(monkeypatch):

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.nodes import at, budget, deletion_times, deletions, simulate
-from tests.support.sim import HOST, deployment, spread
+from tests.support.manifests import HOST, budget, deployment, spread
+from tests.support.scenarios import at
+from tests.support.sim import simulate
 from twin.kube.faults import InvalidInput
 from twin.scenario.parsing.scenario import parse_scenario
 
@@ -34,7 +35,7 @@ def counts(sim):
 def test_6_0_0_becomes_2_2_2_by_default(spec):
     sim = crowded(spec, at(10, "deschedule"))
     assert counts(sim) == [2, 2, 2]
-    assert {(v.cause, v.record.deletion_reason) for v in deletions(sim)} == {
+    assert {(v.cause, v.record.deletion_reason) for v in sim.deletions()} == {
         ("e2", f"evicted by the descheduler ({SPREAD}) to even out the spread over {HOST}")
     }
 
@@ -68,29 +69,29 @@ def test_6_0_0_becomes_2_2_2_by_default(spec):
     ],
 )
 def test_the_policy_decides_how_many_of_6_0_0_are_evicted(spec, chosen, evicted):
-    assert len(deletions(crowded(spec, at(10, "deschedule", policy=chosen)))) == evicted
+    assert len(crowded(spec, at(10, "deschedule", policy=chosen)).deletions()) == evicted
 
 
 @pytest.mark.parametrize(("fit", "evicted"), [(True, 0), (False, 4)])
 def test_pods_stay_when_the_empty_domains_would_not_take_them(fit, evicted):
     taint = at(6, "taint", selector=f"{HOST}!=worker-0", add=["reserved:NoSchedule"])
     sim = crowded(HARD, taint, at(10, "deschedule", policy=policy(SPREAD, {"topologyBalanceNodeFit": fit})))
-    assert len(deletions(sim)) == evicted
+    assert len(sim.deletions()) == evicted
 
 
 def test_a_budget_spreads_the_work_over_periodic_passes_that_then_stop():
     sim = crowded(HARD, objects=[budget("web", maxUnavailable=1)], settings={"descheduler": {"interval": 60}})
-    assert (deletion_times(sim), counts(sim), sim.engine.now_ms) == ([60, 120, 180, 240], [2, 2, 2], 300_000)
+    assert (sim.deletion_times(), counts(sim), sim.engine.now_ms) == ([60, 120, 180, 240], [2, 2, 2], 300_000)
 
 
 def test_a_sleeping_descheduler_wakes_on_its_grid():
     sim = crowded(HARD, at(10_000, "addNodes", group="worker", count=3), settings={"descheduler": {"interval": 60}})
-    assert (set(deletion_times(sim)), counts(sim)) == ({60, 10_020}, [1] * 6)
+    assert (set(sim.deletion_times()), counts(sim)) == ({60, 10_020}, [1] * 6)
 
 
 def test_it_comes_back_for_pods_that_were_too_young():
     settings = {"descheduler": {"interval": 60, "policy": policy(SPREAD, evictor={"minPodAge": "10m30s"})}}
-    assert deletion_times(crowded(HARD, settings=settings))[:4] == [660] * 4
+    assert crowded(HARD, settings=settings).deletion_times()[:4] == [660] * 4
 
 
 @pytest.mark.parametrize(
@@ -106,14 +107,14 @@ def test_it_comes_back_for_pods_that_were_too_young():
 def test_pods_leave_a_node_whose_taint_they_do_not_tolerate(taint, args, evicted):
     chosen = policy("RemovePodsViolatingNodeTaints", args)
     sim = crowded({}, at(6, "taint", node="worker-0", add=[taint]), at(10, "deschedule", policy=chosen))
-    assert len(deletions(sim)) == evicted
+    assert len(sim.deletions()) == evicted
 
 
 @pytest.mark.parametrize(("node_fit", "evicted"), [(True, 0), (False, 6)])
 def test_node_fit_spares_pods_that_have_nowhere_to_go(node_fit, evicted):
     chosen = policy("RemovePodsViolatingNodeTaints", evictor={"nodeFit": node_fit})
     sim = crowded({}, at(6, "cordon", selector=HOST), at(10, "deschedule", policy=chosen))
-    assert len(deletions(sim)) == evicted
+    assert len(sim.deletions()) == evicted
 
 
 @pytest.mark.parametrize("kind", [REQUIRED, PREFERRED])
@@ -124,7 +125,7 @@ def test_pods_follow_their_node_affinity_if_some_node_meets_it(kind, marked, evi
     chosen = policy("RemovePodsViolatingNodeAffinity", {"nodeAffinityType": [kind]})
     label = at(6, "label", selector=marked, labels={"old": "yes"})
     sim = crowded({"affinity": {"nodeAffinity": {kind: rule}}}, label, at(10, "deschedule", policy=chosen))
-    assert len(deletions(sim)) == evicted
+    assert len(sim.deletions()) == evicted
 
 
 def test_of_pods_that_break_their_anti_affinity_one_stays():
@@ -132,7 +133,7 @@ def test_of_pods_that_break_their_anti_affinity_one_stays():
     chosen = policy("RemovePodsViolatingInterPodAntiAffinity")
     label = at(6, "label", node="worker-0", labels={"rack": "1"})
     sim = crowded({"affinity": {"podAntiAffinity": {REQUIRED: [term]}}}, label, at(10, "deschedule", policy=chosen))
-    assert (len(deletions(sim)), sim.placed("deployment/web")["worker-0"]) == (5, 1)
+    assert (len(sim.deletions()), sim.placed("deployment/web")["worker-0"]) == (5, 1)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.support.nodes import at, deletion_times, deletions, node, node_spans, simulate, tolerating
-from tests.support.sim import deployment, pod
+from tests.support.manifests import deployment, node, pod, tolerating
+from tests.support.scenarios import at
+from tests.support.sim import simulate
 from twin.cluster.objects import Node
 from twin.cluster.state import Timer
 from twin.engine.engine import Engine, Goal, reconfigure
@@ -37,7 +38,7 @@ def test_a_failure_is_noticed_after_the_grace_period_and_evicts_300_seconds_late
     assert taints(sim, "worker-0") == [f"{UNREACHABLE}:NoSchedule", f"{UNREACHABLE}:NoExecute"]
     assert not sim.pods("pod/app")[0].ready
     assert sim.settle().why == "settled"
-    (evicted,) = deletions(sim)
+    (evicted,) = sim.deletions()
     assert (evicted.since_ms, evicted.cause, evicted.until) == (360_000, "e1", None)
     assert evicted.record.deletion_reason == f"evicted from worker-0 after tolerating {UNREACHABLE}:NoExecute for 5m"
 
@@ -101,7 +102,7 @@ def test_a_node_that_is_down_in_a_dump_stays_down_until_it_recovers(status, key)
     objects = [node("sick", ready=status), pod("app", nodeName="sick")]
     sim = simulate(1, objects, [at(400, "recover", node="sick")]).to(399)
     assert taints(sim, "sick") == [f"{key}:NoSchedule", f"{key}:NoExecute"]
-    assert deletion_times(sim) == [300]
+    assert sim.deletion_times() == [300]
     sim.settle()
     assert (taints(sim, "sick"), sim.pods("pod/app")) == ([], [])
 
@@ -127,7 +128,7 @@ def test_a_pod_stays_as_long_as_its_shortest_toleration(tolerations, times):
     objects = [pod("app", nodeName="worker-0", tolerations=tolerations)]
     sim = simulate(1, objects, [at(10, "taint", node="worker-0", add=["a:NoExecute", "b:NoExecute"])])
     sim.settle()
-    assert deletion_times(sim) == times
+    assert sim.deletion_times() == times
 
 
 def test_a_pod_that_comes_later_has_its_own_countdown():
@@ -135,14 +136,14 @@ def test_a_pod_that_comes_later_has_its_own_countdown():
     early, late = (pod(name, tolerations=[tolerating("a", 60)]) for name in ("early", "late"))
     sim = simulate(groups, [early], [at(25, "apply", objects=[late])])
     sim.settle()
-    assert deletion_times(sim) == [60, 85]
+    assert sim.deletion_times() == [60, 85]
 
 
 def test_the_cloud_deletes_a_lost_machine_and_the_collector_its_pods():
     sim = simulate(2, [deployment("web", 2)], [at(10, "fail", node="worker-0", deleteAfter=100)])
     sim.settle()
-    assert node_spans(sim)["worker-0"] == (0, 110)
-    assert [(v.since_ms, v.cause) for v in deletions(sim)] == [(162_000, "e1")]
+    assert sim.node_spans()["worker-0"] == (0, 110)
+    assert [(v.since_ms, v.cause) for v in sim.deletions()] == [(162_000, "e1")]
     assert sim.placed("deployment/web") == {"worker-1": 2}
 
 
@@ -154,7 +155,7 @@ def test_a_machine_that_recovers_is_not_deleted_even_if_it_fails_again():
 
 def test_pods_outlive_a_node_that_comes_back_within_the_quarantine():
     timeline = [at(10, "delete", kind="Node", name="n"), at(30, "apply", objects=[node("n")])]
-    assert deletions(simulate(1, [node("n"), pod("app", nodeName="n")], timeline).to(200)) == []
+    assert simulate(1, [node("n"), pod("app", nodeName="n")], timeline).to(200).deletions() == []
 
 
 def test_out_of_service_removes_pods_only_once_the_node_is_known_to_be_down():

@@ -4,14 +4,14 @@ import gzip
 import json
 import re
 from functools import cache
-from pathlib import Path
 
 import yaml
 
+from tests.support.paths import CASES
 from tests.support.sim import Sim
 from twin.analysis.distribution import point_at
 from twin.analysis.tally import Subject
-from twin.cluster.state import EventState, Notice
+from twin.cluster.state import EventState
 from twin.engine.engine import Engine, reconfigure
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.recordings import Cut, import_content
@@ -19,7 +19,6 @@ from twin.scenario.parsing.scenario import parse_events
 from twin.scenario.times import format_timestamp, parse_time, parse_timestamp
 from twin.scheduler.explain import pending_message
 
-CASES = Path(__file__).parents[2] / "cases"
 OUTAGE, MAINTENANCE = INCIDENTS = ("incident", "incident-maintenance")
 
 
@@ -110,10 +109,6 @@ def fork(parent, at, events=(), drop=()):
     kept = [event for event in parent.engine.events if event.id not in drop and event.actor not in drop]
     sim.engine = Engine(sim.cluster, [*kept, *parse_events(list(events), now_ms=sim.cluster.now_ms)])
     return sim
-
-
-def warnings(sim):
-    return sorted(sim.cluster.table(Notice))
 
 
 def failures(sim):

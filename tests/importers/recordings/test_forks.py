@@ -14,9 +14,9 @@ from tests.importers.recordings.captures import (
     replayed,
     seconds_into,
     story,
-    warnings,
 )
-from tests.support.sim import Sim, deployment
+from tests.support.manifests import budget, deployment
+from tests.support.sim import Sim, simulate
 from twin.cluster.objects import Pod
 from twin.engine.engine import Goal
 from twin.engine.recordings.causes import NOT_SIMULATING
@@ -80,7 +80,7 @@ def test_soft_spread_would_have_kept_all_replicas_up():
     patched = fork(replayed(OUTAGE), 1, [patch_of_web(topologySpreadConstraints=[rule])]).to(IN_THE_OUTAGE)
     assert serving(fork(replayed(OUTAGE), 1).to(IN_THE_OUTAGE)) == 6
     assert serving(patched) == 9
-    assert warnings(patched) == []
+    assert patched.notices() == []
 
 
 @pytest.mark.parametrize(
@@ -96,16 +96,16 @@ def test_soft_spread_would_have_kept_all_replicas_up():
     ],
 )
 def test_a_recorded_write_that_undoes_the_users_change_is_named(mine, undoing, field):
-    [warning] = warnings(fork(replayed(OUTAGE), 1, [mine]).to(60))
+    [warning] = fork(replayed(OUTAGE), 1, [mine]).to(60).notices()
     assert f"{field} of " in warning
     assert "your event mine" in warning
     assert f"drop {undoing} " in warning
-    assert warnings(fork(replayed(OUTAGE), 1, [mine], drop=[undoing]).to(60)) == []
+    assert fork(replayed(OUTAGE), 1, [mine], drop=[undoing]).to(60).notices() == []
 
 
 def test_the_users_own_later_change_is_not_blamed_on_the_recording():
     first, second = (patch_of_web(priorityClassName=name) for name in ("system-cluster-critical", None))
-    assert warnings(fork(replayed(OUTAGE), 1, [first, second | {"id": "again", "at": 2}]).to(60)) == []
+    assert fork(replayed(OUTAGE), 1, [first, second | {"id": "again", "at": 2}]).to(60).notices() == []
 
 
 def test_dropping_an_actor_leaves_out_all_that_it_did():
@@ -120,8 +120,7 @@ def removal(**fields):
 
 
 def two_nodes(*events, objects=()):
-    cluster = {"nodeGroups": [{"name": "n", "count": 2}], "objects": [deployment("web", 2), *objects]}
-    return Sim({"cluster": cluster, "timeline": list(events)}).to(10)
+    return simulate([{"name": "n", "count": 2}], [deployment("web", 2), *objects], events).to(10)
 
 
 def test_a_recorded_eviction_finds_its_pod_by_workload_and_node():
@@ -131,9 +130,8 @@ def test_a_recorded_eviction_finds_its_pod_by_workload_and_node():
 
 def test_a_recorded_eviction_fails_where_the_fork_has_no_such_pod_or_a_budget_holds_it():
     assert failures(two_nodes(removal(node="n-7"))) == {"c1": "here deployment/web in default has no pod on n-7"}
-    spec = {"maxUnavailable": 0, "selector": {"matchLabels": {"app": "web"}}}
-    budget = {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": "web"}, "spec": spec}
-    assert "PodDisruptionBudget default/web holds" in failures(two_nodes(removal(evict=True), objects=[budget]))["c1"]
+    strict = budget("web", maxUnavailable=0)
+    assert "PodDisruptionBudget default/web holds" in failures(two_nodes(removal(evict=True), objects=[strict]))["c1"]
 
 
 def test_a_drained_node_is_emptied_of_whatever_the_fork_put_there():

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from tests.importers.recordings.captures import (
     BEFORE,
-    CASES,
     OUTAGE,
     T0_MS,
     before,
@@ -21,7 +20,9 @@ from tests.importers.recordings.captures import (
     lines,
     unpacked,
 )
-from tests.support.sim import Sim, deployment, pod
+from tests.support.manifests import deployment, job, pod
+from tests.support.paths import CASES
+from tests.support.sim import Sim
 from twin.importers.recordings.difference import patch_between
 from twin.importers.recordings.timing import Clue, estimate_times
 from twin.kube.faults import InvalidInput
@@ -312,11 +313,10 @@ def test_a_fork_keeps_the_pod_count_that_a_custom_controller_had_reached():
 
 
 def test_a_job_that_a_cron_job_started_runs_as_long_in_a_simulation_as_it_did():
-    job = deployment("backup", 1) | {"apiVersion": "batch/v1", "kind": "Job"}
-    job["spec"] = {"template": {"spec": job["spec"]["template"]["spec"] | {"restartPolicy": "Never"}}}
+    backup = job("backup")
     ended = {"status": {"succeeded": 1, "conditions": [{"type": "Complete", "status": "True"}]}}
     log = (
-        entry(1, "create", "shop/jobs/backup", job, user=controller("cronjob-controller"), code=201),
+        entry(1, "create", "shop/jobs/backup", backup, user=controller("cronjob-controller"), code=201),
         entry(30, "patch", "shop/jobs/backup/status", ended, user=controller("job-controller")),
         entry(90, "delete", "shop/jobs/backup", user=controller("cronjob-controller")),
     )

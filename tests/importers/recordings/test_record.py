@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 
 from tests.importers.recordings.captures import before, causes, imported
+from tests.support.manifests import deployment
+from tests.support.paths import ROOT
 from tests.support.server import TWIN
-from tests.support.sim import Sim, deployment
+from tests.support.sim import Sim
 from tests.support.waiting import PATIENCE_S, wait_for
 from twin.cli import main
 
@@ -138,7 +140,7 @@ def test_an_earlier_recording_is_never_overwritten(kubectl, tmp_path):
 def real_cluster(monkeypatch, tmp_path):
     if not os.environ.get("KUBE_BIN"):
         pytest.skip("KUBE_BIN does not name a folder with Kubernetes' programs (see reference/)")
-    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "reference")
+    monkeypatch.syspath_prepend(ROOT / "reference")
     from controlplane import ControlPlane
     from kubelet import Kubelets
     from player import Player

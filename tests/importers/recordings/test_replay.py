@@ -7,7 +7,6 @@ import pytest
 
 from tests.importers.recordings.captures import (
     BEFORE,
-    CASES,
     INCIDENTS,
     MAINTENANCE,
     OUTAGE,
@@ -23,6 +22,7 @@ from tests.importers.recordings.captures import (
     seconds_into,
     story,
 )
+from tests.support.paths import CASES
 from tests.support.sim import Sim
 from twin.analysis.distribution import point_at
 from twin.analysis.tally import Subject
