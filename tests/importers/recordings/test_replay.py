@@ -140,7 +140,7 @@ def test_a_window_starts_from_the_cluster_as_it_was_then(case):
 def test_a_later_snapshot_is_rewound_and_each_guess_is_listed():
     guesses = "\n".join(recording(MAINTENANCE, "audit, snapshot after")["warnings"])
     for guess in (
-        "guess: without the label tier until the log sets it: Node a1, Node b1",
+        "guess: without the label tier until the log sets it: Node a1 and Node b1",
         "guess: without the taint repair=disk:NoExecute until the log sets it: Node b2",
         "guess: 3 replicas at the start, as many as there were pods: Deployment prod/worker",
         "guess: rebuilt from their pods, as nothing shows them before their deletion: Deployment prod/report",
