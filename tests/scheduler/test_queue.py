@@ -7,7 +7,7 @@ from tests.support.sim import simulate
 from twin.engine.engine import Engine, Goal
 from twin.scheduler import cycle
 from twin.scheduler.explain import pending_message, spread_arithmetic
-from twin.scheduler.unschedulable_queue import Waiting
+from twin.scheduler.unschedulable_queue import UnschedulableGroup
 
 
 def run(objects, *events, nodes=1, settings=None, **group):
@@ -208,7 +208,7 @@ def test_what_is_over_does_not_decide_what_wakes_a_pod(objects, past):
     warm = run([priority_class("high", 9), pod("low"), *objects], *past, vip).to(20)
     restored = Engine(warm.cluster.copy(), warm.engine.events)
     restored.advance(Goal(to_ms=40_000))
-    assert warm.to(40).cluster.table(Waiting) == restored.cluster.table(Waiting) != {}
+    assert warm.to(40).cluster.table(UnschedulableGroup) == restored.cluster.table(UnschedulableGroup) != {}
 
 
 def test_a_cancelled_timer_does_not_move_the_stop_at_the_horizon():

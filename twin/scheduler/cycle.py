@@ -1,4 +1,4 @@
-"""One scheduling attempt, which changes nothing: filter, sample, score and pick, or else look for victims."""
+"""The scheduling cycle: filter, sample, score and pick a node, or else look for victims. It writes nothing."""
 
 from __future__ import annotations
 
@@ -10,17 +10,19 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import DEFAULT_SCHEDULER, Profile, resolve_profiles
 from twin.scheduler import messages
+from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
-from twin.scheduler.cache.snapshot import Snapshot
 from twin.scheduler.plan import Plan
-from twin.scheduler.plugin import Request
-from twin.scheduler.preemption import Candidate, preempt
+from twin.scheduler.plugin import PluginRequest
+from twin.scheduler.preemption import PreemptionCandidate, preempt
 
 _ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
 _PLANS_KEPT = 64
 
 
 class Placement(NamedTuple):
+    """An attempt that found a node."""
+
     slot: int
     examined: Slots  # in the order in which they were looked at
     feasible: Slots
@@ -28,16 +30,18 @@ class Placement(NamedTuple):
     next_start: int
 
 
-class Refusal(NamedTuple):
+class Unschedulable(NamedTuple):
+    """An attempt that found no node, like upstream's FitError. `candidate` is where preemption would make room."""
+
     message: str
     examined: Slots
     plugins: frozenset[str] = frozenset()
-    candidate: Candidate | None = None
+    candidate: PreemptionCandidate | None = None
     keeps_nomination: bool = False
 
 
-def likeness(pod: Pod) -> str:
-    """Equal for pods that the scheduler cannot tell apart."""
+def pod_signature(pod: Pod) -> str:
+    """A key that is equal for pods that the scheduler cannot tell apart. It is stored, so it must not change."""
     volumes = pod.template.spec.volumes
     unique = pod.pinned_node or pod.nominated_node or (volumes and any(volume.ephemeral for volume in volumes))
     return f"{pod.namespace}/{pod.owner}/{pod.template.digest}/{pod.name if unique else ''}"
@@ -52,19 +56,21 @@ def sample_size(profile: Profile, nodes: int) -> int:
 
 
 class Cycle:
+    """Runs scheduling attempts on one cluster, and caches plans and refusals by pod signature."""
+
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
-        self.snapshot = Snapshot(cluster)
+        self.cache = SchedulerCache(cluster)
         self._configured = cluster.settings.scheduler
         self._profiles = resolve_profiles(self._configured)
         self._plans: dict[str, Plan] = {}
-        self._refusals: dict[str, Refusal] = {}
+        self._refusals: dict[str, Unschedulable] = {}
         self._refusals_version = -1
         self._reach = _ALWAYS_SCORED  # a guess at how far the next search must go; a wrong one costs only time
 
     @staticmethod
     def of(cluster: Cluster) -> Cycle:
-        """A cluster has one, which the scheduler shares with all who ask what it would do."""
+        """The cluster's one Cycle, which the scheduler shares with all who ask what it would do."""
         if Cycle not in cluster.companions:
             cluster.companions[Cycle] = Cycle(cluster)
         cycle: Cycle = cluster.companions[Cycle]
@@ -77,43 +83,43 @@ class Cycle:
         return self._profiles.get(pod.template.spec.scheduler_name or DEFAULT_SCHEDULER)
 
     def held_back(self, pod: Pod) -> str | None:
-        """Why the pod does not even enter the queue."""
+        """Why the pod does not even enter the queue, or None if it does."""
         spec, profile = pod.template.spec, self.profile(pod)
         if profile is None:
             return f"no scheduler named {spec.scheduler_name!r} is modelled: give it a profile in settings.scheduler"
         return messages.GATED if spec.scheduling_gates and profile.gates else None
 
     def plan(self, pod: Pod) -> Plan:
-        """A pod of a scheduler that has no profile is planned as by the default one."""
-        key = likeness(pod)
+        """The plugins prepared for this pod. If its scheduler has no profile, the default one is used."""
+        key = pod_signature(pod)
         plan = self._plans.get(key)
-        if plan is None or plan.version != self.snapshot.version:
+        if plan is None or plan.version != self.cache.version:
             if len(self._plans) >= _PLANS_KEPT:
                 del self._plans[next(iter(self._plans))]
             profile = self.profile(pod) or resolve_profiles({})[DEFAULT_SCHEDULER]
-            self._plans[key] = plan = Plan(Request(self.snapshot, profile, pod))
+            self._plans[key] = plan = Plan(PluginRequest(self.cache, profile, pod))
         return plan
 
-    def attempt(self, pod: Pod, start: int = 0, *, sampled: bool = True) -> Placement | Refusal:
-        """`start` is the place in the round of nodes at which sampling begins."""
+    def attempt(self, pod: Pod, start: int = 0, *, sampled: bool = True) -> Placement | Unschedulable:
+        """Tries to find the pod a node. `start` is the place in the node order at which sampling begins."""
         if self._refusals:
-            if self._refusals_version != self.snapshot.version + self.snapshot.pods_version:
+            if self._refusals_version != self.cache.version + self.cache.pods_version:
                 self._refusals.clear()
-            elif known := self._refusals.get(likeness(pod)):
+            elif known := self._refusals.get(pod_signature(pod)):
                 return known
         result = self._attempt(self.plan(pod), pod, start, sampled)
-        if isinstance(result, Refusal) and result.candidate is None:
-            self._refusals_version = self.snapshot.version + self.snapshot.pods_version
-            self._refusals[likeness(pod)] = result
+        if isinstance(result, Unschedulable) and result.candidate is None:
+            self._refusals_version = self.cache.version + self.cache.pods_version
+            self._refusals[pod_signature(pod)] = result
         return result
 
-    def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Refusal:
-        columns = self.snapshot.columns
+    def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Unschedulable:
+        columns = self.cache.columns
         nodes = columns.order
         if not len(nodes):
-            return Refusal(messages.NO_NODES, nodes)
+            return Unschedulable(messages.NO_NODES, nodes)
         if plan.rejected is not None:
-            return Refusal(messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile), nodes[:0])
+            return Unschedulable(messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile), nodes[:0])
         nominees = plan.nominees(pod)
         if sampled and pod.nominated_node in columns.slots:
             promised = np.array([columns.slots[pod.nominated_node]], dtype=np.intp)
@@ -130,8 +136,8 @@ class Cycle:
         if not len(feasible):
             return self._refuse(plan, pod, nodes, nominees)
         if plan.scoring_error is not None and len(feasible) > 1:
-            active = frozenset(name for name, prepared in plan.filters if not prepared.is_idle(self.snapshot))
-            return Refusal(plan.scoring_error, nodes, active)
+            active = frozenset(name for name, prepared in plan.filters if not prepared.is_idle(self.cache))
+            return Unschedulable(plan.scoring_error, nodes, active)
         return self._choose(plan, pod, examined, feasible, (start + len(examined)) % len(columns.slots))
 
     def _search(self, plan: Plan, nodes: Slots, wanted: int, nominees: Ints | None) -> tuple[Slots, Slots]:
@@ -160,18 +166,18 @@ class Cycle:
             second = int(totals[totals.argmax()])
         return Placement(int(feasible[winner]), examined, feasible, (best, second), next_start)
 
-    def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Refusal:
-        nodes, rejections = len(self.snapshot.columns.slots), plan.rejections(examined, nominees)
+    def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Unschedulable:
+        nodes, rejections = len(self.cache.columns.slots), plan.rejections(examined, nominees)
         reasons = messages.count_reasons(rejections)
         reasons[messages.NOT_NAMED] = nodes - len(examined)
         message, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
         if not plan.profile.preemption:
-            return Refusal(messages.with_post_filters(message, plan.profile, None), examined, plugins)
-        hopeless = np.zeros(len(examined), dtype=np.bool_)
+            return Unschedulable(messages.with_post_filters(message, plan.profile, None), examined, plugins)
+        unresolvable = np.zeros(len(examined), dtype=np.bool_)
         for rejection in rejections:
-            hopeless |= rejection.nodes & rejection.hopeless
-        found = preempt(plan, pod, examined[~hopeless], nominees)
-        if isinstance(found, Candidate):
-            return Refusal(message, examined, plugins, found)
+            unresolvable |= rejection.nodes & rejection.unresolvable
+        found = preempt(plan, pod, examined[~unresolvable], nominees)
+        if isinstance(found, PreemptionCandidate):
+            return Unschedulable(message, examined, plugins, found)
         message = messages.with_post_filters(message, plan.profile, found.message)
-        return Refusal(message, examined, plugins, keeps_nomination=found.keeps_nomination)
+        return Unschedulable(message, examined, plugins, keeps_nomination=found.keeps_nomination)

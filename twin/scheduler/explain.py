@@ -1,4 +1,4 @@
-"""What the scheduler would say of a pod, from the same code that places it. Nothing here changes the cluster."""
+"""Explains the scheduler's decisions, with the same code that makes them. Nothing here changes the cluster."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.cluster.state import Decision
 from twin.scheduler import messages
-from twin.scheduler.cycle import Cycle, Placement, Refusal
+from twin.scheduler.cycle import Cycle, Placement, Unschedulable
 from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.scheduler import new_decision
 
 
 class NodeRow(NamedTuple):
+    """How one node fared in an attempt: its scores, or the plugin that refused it and why."""
+
     name: str
     feasible: bool
     scores: dict[str, int]  # weighted; empty for the only feasible node, which is never scored
@@ -25,12 +27,17 @@ class NodeRow(NamedTuple):
 
 
 class NodeTable(NamedTuple):
+    """How every examined node fared in a logged decision."""
+
     rows: list[NodeRow]
     matches_log: bool  # false if this release would decide otherwise than the one that wrote the log
 
 
 class SpreadCount(NamedTuple):
-    """A pod may go to a domain while its count + `own` - `minimum` <= `max_skew`."""
+    """The numbers behind one hard topology spread constraint.
+
+    A pod may go to a domain while its count + `own` - `minimum` <= `max_skew`.
+    """
 
     topology_key: str
     max_skew: int
@@ -42,53 +49,54 @@ class SpreadCount(NamedTuple):
 
 
 def pending_message(cluster: Cluster, pod: Pod) -> str | None:
+    """The scheduler's message for a Pending pod as the cluster stands, or None if the pod has a node."""
     if pod.node is not None:
         return None
     cycle = Cycle.of(cluster)
     if (reason := cycle.held_back(pod)) is not None:
         return reason
     result = cycle.attempt(pod)
-    return result.message if isinstance(result, Refusal) else messages.AWAITING_RETRY
+    return result.message if isinstance(result, Unschedulable) else messages.AWAITING_RETRY
 
 
 def node_table(cluster: Cluster, pod: Pod) -> list[NodeRow]:
-    """Without sampling."""
+    """Runs the filters on every node, ignoring `percentageOfNodesToScore`."""
     cycle = Cycle.of(cluster)
     return _rows(cycle, pod, cycle.attempt(pod, sampled=False))
 
 
 def explain_decision(cluster: Cluster, decision: Decision) -> NodeTable:
-    """`cluster` is as it was after `decision.change`."""
+    """Repeats a logged attempt to rebuild its table of nodes. `cluster` is as it was after `decision.change`."""
     cycle, pod = Cycle.of(cluster), cluster.pods[f"{decision.namespace}/{decision.pod}"]
     recorded = decision.agrees is not None
     result = cycle.attempt(pod, decision.sampling_start, sampled=not recorded)
-    if isinstance(result, Refusal):
+    if isinstance(result, Unschedulable):
         same = result.message == decision.message
     else:
         same = (len(result.feasible), result.best_totals) == (decision.feasible, tuple(decision.best_totals))
-        same &= recorded or cycle.snapshot.columns.node(result.slot).name == decision.node
+        same &= recorded or cycle.cache.columns.node(result.slot).name == decision.node
     return NodeTable(_rows(cycle, pod, result), same)
 
 
 def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
-    """The log entry for a binding that a real scheduler made."""
+    """The log entry for a binding that a real scheduler made, which says whether the twin agrees with it."""
     cycle, decision = Cycle.of(cluster), new_decision(cluster, pod, "scheduled")
     decision.node, decision.agrees = node, False
     result = cycle.attempt(pod, sampled=False)
-    if isinstance(result, Refusal):
+    if isinstance(result, Unschedulable):
         decision.message = result.message
         return decision
     decision.feasible, decision.best_totals = len(result.feasible), result.best_totals
     totals = cycle.plan(pod).totals(result.feasible)
     acceptable = result.feasible if node == pod.nominated_node else result.feasible[totals == totals.max()]
-    decision.agrees = cycle.snapshot.columns.slots.get(node, -1) in acceptable
+    decision.agrees = cycle.cache.columns.slots.get(node, -1) in acceptable
     return decision
 
 
 def spread_arithmetic(cluster: Cluster, pod: Pod) -> list[SpreadCount]:
-    """For each hard constraint."""
+    """The numbers behind each of the pod's hard topology spread constraints."""
     cycle, found = Cycle.of(cluster), []
-    columns = cycle.snapshot.columns
+    columns = cycle.cache.columns
     for _, prepared in cycle.plan(pod).filters:
         for hard in prepared.hard if isinstance(prepared, SpreadFilter) else ():
             constraint, counted = hard.spread.constraint, hard.spread.counts
@@ -102,9 +110,9 @@ def spread_arithmetic(cluster: Cluster, pod: Pod) -> list[SpreadCount]:
     return found
 
 
-def _rows(cycle: Cycle, pod: Pod, result: Placement | Refusal) -> list[NodeRow]:
+def _rows(cycle: Cycle, pod: Pod, result: Placement | Unschedulable) -> list[NodeRow]:
     """Feasible nodes first, best first."""
-    plan, columns, rows = cycle.plan(pod), cycle.snapshot.columns, []
+    plan, columns, rows = cycle.plan(pod), cycle.cache.columns, []
     if isinstance(result, Placement):
         scored = plan.scores(result.feasible) if result.best_totals else {}
         scores = {name: np.broadcast_to(points, len(result.feasible)).tolist() for name, points in scored.items()}

@@ -26,7 +26,7 @@ def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
 
 
 def unavailable(nodes: int, reasons: Counter[str]) -> str:
-    """Upstream sorts the entries as strings, count included."""
+    """`0/3 nodes are available: ...`. Upstream sorts the entries as strings, count included."""
     entries = sorted(f"{count} {reason}" for reason, count in reasons.items() if count)
     return f"0/{nodes} nodes are available: {', '.join(entries)}."
 
@@ -38,6 +38,7 @@ def with_post_filters(message: str, profile: Profile, preemption: str | None) ->
 
 
 def rejected_outright(nodes: int, reason: str, profile: Profile) -> str:
+    """The message for a pod that a PreFilter plugin refused."""
     message = f"0/{nodes} nodes are available: {reason}."
     if "DynamicResources" in profile.post_filters:
         return f"{message} not found"  # its PreFilter never ran, so it cannot find its own state

@@ -1,4 +1,4 @@
-"""A profile's plugins, prepared for pods that are alike. It stays good as pods come and go."""
+"""A profile's plugins, prepared once for all pods with the same signature."""
 
 from __future__ import annotations
 
@@ -11,7 +11,17 @@ import numpy as np
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.plugin import ALL, Filter, FixedFilter, LocalFilter, Rejected, Request, Rule, Scorer, Where
+from twin.scheduler.plugin import (
+    ALL,
+    Filter,
+    FilterRule,
+    FixedFilter,
+    LocalFilter,
+    PluginRequest,
+    PreFilterFailure,
+    Scorer,
+    Where,
+)
 from twin.scheduler.plugins import FILTERS, LOCAL_SCORERS, SCORERS
 from twin.scheduler.plugins.node_affinity import named_nodes, unreadable_preference
 
@@ -19,21 +29,25 @@ _STALE = -1
 
 
 class Rejection(NamedTuple):
+    """The nodes that one plugin refused for one reason."""
+
     plugin: str
     reason: str
     nodes: Mask
-    hopeless: Mask | bool
+    unresolvable: Mask | bool
 
 
 class Plan:
-    def __init__(self, request: Request) -> None:
+    """The prepared filters and scorers for one pod signature. It stays valid as other pods come and go."""
+
+    def __init__(self, request: PluginRequest) -> None:
         self.request, self.profile = request, request.profile
-        self.version = request.snapshot.version
-        self.rejected: Rejected | None = None
+        self.version = request.cache.version
+        self.rejected: PreFilterFailure | None = None
         self.filters: list[tuple[str, Filter]] = []
         for name in self.profile.filters:
             prepared = FILTERS[name](request) if name in FILTERS else None
-            if isinstance(prepared, Rejected):
+            if isinstance(prepared, PreFilterFailure):
                 self.rejected = prepared
                 break
             if prepared is not None:
@@ -44,11 +58,11 @@ class Plan:
         self._effects: dict[Cohort, list[int]] = {}
         self._local = [prepared for _, prepared in self.filters if isinstance(prepared, LocalFilter)]
         self._global = [prepared for _, prepared in self.filters if not isinstance(prepared, FixedFilter | LocalFilter)]
-        self._fixed = request.snapshot.columns.live.copy()
+        self._fixed = request.cache.columns.live.copy()
         for _, prepared in self.filters:
             for passes, _ in prepared.fixed if isinstance(prepared, FixedFilter) else ():
                 self._fixed &= passes
-        self._pods = request.snapshot.tallies.all_pods
+        self._pods = request.cache.pod_counts.all_pods
         self._local_totals: Ints = np.empty(len(self._fixed), dtype=np.int64)
         self._admitted: Mask  # by the fixed and the local filters, as of change `_seen` of the pods
         self._seen: int
@@ -69,24 +83,25 @@ class Plan:
         return self._effects[cohort]
 
     def nominees(self, pod: Pod) -> Ints | None:
-        """For each node, the effect of the pods that it is promised to and that `pod` must leave room for."""
-        snapshot, priority = self.request.snapshot, pod.template.priority
-        if not snapshot.nominated:
+        """For each node, the effect of the pods that are nominated for it and that `pod` must leave room for."""
+        cache, priority = self.request.cache, pod.template.priority
+        if not cache.nominated:
             return None
-        slots = snapshot.columns.slots
+        slots = cache.columns.slots
         ahead = [
             other
-            for other in snapshot.nominated.values()
+            for other in cache.nominated.values()
             if other.template.priority >= priority and other.nominated_node in slots and other.ordinal != pod.ordinal
         ]
         if not ahead:
             return None
-        extra = np.zeros((snapshot.columns.size, self.width), dtype=np.int64)
+        extra = np.zeros((cache.columns.size, self.width), dtype=np.int64)
         effects = np.array(list(map(self.effect, ahead)), dtype=np.int64)
         np.add.at(extra, [slots[other.nominated_node or ""] for other in ahead], effects)
         return extra.T
 
     def passing(self, where: Slots, nominees: Ints | None, extra: Ints | None = None) -> Mask:
+        """Which of these nodes pass every filter. `extra` is the effect of pods imagined on them, or taken off."""
         if nominees is None and extra is None:
             self._catch_up()
             mask = self._admitted[where]
@@ -101,19 +116,19 @@ class Plan:
         return mask
 
     def rejections(self, slots: Slots, nominees: Ints | None, extra: Ints | None = None) -> list[Rejection]:
-        """Each of these nodes that fails is listed under the first plugin that it fails."""
+        """Why the failing nodes among these fail. Each is listed under the first plugin that refuses it."""
         found, undecided = [], np.ones(len(slots), dtype=np.bool_)
         for name, prepared, rules in self._rules(slots, nominees, extra):
             reached = undecided
-            for passes, reason, hopeless in rules:
+            for passes, reason, unresolvable in rules:
                 failing = (reached if prepared.lists_every_reason else undecided) & ~passes
                 if failing.any():
-                    found.append(Rejection(name, reason, failing, hopeless))
+                    found.append(Rejection(name, reason, failing, unresolvable))
                     undecided = undecided & passes
         return found
 
     def scores(self, slots: Slots) -> dict[str, Ints | int]:
-        """Weighted, from each plugin that is not skipped."""
+        """The weighted scores of these nodes, from each plugin that is not skipped."""
         return {
             name: points if weight == 1 else points * weight
             for name, weight, scorer in self.scorers
@@ -121,7 +136,7 @@ class Plan:
         }
 
     def totals(self, slots: Slots) -> Ints:
-        """The sums of `scores`."""
+        """Each node's sum of `scores`."""
         self._catch_up()
         self._times_scored += 1
         totals = self._local_totals[slots]
@@ -162,7 +177,7 @@ class Plan:
 
     def _rules(
         self, where: Where, nominees: Ints | None, extra: Ints | None
-    ) -> Iterator[tuple[str, Filter, list[Rule]]]:
+    ) -> Iterator[tuple[str, Filter, list[FilterRule]]]:
         """A node must pass both with its nominees and without them, since they may never come."""
         rounds: Iterable[Ints | None] = (extra,)
         if nominees is not None:

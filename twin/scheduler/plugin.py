@@ -1,4 +1,4 @@
-"""What a plugin is: work out once what a pod needs, then answer for many nodes at a time."""
+"""The plugin interface: work out once what a pod needs, then answer for many nodes at a time."""
 
 from __future__ import annotations
 
@@ -12,16 +12,16 @@ import numpy as np
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
 from twin.kube.selectors import Selector
+from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.cache.snapshot import Snapshot
 
 MAX_SCORE = 100
 ALL = slice(None)
 Where = Slots | slice
 
 
-class Change(StrEnum):
-    """What can make it worthwhile to try a refused pod again. A new node always does. The values are stored."""
+class ClusterEvent(StrEnum):
+    """A change that can make a refused pod worth another try. A new node always does. The values are stored."""
 
     NODE_REMOVED = "node-removed"
     NODE_LABELS = "node-labels"
@@ -36,48 +36,52 @@ class Change(StrEnum):
     SELECTION = "selection"  # a Service or a Namespace changed, and with it which pods a rule counts
 
 
-class Request(NamedTuple):
-    """What a plugin prepares from. The result serves all pods that are alike, so it must not depend on the name."""
+class PluginRequest(NamedTuple):
+    """A plugin's input. What it prepares serves all pods of a signature, so it must not use the pod's name."""
 
-    snapshot: Snapshot
+    cache: SchedulerCache
     profile: Profile
     pod: Pod
 
 
-class Rule(NamedTuple):
+class FilterRule(NamedTuple):
+    """One condition of a filter: the nodes that meet it, and upstream's reason for those that do not."""
+
     passes: Mask
     reason: str
-    hopeless: Mask | bool  # where removing pods cannot help: upstream's UnschedulableAndUnresolvable
+    unresolvable: Mask | bool  # where removing pods cannot help: upstream's UnschedulableAndUnresolvable
 
 
-class Rejected(NamedTuple):
-    """A pod that is refused before any node is looked at, as in upstream's PreFilter."""
+class PreFilterFailure(NamedTuple):
+    """The refusal of a pod before any node is looked at."""
 
     message: str
-    retry_on: tuple[Change, ...] = ()
+    retry_on: tuple[ClusterEvent, ...] = ()
 
 
 class Filter(ABC):
+    """A filter plugin, prepared for one pod signature."""
+
     lists_every_reason = False  # otherwise a node gets the reason of the first rule that it breaks
-    retry_on: tuple[Change, ...] = ()
-    retry_late_on: tuple[Change, ...] = ()  # upstream sees these only at its five-minute flush
+    retry_on: tuple[ClusterEvent, ...] = ()
+    retry_late_on: tuple[ClusterEvent, ...] = ()  # upstream sees these only at its five-minute flush
     counts: Sequence[Selector] = ()  # it is also retried when a pod that one of these matches is placed or gone
     width = 0  # the length of `effect`
 
     @abstractmethod
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
-        """For the nodes `where`. Column i of `extra` is the summed effect of pods imagined on node i alone."""
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
+        """Checks the nodes `where`. Column i of `extra` is the summed effect of pods imagined on node i alone."""
 
     def effect(self, other: Pod) -> Sequence[int]:
         """What another pod on a node adds to each of the amounts that the rules read."""
         return ()
 
-    def is_idle(self, snapshot: Snapshot) -> bool:
+    def is_idle(self, cache: SchedulerCache) -> bool:
         """Whether it has nothing to object to. Such a filter may be left over from a taint or a pod that is gone."""
         return False
 
     def reserve(self, slot: int) -> None:  # noqa: B027 (most filters hold nothing)
-        """Called when the pod is about to be bound to this node."""
+        """Takes what the pod needs on this node, just before it is bound."""
 
 
 class LocalFilter(Filter):
@@ -91,14 +95,14 @@ class LocalFilter(Filter):
 class FixedFilter(Filter):
     """A filter whose answer does not depend on other pods."""
 
-    def __init__(self, rules: Sequence[tuple[Mask, str]], *retry_on: Change) -> None:
+    def __init__(self, rules: Sequence[tuple[Mask, str]], *retry_on: ClusterEvent) -> None:
         self.fixed, self.retry_on = rules, retry_on
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
-        return [Rule(passes[where], reason, True) for passes, reason in self.fixed]
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
+        return [FilterRule(passes[where], reason, True) for passes, reason in self.fixed]
 
-    def is_idle(self, snapshot: Snapshot) -> bool:
-        return all(passes[snapshot.columns.live].all() for passes, _ in self.fixed)
+    def is_idle(self, cache: SchedulerCache) -> bool:
+        return all(passes[cache.columns.live].all() for passes, _ in self.fixed)
 
 
 # From the feasible nodes to their scores, 0 to 100: one number if all score the same, None if the plugin is skipped.
@@ -106,11 +110,12 @@ Scorer = Callable[[Slots], Ints | int | None]
 
 
 def extremes(values: Ints) -> tuple[int, int]:
-    """Several times quicker than `min` and `max` on arrays of this size."""
+    """The least and the greatest value. This is several times quicker than `min` and `max` on such arrays."""
     return int(values[values.argmin()]), int(values[values.argmax()])
 
 
 def normalised(raw: Ints) -> Ints:
+    """Scales raw scores so that the highest is 100."""
     highest = int(raw[raw.argmax()])
     return raw * MAX_SCORE // highest if highest else raw
 

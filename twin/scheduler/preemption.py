@@ -1,4 +1,4 @@
-"""DefaultPreemption: the node on which the least important pods would have to go. It changes nothing itself."""
+"""DefaultPreemption: finds the node on which the least important pods would have to go. It writes nothing."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from twin.cluster.indexes import SelectorIndex
 from twin.cluster.objects import Pod, Resource
 from twin.kube.config.scheduler import Profile
 from twin.kube.selectors import EVERYTHING
+from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
-from twin.scheduler.cache.snapshot import Snapshot
 from twin.scheduler.messages import NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
 
@@ -22,7 +22,9 @@ PREEMPTED = "preempted by"  # how the deletion reason of a victim begins
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
 
 
-class Candidate(NamedTuple):
+class PreemptionCandidate(NamedTuple):
+    """A node on which the pod fits once the victims are gone. `violations` of them break a budget."""
+
     slot: int
     victims: list[Pod]  # most important first
     violations: int
@@ -33,7 +35,9 @@ class Candidate(NamedTuple):
         return self.violations, first.template.priority, total, len(self.victims), -first.bound_ms
 
 
-class Declined(NamedTuple):
+class NoPreemption(NamedTuple):
+    """Why preemption does not help the pod."""
+
     message: str
     keeps_nomination: bool = False
 
@@ -42,48 +46,49 @@ def _importance(pod: Pod) -> tuple[int, int]:
     return -pod.template.priority, pod.bound_ms
 
 
-def could_preempt(snapshot: Snapshot, profile: Profile, pod: Pod) -> bool:
+def could_preempt(cache: SchedulerCache, profile: Profile, pod: Pod) -> bool:
+    """Whether the pod may preempt, and some placed pod has a lower priority."""
     if not profile.preemption or pod.template.spec.preemption_policy == "Never":
         return False
-    priorities = snapshot.tallies.priorities
+    priorities = cache.pod_counts.priorities
     return any(count and priority < pod.template.priority for priority, count in priorities.items())
 
 
-def preempt(plan: Plan, pod: Pod, hopeful: Slots, nominees: Ints | None) -> Candidate | Declined:
-    """`hopeful` are the nodes that refused the pod for a reason that removing pods might cure."""
-    cluster, columns = plan.request.snapshot.cluster, plan.request.snapshot.columns
+def preempt(plan: Plan, pod: Pod, resolvable: Slots, nominees: Ints | None) -> PreemptionCandidate | NoPreemption:
+    """Picks the best node to preempt on, among the `resolvable` ones: those on which removing pods might help."""
+    cluster, columns = plan.request.cache.cluster, plan.request.cache.columns
     if pod.template.spec.preemption_policy == "Never":
-        return Declined("not eligible due to preemptionPolicy=Never.", keeps_nomination=True)
-    if columns.slots.get(pod.nominated_node or "", -1) in hopeful and any(
+        return NoPreemption("not eligible due to preemptionPolicy=Never.", keeps_nomination=True)
+    if columns.slots.get(pod.nominated_node or "", -1) in resolvable and any(
         other.deletion_reason.startswith(PREEMPTED) and other.template.priority < pod.template.priority
         for other in cluster.pods_on(pod.nominated_node)
     ):
-        return Declined("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)
-    search = _Search(plan, pod, nominees)
-    if len(hopeful) and could_preempt(plan.request.snapshot, plan.profile, pod):
-        offset = cluster.draw("preemption", pod.key) % len(hopeful)
-        if candidates := search.run(np.roll(hopeful, -offset)):
-            return min(candidates, key=Candidate.cost)
+        return NoPreemption("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)
+    search = _VictimSearch(plan, pod, nominees)
+    if len(resolvable) and could_preempt(plan.request.cache, plan.profile, pod):
+        offset = cluster.draw("preemption", pod.key) % len(resolvable)
+        if candidates := search.run(np.roll(resolvable, -offset)):
+            return min(candidates, key=PreemptionCandidate.cost)
     reasons = search.reasons
-    reasons["No preemption victims found for incoming pod"] = len(hopeful) - search.tried
-    reasons[NOT_HELPFUL] = len(columns.slots) - len(hopeful)
-    return Declined(unavailable(len(columns.slots), reasons))
+    reasons["No preemption victims found for incoming pod"] = len(resolvable) - search.tried
+    reasons[NOT_HELPFUL] = len(columns.slots) - len(resolvable)
+    return NoPreemption(unavailable(len(columns.slots), reasons))
 
 
-class _Search:
+class _VictimSearch:
     """Takes every less important pod off each node, then gives back as many as it can; many nodes at a time."""
 
     def __init__(self, plan: Plan, pod: Pod, nominees: Ints | None) -> None:
         self._plan, self._priority, self._nominees = plan, pod.template.priority, nominees
-        self._snapshot = plan.request.snapshot
+        self._cache = plan.request.cache
         self.reasons = Counter[str]()
         self.tried = 0  # nodes that had pods to take off
 
-    def run(self, slots: Slots) -> list[Candidate]:
+    def run(self, slots: Slots) -> list[PreemptionCandidate]:
         arguments = self._plan.profile.preemption_args
         share = len(slots) * arguments.min_candidate_nodes_percentage // 100
         enough = max(share, arguments.min_candidate_nodes_absolute, 1)
-        budgets, found, harmless = _Budgets(self._snapshot.cluster), [], False
+        budgets, found, harmless = _Budgets(self._cache.cluster), [], False
         for start in range(0, len(slots), enough):
             for candidate in self._try(slots[start : start + enough], budgets):
                 found.append(candidate)
@@ -92,8 +97,8 @@ class _Search:
                     return found
         return found
 
-    def _try(self, slots: Slots, budgets: _Budgets) -> list[Candidate]:
-        cluster, columns, plan = self._snapshot.cluster, self._snapshot.columns, self._plan
+    def _try(self, slots: Slots, budgets: _Budgets) -> list[PreemptionCandidate]:
+        cluster, columns, plan = self._cache.cluster, self._cache.columns, self._plan
         lesser = {
             slot: pods
             for slot in slots.tolist()
@@ -124,7 +129,9 @@ class _Search:
                 (pod for pod, stays in zip(queues[place], kept, strict=False) if not stays), key=_importance
             )
             if victims:
-                candidates.append(Candidate(int(slots[place]), victims, kept[: len(protected[place])].count(False)))
+                candidates.append(
+                    PreemptionCandidate(int(slots[place]), victims, kept[: len(protected[place])].count(False))
+                )
         return candidates
 
     def _effects(self, queues: list[list[Pod]]) -> Ints:
@@ -145,7 +152,7 @@ class _Budgets:
                 self._budgets.add(budget, selector)
 
     def split(self, pods: list[Pod]) -> tuple[list[Pod], list[Pod]]:
-        """Those whose removal, in this order, would break a budget; and the others."""
+        """Splits pods into those whose removal, in this order, would break a budget, and the others."""
         if not self._budgets:
             return [], pods
         protected, unprotected, spent = [], [], Counter[Resource]()

@@ -12,25 +12,28 @@ from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod
 from twin.cluster.state import Counter, Decision, Outcome
-from twin.scheduler.cycle import Cycle, Placement, Refusal, likeness
+from twin.scheduler.cycle import Cycle, Placement, Unschedulable, pod_signature
 from twin.scheduler.plan import Plan
-from twin.scheduler.plugin import Change
+from twin.scheduler.plugin import ClusterEvent
 from twin.scheduler.plugins.node_resources_fit import needs
 from twin.scheduler.preemption import PREEMPTED, could_preempt
-from twin.scheduler.unschedulable_queue import Waiting, WaitingRoom
+from twin.scheduler.unschedulable_queue import UnschedulableGroup, UnschedulableQueue
 
 _SAMPLING_START = "scheduler/sampling-start"
 # Upstream looks every 30 s for pods that have waited more than five minutes.
 _FLUSH_TICK_MS, _LONGEST_WAIT_MS = 30_000, 300_000
 # After one of these, a pod may have to give up waiting for its victims, and preempt on another node.
-_NOMINATION_LOST = (Change.NODE_REMOVED, Change.NODE_LABELS, Change.TAINTS)
+_NOMINATION_LOST = (ClusterEvent.NODE_REMOVED, ClusterEvent.NODE_LABELS, ClusterEvent.TAINTS)
 
 # A subject is a pod's key, or one of these followed by a group or, for room, a node.
 _RETRY, _LATE, _ROOM = "retry:", "late:", "room:"
 
 
-class _Entry(NamedTuple):
-    """Sorts as upstream's queue pops. Since 1.33 a pod in back-off is taken as soon as no other is waiting."""
+class _QueueEntry(NamedTuple):
+    """Pods in the active queue, sorted as upstream's pops.
+
+    Since 1.33 a pod in back-off is taken as soon as no other is waiting.
+    """
 
     back_off_until_s: int
     negative_priority: int
@@ -42,17 +45,19 @@ class _Entry(NamedTuple):
 
 
 class Scheduler(Controller):
+    """Takes Pending pods in upstream's order, and binds each, preempts for it, or parks it as unschedulable."""
+
     name = "scheduler"
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._cycle = Cycle.of(cluster)
-        self._room = WaitingRoom(
+        self._unschedulable = UnschedulableQueue(
             cluster,
             wake=lambda group, late: self.enqueue((_LATE if late else _RETRY) + group),
             room_freed=lambda node: self.enqueue(_ROOM + node),
         )
-        self._entries: list[_Entry] = []
+        self._entries: list[_QueueEntry] = []
         self._retried: set[str] = set()
         self._freed: dict[str, str | None] = {}
         counter = cluster.table(Counter).get(_SAMPLING_START)
@@ -84,17 +89,17 @@ class Scheduler(Controller):
     def reconcile(self, subject: str) -> None:
         if pod := self.cluster.pods.get(subject):
             place = (0, -pod.template.priority, self.cluster.now_ms, pod.ordinal)
-            self._entries.append(_Entry(*place, False, self.cluster.cause, [pod]))
+            self._entries.append(_QueueEntry(*place, False, self.cluster.cause, [pod]))
         elif subject.startswith(_ROOM):
             self._freed[subject.removeprefix(_ROOM)] = self.cluster.cause
         elif subject.startswith((_RETRY, _LATE)):
             self._wake(subject.partition(":")[2], late=subject.startswith(_LATE))
 
     def _wake(self, group: str, *, late: bool) -> None:
-        waiting = self._room.records.get(group)
+        waiting = self._unschedulable.records.get(group)
         if waiting is None:
             return
-        if self._room.any_member(group) is None:
+        if self._unschedulable.any_member(group) is None:
             self.cluster.remove(waiting)
             self.wake_at(_RETRY + group, None)
         elif late:
@@ -102,42 +107,42 @@ class Scheduler(Controller):
         elif group not in self._retried:
             self._retried.add(group)
             self.wake_at(_RETRY + group, None)
-            pods = self._room.members(group)[::-1]
+            pods = self._unschedulable.members(group)[::-1]
             until_ms = waiting.attempted_ms + self._back_off_ms(pods[-1], waiting.attempts)
             back_off = 1 + until_ms // 1000 if until_ms > self.cluster.now_ms else 0
             place = (back_off, -pods[-1].template.priority, waiting.attempted_ms, pods[-1].ordinal)
-            self._entries.append(_Entry(*place, True, self.cluster.cause, pods))
+            self._entries.append(_QueueEntry(*place, True, self.cluster.cause, pods))
 
     def _back_off_ms(self, pod: Pod, attempts: int) -> int:
         profile = self._cycle.profile(pod)
         return min(profile.initial_backoff_ms << min(attempts - 1, 32), profile.max_backoff_ms) if profile else 0
 
-    def _await_flush(self, waiting: Waiting) -> None:
+    def _await_flush(self, waiting: UnschedulableGroup) -> None:
         due_ms = ((waiting.attempted_ms + _LONGEST_WAIT_MS) // _FLUSH_TICK_MS + 1) * _FLUSH_TICK_MS
         period_ms = _LONGEST_WAIT_MS + _FLUSH_TICK_MS
         self.wake_at(
             _RETRY + waiting.group, due_ms + max(0, (self.cluster.now_ms - due_ms) // period_ms + 1) * period_ms
         )
-        if Change.NODE_REMOVED in waiting.retry_on and Change.TAINTS not in waiting.retry_on:
+        if ClusterEvent.NODE_REMOVED in waiting.retry_on and ClusterEvent.TAINTS not in waiting.retry_on:
             # Upstream retries a pod that spreading refused on any change of taints. From now on that could help.
-            self.cluster.put(replace(waiting, retry_on=(*waiting.retry_on, Change.TAINTS)))
+            self.cluster.put(replace(waiting, retry_on=(*waiting.retry_on, ClusterEvent.TAINTS)))
 
     def _retry_where_room_helps(self) -> None:
         freed, self._freed = self._freed, {}
-        columns = self._cycle.snapshot.columns
+        columns = self._cycle.cache.columns
         slots = [columns.slots[node] for node in freed if node in columns.slots]
-        if not slots and not (freed and self._cycle.snapshot.nominated):
+        if not slots and not (freed and self._cycle.cache.nominated):
             return
         self.cluster.cause = next(filter(None, freed.values()), None)
-        for group, late in sorted(self._room.waiting_for(Change.ROOM)):
-            pod = self._room.any_member(group)
+        for group, late in sorted(self._unschedulable.waiting_for(ClusterEvent.ROOM)):
+            pod = self._unschedulable.any_member(group)
             if pod is not None and (profile := self._cycle.profile(pod)) is not None:
                 fits = columns.have_room(slots, needs(pod.template, profile))
-                if fits or pod.nominated_node or (slots and could_preempt(self._cycle.snapshot, profile, pod)):
+                if fits or pod.nominated_node or (slots and could_preempt(self._cycle.cache, profile, pod)):
                     self._wake(group, late=late)
 
     def _schedule(self, queued: Pod) -> bool:
-        """Whether it is worth trying the next pod that is alike."""
+        """Makes one attempt. Returns whether the next pod with the same signature is worth trying."""
         pod = self.cluster.pods.get(queued.key)
         if pod is None or pod.node is not None:
             return True
@@ -153,7 +158,7 @@ class Scheduler(Controller):
         return result.candidate is not None
 
     def _bind(self, pod: Pod, placement: Placement) -> None:
-        cluster, node = self.cluster, self._cycle.snapshot.columns.node(placement.slot).name
+        cluster, node = self.cluster, self._cycle.cache.columns.node(placement.slot).name
         decision = new_decision(cluster, pod, "scheduled")
         decision.node, decision.sampling_start = node, self._start
         decision.feasible, decision.best_totals = len(placement.feasible), placement.best_totals
@@ -164,10 +169,10 @@ class Scheduler(Controller):
                 prepared.reserve(placement.slot)
         cluster.put(replace(pod, node=node, bound_ms=cluster.now_ms, refusal="", nominated_node=None))
 
-    def _refuse(self, pod: Pod, refusal: Refusal) -> None:
+    def _refuse(self, pod: Pod, refusal: Unschedulable) -> None:
         cluster, candidate = self.cluster, refusal.candidate
         digest = f"{zlib.crc32(refusal.message.encode()):x}"
-        node = self._cycle.snapshot.columns.node(candidate.slot).name if candidate else None
+        node = self._cycle.cache.columns.node(candidate.slot).name if candidate else None
         if candidate is not None or digest != pod.refusal:
             decision = new_decision(cluster, pod, "preempting" if candidate else "unschedulable")
             decision.message, decision.nominated_node, decision.sampling_start = refusal.message, node, self._start
@@ -181,29 +186,29 @@ class Scheduler(Controller):
             return
         for victim in candidate.victims:
             cluster.delete_pod(victim, f"{PREEMPTED} {pod.key}")
-        for other in sorted(self._cycle.snapshot.nominated.values(), key=by_ordinal):
+        for other in sorted(self._cycle.cache.nominated.values(), key=by_ordinal):
             if other.nominated_node == node and other.template.priority < pod.template.priority:
                 cluster.put(replace(other, nominated_node=None))
                 self.enqueue(other.key)
 
-    def _park(self, pod: Pod, refusal: Refusal, plan: Plan) -> None:
-        group, snapshot = likeness(pod), plan.request.snapshot
+    def _park(self, pod: Pod, refusal: Unschedulable, plan: Plan) -> None:
+        group, cache = pod_signature(pod), plan.request.cache
         refusing = [prepared for name, prepared in plan.filters if name in refusal.plugins]
         # With victims to choose from, any filter may be what stands between the pod and a node.
         others = (
-            [prepared for name, prepared in plan.filters if name in refusal.plugins or not prepared.is_idle(snapshot)]
-            if could_preempt(snapshot, plan.profile, pod)
+            [prepared for name, prepared in plan.filters if name in refusal.plugins or not prepared.is_idle(cache)]
+            if could_preempt(cache, plan.profile, pod)
             else []
         )
-        prompt = {change for prepared in refusing for change in prepared.retry_on}
+        prompt = {event for prepared in refusing for event in prepared.retry_on}
         prompt.update(plan.rejected.retry_on if plan.rejected else ())
-        late = {change for prepared in refusing + others for change in (*prepared.retry_on, *prepared.retry_late_on)}
+        late = {event for prepared in refusing + others for event in (*prepared.retry_on, *prepared.retry_late_on)}
         late.update(_NOMINATION_LOST if pod.nominated_node else ())
         counts = {selector for prepared in refusing for selector in prepared.counts}
-        before = self._room.records.get(group)
+        before = self._unschedulable.records.get(group)
         repeat = before is not None and before.attempted_ms == self.cluster.now_ms
         self.cluster.put(
-            Waiting(
+            UnschedulableGroup(
                 group=group,
                 attempted_ms=self.cluster.now_ms,
                 attempts=1 if before is None else before.attempts + (not repeat),

@@ -1,4 +1,4 @@
-"""Refused pods, and the changes that wake them. Pods that are alike wait, and are woken, as one group."""
+"""The unschedulable queue: refused pods, and the cluster events that wake them."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from twin.cluster.indexes import Groups, LabelIndex, SelectorIndex
 from twin.cluster.objects import Node, Pod, Resource
 from twin.cluster.record import Record
 from twin.kube.selectors import Selector
-from twin.scheduler.cycle import likeness
-from twin.scheduler.plugin import Change
+from twin.scheduler.cycle import pod_signature
+from twin.scheduler.plugin import ClusterEvent
 
 T = TypeVar("T")
 
 _STORAGE_KINDS = ("PersistentVolume", "PersistentVolumeClaim", "StorageClass")
 
 
-class Waiting(Record, frozen=True, kw_only=True):
+class UnschedulableGroup(Record, frozen=True, kw_only=True):
+    """The refused pods that share a signature. They wait, and are woken, as one."""
+
     stored_as: ClassVar[str] = "waiting"
     bookkeeping: ClassVar[bool] = True
 
@@ -26,8 +28,8 @@ class Waiting(Record, frozen=True, kw_only=True):
     attempted_ms: int
     attempts: int
     # Upstream retries at once on what a plugin that refused the pod registers for; on the rest, at its periodic flush.
-    retry_on: tuple[Change, ...] = ()
-    retry_late_on: tuple[Change, ...] = ()
+    retry_on: tuple[ClusterEvent, ...] = ()
+    retry_late_on: tuple[ClusterEvent, ...] = ()
     counts: tuple[Selector, ...] = ()
     counts_late: tuple[Selector, ...] = ()
 
@@ -36,20 +38,22 @@ class Waiting(Record, frozen=True, kw_only=True):
         return self.group
 
 
-class WaitingRoom:
+class UnschedulableQueue:
+    """Watches the cluster, and wakes each group on the events that its refusing plugins name."""
+
     def __init__(self, cluster: Cluster, wake: Callable[[str, bool], None], room_freed: Callable[[str], None]) -> None:
-        """`wake` is told a group, and whether it is for the next flush only; `room_freed` is told a node."""
+        """`wake` gets a group, and whether its retry waits for the next flush. `room_freed` gets a node's name."""
         self._cluster, self._wake, self._room_freed = cluster, wake, room_freed
-        self.records = cluster.table(Waiting)
+        self.records = cluster.table(UnschedulableGroup)
         self._members = Groups[str, str]()
         self._labels = LabelIndex[str]()
-        self._by_change = Groups[Change, tuple[str, bool]]()
+        self._by_event = Groups[ClusterEvent, tuple[str, bool]]()
         self._by_count = SelectorIndex[tuple[str, bool, Selector]]()
         for pod in cluster.pods_on(None):
             self._track(pod, joins=True)
         for record in self.records.values():
             self._record_changed(None, record)
-        cluster.watch(Waiting, self._record_changed)
+        cluster.watch(UnschedulableGroup, self._record_changed)
         cluster.watch(Pod, self._pod_changed)
         cluster.watch(Node, self._node_changed)
         cluster.watch(Resource, self._resource_changed)
@@ -60,17 +64,17 @@ class WaitingRoom:
     def any_member(self, group: str) -> Pod | None:
         return next((self._cluster.pods[key] for key in self._members[group]), None)
 
-    def waiting_for(self, change: Change) -> list[tuple[str, bool]]:
-        return list(self._by_change[change])
+    def waiting_for(self, event: ClusterEvent) -> list[tuple[str, bool]]:
+        return list(self._by_event[event])
 
-    def _announce(self, change: Change) -> None:
-        for group, late in self._by_change[change]:
+    def _announce(self, event: ClusterEvent) -> None:
+        for group, late in self._by_event[event]:
             self._wake(group, late)
 
     def _track(self, pod: Pod, *, joins: bool) -> None:
         if not pod.refusal:
             return
-        group = likeness(pod)
+        group = pod_signature(pod)
         if joins:
             if self._members.add(group, pod.key):
                 self._labels.add(group, pod.labels)
@@ -78,21 +82,27 @@ class WaitingRoom:
             self._labels.remove(group)
             self._wake(group, True)  # so that its record and timer are cleared away
 
-    def _record_changed(self, old: Waiting | None, new: Waiting | None) -> None:
+    def _record_changed(self, old: UnschedulableGroup | None, new: UnschedulableGroup | None) -> None:
         if old is not None:
-            for change, late in _tagged(old.retry_on, old.retry_late_on):
-                self._by_change.discard(change, (old.group, late))
+            for event, late in _tagged(old.retry_on, old.retry_late_on):
+                self._by_event.discard(event, (old.group, late))
             for selector, late in _tagged(old.counts, old.counts_late):
                 self._by_count.discard((old.group, late, selector))
         if new is not None:
-            for change, late in _tagged(new.retry_on, new.retry_late_on):
-                self._by_change.add(change, (new.group, late))
+            for event, late in _tagged(new.retry_on, new.retry_late_on):
+                self._by_event.add(event, (new.group, late))
             for selector, late in _tagged(new.counts, new.counts_late):
                 self._by_count.add((new.group, late, selector), selector)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if new is not None and new.node is None:
-            if old is None or old.node or not old.refusal or not new.refusal or likeness(old) != likeness(new):
+            if (
+                old is None
+                or old.node
+                or not old.refusal
+                or not new.refusal
+                or pod_signature(old) != pod_signature(new)
+            ):
                 self._track(new, joins=True)
                 if old is not None and old.node is None:
                     self._track(old, joins=False)
@@ -118,13 +128,13 @@ class WaitingRoom:
 
     def _left(self, pod: Pod, node: str) -> None:
         self._recount(pod, late=False)
-        if self._by_change[Change.ROOM]:
+        if self._by_event[ClusterEvent.ROOM]:
             self._room_freed(node)
         if pod.template.host_ports:
-            self._announce(Change.PORT_FREED)
+            self._announce(ClusterEvent.PORT_FREED)
         if pod.template.claim_names(pod.name):
-            self._announce(Change.CLAIM_FREED)
-        listening = self._by_change[Change.ANTI_AFFINITY_LIFTED]
+            self._announce(ClusterEvent.CLAIM_FREED)
+        listening = self._by_event[ClusterEvent.ANTI_AFFINITY_LIFTED]
         for term in pod.template.affinity_terms if listening else ():
             for group in self._labels.select(term.selector) if term.anti and not term.weight else ():
                 for late in (False, True):
@@ -136,24 +146,24 @@ class WaitingRoom:
             for group in self.records:
                 self._wake(group, False)
         elif new is None:
-            self._announce(Change.NODE_REMOVED)
+            self._announce(ClusterEvent.NODE_REMOVED)
         elif self.records:
             lifted = (old.unschedulable and not new.unschedulable) or not set(old.taints) <= set(new.taints)
-            for change, happened in (
-                (Change.NODE_LABELS, old.labels != new.labels),
-                (Change.TAINTS, old.taints != new.taints),
-                (Change.TAINT_LIFTED, lifted),
-                (Change.ALLOCATABLE, old.allocatable != new.allocatable),
+            for event, happened in (
+                (ClusterEvent.NODE_LABELS, old.labels != new.labels),
+                (ClusterEvent.TAINTS, old.taints != new.taints),
+                (ClusterEvent.TAINT_LIFTED, lifted),
+                (ClusterEvent.ALLOCATABLE, old.allocatable != new.allocatable),
             ):
                 if happened:
-                    self._announce(change)
+                    self._announce(event)
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         kind = next(resource.kind for resource in (old, new) if resource is not None)
         if kind in _STORAGE_KINDS:
-            self._announce(Change.STORAGE)
+            self._announce(ClusterEvent.STORAGE)
         elif kind in ("Service", "Namespace"):
-            self._announce(Change.SELECTION)
+            self._announce(ClusterEvent.SELECTION)
 
 
 def _tagged(prompt: Iterable[T], late: Iterable[T]) -> list[tuple[T, bool]]:

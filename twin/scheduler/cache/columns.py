@@ -1,4 +1,4 @@
-"""The nodes as NumPy columns. A node keeps its slot for life; which slot that is never decides anything."""
+"""The nodes as NumPy arrays, so that one operation checks them all."""
 
 from __future__ import annotations
 
@@ -34,14 +34,14 @@ class Column(Generic[V]):
         self.ids: Slots = np.array([self._id_for(node) for node in nodes], dtype=np.intp)
 
     def set(self, slot: int, node: Node | None) -> bool:
-        """Whether the value changed."""
+        """Stores the node's value, and returns whether it changed."""
         new = self._id_for(node)
         changed = bool(self.ids[slot] != new)
         self.ids[slot] = new
         return changed
 
     def where(self, accepts: Callable[[V], bool]) -> Mask:
-        """Asks once for each distinct value."""
+        """The nodes whose value is accepted. `accepts` is asked once for each distinct value."""
         return np.array([accepts(value) for value in self.values], dtype=np.bool_)[self.ids]
 
     def among(self, values: Iterable[V]) -> Mask:
@@ -59,7 +59,9 @@ class Column(Generic[V]):
         return self._ids[value]
 
 
-class Columns:
+class NodeColumns:
+    """Arrays of the nodes' fields, indexed by slot. A node keeps its slot, whose number decides nothing."""
+
     def __init__(self, nodes: Iterable[Node]) -> None:
         self.nodes: list[Node | None] = list(nodes)
         self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
@@ -87,7 +89,7 @@ class Columns:
 
     @property
     def order_twice(self) -> Slots:
-        """So that a round from any node is a slice."""
+        """`order` twice over, so that a full round from any node is a slice."""
         if self._order is None:
             by_age = np.flatnonzero(self.live)
             by_age = by_age[np.argsort(self._ordinals[by_age])]
@@ -116,7 +118,7 @@ class Columns:
                 self.free_for_scoring[resource] = np.zeros(self.size, dtype=np.int64)
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """For a column that follows from the nodes and `key` alone. The caller must not change it."""
+        """Keeps a value that follows from the nodes and `key` alone. The caller must not change it."""
         if key not in self._cache:
             if len(self._cache) * self.size * 8 > CACHE_BYTES:
                 self._cache.clear()

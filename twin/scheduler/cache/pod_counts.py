@@ -13,13 +13,13 @@ from twin.cluster.indexes import SelectorIndex
 from twin.cluster.objects import Pod
 from twin.kube.selectors import Selector
 from twin.kube.template import AffinityTerm
-from twin.scheduler.cache.columns import Columns, Ints, Slots
+from twin.scheduler.cache.columns import Ints, NodeColumns, Slots
 
 _RECENT = 16
 
 
-class Tally:
-    """Pods per node, and the last changes, from which whatever was worked out from it can catch up."""
+class PodsPerNode:
+    """A count of some pods on each node. It keeps its last changes, so that derived sums can catch up."""
 
     __slots__ = ("_recent", "by_slot", "changes")
 
@@ -45,35 +45,37 @@ class Tally:
 
 
 class DomainCounts:
-    """A tally summed by topology domain. Domain 0 gathers the nodes that do not count, and always reads 0."""
+    """Pods per node, summed by topology domain. Domain 0 gathers the nodes that do not count, and reads 0."""
 
-    def __init__(self, tally: Tally, ids: Slots, domains: int) -> None:
-        self.tally, self.ids = tally, ids
+    def __init__(self, per_node: PodsPerNode, ids: Slots, domains: int) -> None:
+        self.per_node, self.ids = per_node, ids
         self._counts: Ints = np.zeros(domains, dtype=np.int64)
         self._seen = -1
 
     def current(self) -> Ints:
-        tally, counts = self.tally, self._counts
-        if self._seen != tally.changes:
-            if (recent := tally.since(self._seen)) is None:
+        per_node, counts = self.per_node, self._counts
+        if self._seen != per_node.changes:
+            if (recent := per_node.since(self._seen)) is None:
                 counts.fill(0)
-                slots = np.fromiter(tally.by_slot, np.intp, len(tally.by_slot))
-                np.add.at(counts, self.ids[slots], np.fromiter(tally.by_slot.values(), np.int64, len(slots)))
+                slots = np.fromiter(per_node.by_slot, np.intp, len(per_node.by_slot))
+                np.add.at(counts, self.ids[slots], np.fromiter(per_node.by_slot.values(), np.int64, len(slots)))
             else:
                 for slot, step in recent:
                     counts[self.ids[slot]] += step
-            counts[0], self._seen = 0, tally.changes
+            counts[0], self._seen = 0, per_node.changes
         return counts
 
 
-class Namespaces(NamedTuple):
+class NamespaceScope(NamedTuple):
+    """The namespaces that a rule looks at: those named, and those that the selector matches."""
+
     names: tuple[str, ...]
     selector: Selector | None = None
 
     @staticmethod
-    def of(term: AffinityTerm, own: str) -> Namespaces:
+    def of(term: AffinityTerm, own: str) -> NamespaceScope:
         unnamed = not term.namespaces and term.namespace_selector is None
-        return Namespaces((own,) if unnamed else term.namespaces, term.namespace_selector)
+        return NamespaceScope((own,) if unnamed else term.namespaces, term.namespace_selector)
 
     def include(self, cluster: Cluster, name: str) -> bool:
         return name in self.names or (
@@ -82,8 +84,10 @@ class Namespaces(NamedTuple):
 
 
 class PodQuery(NamedTuple):
+    """Which pods a rule counts."""
+
     selector: Selector
-    namespaces: tuple[Namespaces, ...]  # a pod must be in each
+    namespaces: tuple[NamespaceScope, ...]  # a pod must be in each
     with_terminating: bool = True
 
     def covers(self, cluster: Cluster, namespace: str) -> bool:
@@ -97,30 +101,32 @@ class HeldTerm(NamedTuple):
     """An affinity term of pods that are already placed."""
 
     term: AffinityTerm
-    namespaces: Namespaces
+    namespaces: NamespaceScope
 
 
 class _Memberships(NamedTuple):
-    always: list[Tally]
-    until_terminating: list[Tally]
+    always: list[PodsPerNode]
+    until_terminating: list[PodsPerNode]
 
 
-class Tallies:
-    def __init__(self, cluster: Cluster, columns: Columns) -> None:
+class PodCountIndex:
+    """The pods per node for each selector, affinity term, host port and claim in use."""
+
+    def __init__(self, cluster: Cluster, columns: NodeColumns) -> None:
         self._cluster, self._columns = cluster, columns
-        self.version = 0  # rises when a tally that a plan should have, or has, is added or dropped
-        self.all_pods = Tally()
+        self.version = 0  # rises when a count that a plan should have, or has, is added or dropped
+        self.all_pods = PodsPerNode()
         self.priorities = Counter[int]()
-        self.by_use: defaultdict[Hashable, Tally] = defaultdict(Tally)  # of host ports and claims
-        self._by_term: dict[HeldTerm, Tally] = {}
+        self.by_use: defaultdict[Hashable, PodsPerNode] = defaultdict(PodsPerNode)  # of host ports and claims
+        self._by_term: dict[HeldTerm, PodsPerNode] = {}
         self._terms = SelectorIndex[HeldTerm]()
-        self._by_query: dict[PodQuery, Tally] = {}
+        self._by_query: dict[PodQuery, PodsPerNode] = {}
         self._queries = SelectorIndex[PodQuery]()
         self._memberships: dict[Cohort, _Memberships] = {}
 
-    def of_pods(self, query: PodQuery) -> Tally:
+    def of_pods(self, query: PodQuery) -> PodsPerNode:
         if query not in self._by_query:
-            self._by_query[query] = tally = Tally()
+            self._by_query[query] = per_node = PodsPerNode()
             self._queries.add(query, query.selector)
             self._memberships.clear()
             slots, (scope, *_) = self._columns.slots, query.namespaces
@@ -128,40 +134,40 @@ class Tallies:
             for pod in self._cluster.select_pods(only, query.selector, ordered=False):
                 counts = pod.node in slots and (query.with_terminating or not pod.terminating)
                 if counts and query.covers(self._cluster, pod.namespace):
-                    tally.add(slots[pod.node or ""], 1)
+                    per_node.add(slots[pod.node or ""], 1)
         return self._by_query[query]
 
-    def terms_about(self, pod: Pod) -> list[tuple[HeldTerm, Tally]]:
-        """The terms of other pods that select this one, each with the tally of the pods that hold it."""
+    def terms_about(self, pod: Pod) -> list[tuple[HeldTerm, PodsPerNode]]:
+        """The terms of other pods that select this one, each with the count of the pods that hold it."""
         matching = self._terms.matching(pod.labels)
         return [
             (held, self._by_term[held]) for held in matching if held.namespaces.include(self._cluster, pod.namespace)
         ]
 
-    def held_terms(self, pod: Pod) -> list[Tally]:
-        tallies = []
+    def held_terms(self, pod: Pod) -> list[PodsPerNode]:
+        pod_counts = []
         for term in pod.template.affinity_terms:
-            held = HeldTerm(term, Namespaces.of(term, pod.namespace))
+            held = HeldTerm(term, NamespaceScope.of(term, pod.namespace))
             if held not in self._by_term:
-                self._by_term[held] = Tally()
+                self._by_term[held] = PodsPerNode()
                 self._terms.add(held, term.selector)
                 self.version += 1
-            tallies.append(self._by_term[held])
-        return tallies
+            pod_counts.append(self._by_term[held])
+        return pod_counts
 
     def forget_queries(self) -> None:
-        """For when the labels of a namespace have changed."""
+        """Drops the counts by selector, which are wrong once a namespace's labels have changed."""
         self._by_query, self._queries, self._memberships = {}, SelectorIndex(), {}
         self.version += 1
 
     def place(self, slot: int, pod: Pod, sign: int) -> None:
         template = pod.template
         memberships = self._memberships.get((pod.namespace, template)) or self._find_memberships(pod)
-        for tally in memberships.always:
-            tally.add(slot, sign)
+        for per_node in memberships.always:
+            per_node.add(slot, sign)
         if pod.deleted_ms is None:
-            for tally in memberships.until_terminating:
-                tally.add(slot, sign)
+            for per_node in memberships.until_terminating:
+                per_node.add(slot, sign)
         if template.spec.volumes:
             for claim in template.claim_names(pod.name):
                 self.by_use[pod.namespace, claim].add(slot, sign)

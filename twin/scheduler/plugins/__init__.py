@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from twin.scheduler.plugin import Filter, Rejected, Request, Scorer
+from twin.scheduler.plugin import Filter, PluginRequest, PreFilterFailure, Scorer
 from twin.scheduler.plugins import (
     balanced_allocation,
     image_locality,
@@ -24,7 +24,7 @@ from twin.scheduler.plugins import (
 )
 
 # Each returns None when it has nothing to say about the pod.
-FILTERS: dict[str, Callable[[Request], Filter | Rejected | None]] = {
+FILTERS: dict[str, Callable[[PluginRequest], Filter | PreFilterFailure | None]] = {
     "NodeUnschedulable": node_unschedulable.prepare_filter,
     "TaintToleration": taint_toleration.prepare_filter,
     "NodeAffinity": node_affinity.prepare_filter,
@@ -37,7 +37,7 @@ FILTERS: dict[str, Callable[[Request], Filter | Rejected | None]] = {
     "InterPodAffinity": inter_pod_affinity.prepare_filter,
 }
 
-SCORERS: dict[str, Callable[[Request], Scorer | None]] = {
+SCORERS: dict[str, Callable[[PluginRequest], Scorer | None]] = {
     "TaintToleration": taint_toleration.prepare_score,
     "NodeAffinity": node_affinity.prepare_score,
     "NodeResourcesFit": node_resources_fit.prepare_score,

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from twin.scheduler.cache.columns import Ints, Slots
-from twin.scheduler.plugin import MAX_SCORE, Request, Scorer
+from twin.scheduler.plugin import MAX_SCORE, PluginRequest, Scorer
 from twin.scheduler.plugins.node_resources_fit import usages
 
 
-def prepare_score(request: Request) -> Scorer | None:
+def prepare_score(request: PluginRequest) -> Scorer | None:
     resources, requests = request.profile.balanced.resources, request.pod.template.requests
-    parts = usages(request.snapshot.columns, resources, requests, defaulted=False)
+    parts = usages(request.cache.columns, resources, requests, defaulted=False)
     if not any(part.wanted for part in parts):
         return None
     two_everywhere = len(parts) == 2 and all(part.present is None for part in parts)
@@ -32,7 +32,7 @@ def prepare_score(request: Request) -> Scorer | None:
 
 
 def _deviation(shares: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """Upstream takes half the difference of two shares, which rounds otherwise than their standard deviation."""
+    """How uneven each node's shares are. For two, upstream takes half their difference, which rounds otherwise."""
     count = present.sum(axis=0)
     divisor = np.maximum(count, 1)
     mean = (shares * present).sum(axis=0) / divisor

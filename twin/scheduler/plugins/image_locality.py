@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from twin.scheduler.cache.columns import Columns, Ints
-from twin.scheduler.plugin import MAX_SCORE, Request, Scorer
+from twin.scheduler.cache.columns import Ints, NodeColumns
+from twin.scheduler.plugin import MAX_SCORE, PluginRequest, Scorer
 
 _TOO_SMALL_TO_MATTER = 23 << 20
 _MOST_PER_CONTAINER = 1000 << 20
 
 
-def prepare_score(request: Request) -> Scorer:
-    columns, spec = request.snapshot.columns, request.pod.template.spec
+def prepare_score(request: PluginRequest) -> Scorer:
+    columns, spec = request.cache.columns, request.pod.template.spec
     if not columns.image_holders:
         return lambda _: 0
     images = tuple(_with_tag(container.image) for container in (*spec.init_containers, *spec.containers))
@@ -24,7 +24,7 @@ def _with_tag(image: str) -> str:
     return image if image.rfind(":") > image.rfind("/") else f"{image}:latest"
 
 
-def _scores(columns: Columns, images: tuple[str, ...]) -> Ints:
+def _scores(columns: NodeColumns, images: tuple[str, ...]) -> Ints:
     held = np.zeros(columns.size, dtype=np.int64)
     for image in images:
         if holders := list(columns.image_holders[image]):

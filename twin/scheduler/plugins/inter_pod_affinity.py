@@ -9,10 +9,10 @@ import numpy as np
 from twin.cluster.objects import Pod
 from twin.kube.selectors import EVERYTHING, Selector
 from twin.kube.template import AffinityTerm
+from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.cache.pod_counts import DomainCounts, HeldTerm, Namespaces, PodQuery, Tally
-from twin.scheduler.cache.snapshot import Snapshot
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
+from twin.scheduler.cache.pod_counts import DomainCounts, HeldTerm, NamespaceScope, PodQuery, PodsPerNode
+from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, PluginRequest, Scorer, Where, extremes
 
 
 def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
@@ -21,68 +21,76 @@ def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
     return PodQuery(selector, tuple(dict.fromkeys(_namespaces(pod, term) for term in terms)))
 
 
-def _namespaces(pod: Pod, term: AffinityTerm) -> Namespaces:
-    """For the pod being placed, 1.34 also tries the selector on no labels, so `env notin (test)` takes in test."""
+def _namespaces(pod: Pod, term: AffinityTerm) -> NamespaceScope:
+    """The namespaces of a term of the pod being placed.
+
+    Kubernetes 1.34 also tries the selector on no labels, so `env notin (test)` takes in test.
+    """
     if term.namespace_selector is not None and term.namespace_selector.matches({}):
-        return Namespaces((), EVERYTHING)
-    return Namespaces.of(term, pod.namespace)
+        return NamespaceScope((), EVERYTHING)
+    return NamespaceScope.of(term, pod.namespace)
 
 
-def _by_domain(request: Request, tally: Tally, term: AffinityTerm) -> DomainCounts:
-    domains = request.snapshot.columns.label(term.topology_key)
-    return DomainCounts(tally, domains.ids, len(domains.values))
+def _by_domain(request: PluginRequest, per_node: PodsPerNode, term: AffinityTerm) -> DomainCounts:
+    domains = request.cache.columns.label(term.topology_key)
+    return DomainCounts(per_node, domains.ids, len(domains.values))
 
 
 class _Required(Filter):
-    """`effect` has a row for the pod's affinity terms together, then one for each anti-affinity term."""
+    """The filter for required terms.
 
-    retry_on = (Change.NODE_LABELS, Change.ANTI_AFFINITY_LIFTED)
-    retry_late_on = (Change.NODE_REMOVED, Change.SELECTION)
+    `effect` has a row for the pod's affinity terms together, then one for each anti-affinity term.
+    """
 
-    def __init__(self, request: Request, own: list[AffinityTerm], theirs: list[tuple[HeldTerm, Tally]]) -> None:
-        pod, tallies = request.pod, request.snapshot.tallies
-        self._cluster = request.snapshot.cluster
+    retry_on = (ClusterEvent.NODE_LABELS, ClusterEvent.ANTI_AFFINITY_LIFTED)
+    retry_late_on = (ClusterEvent.NODE_REMOVED, ClusterEvent.SELECTION)
+
+    def __init__(
+        self, request: PluginRequest, own: list[AffinityTerm], theirs: list[tuple[HeldTerm, PodsPerNode]]
+    ) -> None:
+        pod, pod_counts = request.pod, request.cache.pod_counts
+        self._cluster = request.cache.cluster
         drawn, repelled = [term for term in own if not term.anti], [term for term in own if term.anti]
         self._partner = _query(pod, *drawn) if drawn else None
         self._may_be_first = self._partner is not None and self._partner.matches(self._cluster, pod)
-        self._partners = [_by_domain(request, tallies.of_pods(_query(pod, *drawn)), term) for term in drawn]
+        self._partners = [_by_domain(request, pod_counts.of_pods(_query(pod, *drawn)), term) for term in drawn]
         self._rivals = [_query(pod, term) for term in repelled]
         self._held = [held for held, _ in theirs]
         self._apart = [
-            (_by_domain(request, tallies.of_pods(query), term), "node(s) didn't match pod anti-affinity rules")
+            (_by_domain(request, pod_counts.of_pods(query), term), "node(s) didn't match pod anti-affinity rules")
             for query, term in zip(self._rivals, repelled, strict=True)
         ] + [
-            (_by_domain(request, tally, held.term), "node(s) didn't satisfy existing pods anti-affinity rules")
-            for held, tally in theirs
+            (_by_domain(request, per_node, held.term), "node(s) didn't satisfy existing pods anti-affinity rules")
+            for held, per_node in theirs
         ]
         self.width = 1 + len(self._apart)
         self.counts = [query.selector for query in (self._partner, *self._rivals) if query is not None]
 
     def effect(self, other: Pod) -> Sequence[int]:
-        holds = [HeldTerm(term, Namespaces.of(term, other.namespace)) for term in other.template.affinity_terms]
+        holds = [HeldTerm(term, NamespaceScope.of(term, other.namespace)) for term in other.template.affinity_terms]
         return [
             self._partner is not None and self._partner.matches(self._cluster, other),
             *(query.matches(self._cluster, other) for query in self._rivals),
             *(holds.count(held) for held in self._held),
         ]
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         rules = []
         if self._partners:
             near = self._near_partners(where, 0 if extra is None else extra[0])
-            rules.append(Rule(near, "node(s) didn't match pod affinity rules", True))
+            rules.append(FilterRule(near, "node(s) didn't match pod affinity rules", True))
         for row, (counts, reason) in enumerate(self._apart, start=1):
             ids = counts.ids[where]
             if extra is not None:
-                rules.append(Rule(counts.current()[ids] + extra[row] * (ids != 0) <= 0, reason, False))
-            elif counts.tally.by_slot:
-                rules.append(Rule(counts.current()[ids] == 0, reason, False))
+                rules.append(FilterRule(counts.current()[ids] + extra[row] * (ids != 0) <= 0, reason, False))
+            elif counts.per_node.by_slot:
+                rules.append(FilterRule(counts.current()[ids] == 0, reason, False))
         return rules
 
-    def is_idle(self, snapshot: Snapshot) -> bool:
-        if self.counts or any(counts.tally.by_slot for counts, _ in self._apart):
+    def is_idle(self, cache: SchedulerCache) -> bool:
+        if self.counts or any(counts.per_node.by_slot for counts, _ in self._apart):
             return False
-        return not any(any(self.effect(nominee)) for nominee in snapshot.nominated.values())
+        return not any(any(self.effect(nominee)) for nominee in cache.nominated.values())
 
     def _near_partners(self, where: Where, extra: Ints | int) -> Mask:
         labelled: Mask = np.logical_and.reduce([counts.ids[where] != 0 for counts in self._partners])
@@ -95,27 +103,27 @@ class _Required(Filter):
         return labelled & near
 
 
-def prepare_filter(request: Request) -> Filter | None:
+def prepare_filter(request: PluginRequest) -> Filter | None:
     own = [term for term in request.pod.template.affinity_terms if term.weight == 0]
-    about = request.snapshot.tallies.terms_about(request.pod)
-    theirs = [(held, tally) for held, tally in about if held.term.anti and held.term.weight == 0]
+    about = request.cache.pod_counts.terms_about(request.pod)
+    theirs = [(held, per_node) for held, per_node in about if held.term.anti and held.term.weight == 0]
     return _Required(request, own, theirs) if own or theirs else None
 
 
-def prepare_score(request: Request) -> Scorer | None:
-    pod, tallies, arguments = request.pod, request.snapshot.tallies, request.profile.inter_pod_affinity
-    pulls = [(term, tallies.of_pods(_query(pod, term))) for term in pod.template.affinity_terms if term.weight]
+def prepare_score(request: PluginRequest) -> Scorer | None:
+    pod, pod_counts, arguments = request.pod, request.cache.pod_counts, request.profile.inter_pod_affinity
+    pulls = [(term, pod_counts.of_pods(_query(pod, term))) for term in pod.template.affinity_terms if term.weight]
     if not pulls and arguments.ignore_preferred_terms_of_existing_pods:
         return None
-    pulls += [(held.term, tally) for held, tally in tallies.terms_about(pod)]
+    pulls += [(held.term, per_node) for held, per_node in pod_counts.terms_about(pod)]
     weighted = [
-        (weight, _by_domain(request, tally, term))
-        for term, tally in pulls
+        (weight, _by_domain(request, per_node, term))
+        for term, per_node in pulls
         if (weight := -term.weight if term.anti else term.weight or arguments.hard_pod_affinity_weight)
     ]
 
     def score(slots: Slots) -> Ints | int | None:
-        parts = [weight * counts.current()[counts.ids[slots]] for weight, counts in weighted if counts.tally.by_slot]
+        parts = [weight * counts.current()[counts.ids[slots]] for weight, counts in weighted if counts.per_node.by_slot]
         if not parts:
             return None
         raw = sum(parts[1:], parts[0])

@@ -6,11 +6,11 @@ import numpy as np
 
 from twin.cluster.objects import Pod
 from twin.kube.selectors import Selector
-from twin.scheduler.cache.columns import Columns, Ints, Mask
-from twin.scheduler.plugin import Change, Filter, FixedFilter, Rejected, Request, Scorer, normalised
+from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
+from twin.scheduler.plugin import ClusterEvent, Filter, FixedFilter, PluginRequest, PreFilterFailure, Scorer, normalised
 
 
-def acceptable_nodes(columns: Columns, pod: Pod) -> Mask | None:
+def acceptable_nodes(columns: NodeColumns, pod: Pod) -> Mask | None:
     """The nodes that meet the pod's own selector and required affinity; None if it has neither."""
     spec = pod.template.spec
     required, mask = spec.affinity.node_affinity.required, None
@@ -25,7 +25,7 @@ def acceptable_nodes(columns: Columns, pod: Pod) -> Mask | None:
 
 
 def named_nodes(pod: Pod) -> set[str] | None:
-    """When every required term names its nodes, the scheduler looks at no others."""
+    """The only nodes that the scheduler looks at, if every required term names its nodes; otherwise None."""
     if pod.pinned_node is not None:
         return {pod.pinned_node}
     required = pod.template.spec.affinity.node_affinity.required
@@ -41,7 +41,7 @@ def named_nodes(pod: Pod) -> set[str] | None:
 
 
 def unreadable_preference(pod: Pod) -> str | None:
-    """The API server accepts preferred terms that the scheduler cannot parse, and then fails on at every attempt."""
+    """The scheduler's error for a preferred term that the API server accepts, but that it cannot parse."""
     for place, term in enumerate(pod.template.spec.affinity.node_affinity.preferred):
         for requirement in term.preference.match_expressions:
             if not requirement.parses():
@@ -52,20 +52,20 @@ def unreadable_preference(pod: Pod) -> str | None:
     return None
 
 
-def prepare_filter(request: Request) -> Filter | Rejected | None:
+def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
     if named_nodes(request.pod) == set():
-        return Rejected("pod affinity terms conflict")
-    columns, enforced = request.snapshot.columns, request.profile.node_affinity.added_affinity.required
+        return PreFilterFailure("pod affinity terms conflict")
+    columns, enforced = request.cache.columns, request.profile.node_affinity.added_affinity.required
     rules = []
     if enforced is not None:
         rules.append((columns.matching(enforced), "node(s) didn't match scheduler-enforced node affinity"))
     if (acceptable := acceptable_nodes(columns, request.pod)) is not None:
         rules.append((acceptable, "node(s) didn't match Pod's node affinity/selector"))
-    return FixedFilter(rules, Change.NODE_LABELS) if rules else None
+    return FixedFilter(rules, ClusterEvent.NODE_LABELS) if rules else None
 
 
-def prepare_score(request: Request) -> Scorer | None:
-    columns = request.snapshot.columns
+def prepare_score(request: PluginRequest) -> Scorer | None:
+    columns = request.cache.columns
     own = request.pod.template.spec.affinity.node_affinity.preferred
     preferred = (*request.profile.node_affinity.added_affinity.preferred, *own)
     if not preferred:

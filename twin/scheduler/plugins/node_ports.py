@@ -8,30 +8,34 @@ from twin.cluster.objects import Pod
 from twin.kube.demand import ANY_ADDRESS
 from twin.scheduler.cache.columns import Ints
 from twin.scheduler.cache.pod_counts import DomainCounts
-from twin.scheduler.plugin import Change, Filter, Request, Rule, Where, plus
+from twin.scheduler.plugin import ClusterEvent, Filter, FilterRule, PluginRequest, Where, plus
 
 
 class _Ports(Filter):
-    retry_on = (Change.PORT_FREED,)
+    retry_on = (ClusterEvent.PORT_FREED,)
     width = 1
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: PluginRequest) -> None:
         self._wanted = request.pod.template.host_ports
-        columns, tallies = request.snapshot.columns, request.snapshot.tallies
+        columns, pod_counts = request.cache.columns, request.cache.pod_counts
         uses: list[tuple[object, ...]] = []
         for port in self._wanted:
             uses += [port[:2]] if port.address == ANY_ADDRESS else [port, port._replace(address=ANY_ADDRESS)]
         self._first, *self._others = (
-            DomainCounts(tallies.by_use[use], columns.each_node, columns.size + 1) for use in uses
+            DomainCounts(pod_counts.by_use[use], columns.each_node, columns.size + 1) for use in uses
         )
 
     def effect(self, other: Pod) -> Sequence[int]:
         return (sum(port.clashes_with(used) for port in self._wanted for used in other.template.host_ports),)
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         clashes = sum((counts.current() for counts in self._others), self._first.current())[1:][where]
-        return [Rule(plus(clashes, extra, 0) == 0, "node(s) didn't have free ports for the requested pod ports", False)]
+        return [
+            FilterRule(
+                plus(clashes, extra, 0) == 0, "node(s) didn't have free ports for the requested pod ports", False
+            )
+        ]
 
 
-def prepare_filter(request: Request) -> Filter | None:
+def prepare_filter(request: PluginRequest) -> Filter | None:
     return _Ports(request) if request.pod.template.host_ports else None

@@ -14,12 +14,12 @@ from twin.kube.config.plugin_args import ShapePoint, WeightedResource
 from twin.kube.config.scheduler import Profile
 from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
 from twin.kube.template import PodTemplate
-from twin.scheduler.cache.columns import Columns, Ints, Mask, Slots
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, LocalFilter, Request, Rule, Scorer, Where
+from twin.scheduler.cache.columns import Ints, Mask, NodeColumns, Slots
+from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, LocalFilter, PluginRequest, Scorer, Where
 
 
 def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
-    """What must be free on the node."""
+    """The amounts that must be free on a node for this pod to fit."""
     ignored, groups = profile.fit.ignored_resources, profile.fit.ignored_resource_groups
     wanted = {PODS: 1}
     for name, amount in template.requests.items():
@@ -31,10 +31,10 @@ def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
 
 class _Fit(LocalFilter):
     lists_every_reason = True
-    retry_on = (Change.ROOM, Change.ALLOCATABLE)
+    retry_on = (ClusterEvent.ROOM, ClusterEvent.ALLOCATABLE)
 
-    def __init__(self, request: Request) -> None:
-        self._columns = request.snapshot.columns
+    def __init__(self, request: PluginRequest) -> None:
+        self._columns = request.cache.columns
         self._needs = needs(request.pod.template, request.profile)
         self.width = len(self._needs)
         for name in self._needs:
@@ -48,18 +48,18 @@ class _Fit(LocalFilter):
         free = self._columns.free
         return all(free[name][slot] >= amount for name, amount in self._needs.items())
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         rules = []
         for row, (name, amount) in enumerate(self._needs.items()):
             fits = self._columns.free[name][where] >= (amount if extra is None else extra[row] + amount)
             if name == PODS:
-                rules.append(Rule(fits, "Too many pods", False))
+                rules.append(FilterRule(fits, "Too many pods", False))
             else:
-                rules.append(Rule(fits, f"Insufficient {name}", self._columns.allocatable[name][where] < amount))
+                rules.append(FilterRule(fits, f"Insufficient {name}", self._columns.allocatable[name][where] < amount))
         return rules
 
 
-def prepare_filter(request: Request) -> Filter:
+def prepare_filter(request: PluginRequest) -> Filter:
     return _Fit(request)
 
 
@@ -74,9 +74,12 @@ class Usage(NamedTuple):
 
 
 def usages(
-    columns: Columns, resources: Sequence[WeightedResource], requests: dict[str, int], *, defaulted: bool
+    columns: NodeColumns, resources: Sequence[WeightedResource], requests: dict[str, int], *, defaulted: bool
 ) -> list[Usage]:
-    """An extended resource counts only for a pod that asks for it, and no resource counts on a node that lacks it."""
+    """The resources that count towards a score.
+
+    An extended resource counts only for a pod that asks for it, and no resource counts on a node that lacks it.
+    """
     found = []
     for name, weight in ((resource.name, resource.weight) for resource in resources):
         if name in (CPU, MEMORY, EPHEMERAL_STORAGE) or name in requests:
@@ -87,7 +90,7 @@ def usages(
     return found
 
 
-def _capacity(columns: Columns, name: str) -> tuple[Ints, Mask | None]:
+def _capacity(columns: NodeColumns, name: str) -> tuple[Ints, Mask | None]:
     present = columns.allocatable[name] > 0
     return np.maximum(columns.allocatable[name], 1), None if present[columns.live].all() else present
 
@@ -102,9 +105,9 @@ def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
     return np.array(scores + [points[-1][1]] * (101 - len(scores)), dtype=np.int64)
 
 
-def prepare_score(request: Request) -> Scorer:
+def prepare_score(request: PluginRequest) -> Scorer:
     fit = request.profile.fit
-    parts = usages(request.snapshot.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
+    parts = usages(request.cache.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
     curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
 
     def score(slots: Slots) -> Ints | int:

@@ -12,8 +12,8 @@ from twin.cluster.objects import Pod
 from twin.kube.podspec import TopologySpreadConstraint
 from twin.kube.selectors import EVERYTHING, HOSTNAME, ZONE, Selector
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.cache.pod_counts import DomainCounts, Namespaces, PodQuery, Tally
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, Request, Rule, Scorer, Where, extremes
+from twin.scheduler.cache.pod_counts import DomainCounts, NamespaceScope, PodQuery, PodsPerNode
+from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, PluginRequest, Scorer, Where, extremes
 from twin.scheduler.plugins.node_affinity import acceptable_nodes
 from twin.scheduler.plugins.taint_toleration import tolerable_nodes
 
@@ -26,8 +26,8 @@ _SYSTEM_DEFAULTS = tuple(
 )
 
 
-class Spread(NamedTuple):
-    """One constraint, prepared."""
+class PreparedSpread(NamedTuple):
+    """One topology spread constraint, with the counts that it reads."""
 
     constraint: TopologySpreadConstraint
     selector: Selector
@@ -35,12 +35,12 @@ class Spread(NamedTuple):
     counts: DomainCounts  # its own `ids` leave out the nodes that the constraint does not count
 
 
-def _is_system_default(request: Request) -> bool:
+def _is_system_default(request: PluginRequest) -> bool:
     own = request.pod.template.spec.topology_spread_constraints
     return not own and request.profile.spread.defaulting_type == "System"
 
 
-def _constraints(request: Request, when: str) -> list[tuple[TopologySpreadConstraint, Selector]]:
+def _constraints(request: PluginRequest, when: str) -> list[tuple[TopologySpreadConstraint, Selector]]:
     pod = request.pod
     if own := pod.template.spec.topology_spread_constraints:
         chosen = [constraint for constraint in own if constraint.when_unsatisfiable == when]
@@ -49,17 +49,17 @@ def _constraints(request: Request, when: str) -> list[tuple[TopologySpreadConstr
     defaults = [c for c in configured if c.when_unsatisfiable == when]
     if not defaults:
         return []
-    selectors = request.snapshot.service_selectors(pod)
-    owner = request.snapshot.cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
+    selectors = request.cache.service_selectors(pod)
+    owner = request.cache.cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
     if owner is not None and owner.kind in ("ReplicaSet", "ReplicationController", "StatefulSet"):
         selectors.append(owner.selector)
     peers = Selector.of(requirements=(requirement for selector in selectors for requirement in selector.requirements))
     return [] if peers == EVERYTHING else [(constraint, peers) for constraint in defaults]
 
 
-def _with_keys(request: Request, keys: Sequence[str]) -> Mask | None:
+def _with_keys(request: PluginRequest, keys: Sequence[str]) -> Mask | None:
     """The nodes that have every one of these labels; None if all do."""
-    columns = request.snapshot.columns
+    columns = request.cache.columns
 
     def make() -> Mask | None:
         mask: Mask = np.logical_and.reduce([columns.label(key).ids != 0 for key in keys])
@@ -68,14 +68,18 @@ def _with_keys(request: Request, keys: Sequence[str]) -> Mask | None:
     return columns.cached(("with keys", *keys), make)
 
 
-def _prepare(request: Request, constraint: TopologySpreadConstraint, selector: Selector, within: Mask | None) -> Spread:
-    columns, pod = request.snapshot.columns, request.pod
+def _prepare(
+    request: PluginRequest, constraint: TopologySpreadConstraint, selector: Selector, within: Mask | None
+) -> PreparedSpread:
+    columns, pod = request.cache.columns, request.pod
     # An empty selector matches every pod, yet upstream counts none for it.
-    query = PodQuery(selector, (Namespaces((pod.namespace,)),), with_terminating=False)
-    tally = Tally() if selector == EVERYTHING else request.snapshot.tallies.of_pods(query)
+    query = PodQuery(selector, (NamespaceScope((pod.namespace,)),), with_terminating=False)
+    per_node = PodsPerNode() if selector == EVERYTHING else request.cache.pod_counts.of_pods(query)
     domains = columns.label(constraint.topology_key)
     if constraint.topology_key == HOSTNAME and constraint.when_unsatisfiable == "ScheduleAnyway":
-        return Spread(constraint, selector, domains.ids, DomainCounts(tally, columns.each_node, columns.size + 1))
+        return PreparedSpread(
+            constraint, selector, domains.ids, DomainCounts(per_node, columns.each_node, columns.size + 1)
+        )
     counted = domains.ids
     for mask in (
         within,
@@ -83,18 +87,20 @@ def _prepare(request: Request, constraint: TopologySpreadConstraint, selector: S
         tolerable_nodes(columns, pod.template.spec.tolerations) if constraint.node_taints_policy == "Honor" else None,
     ):
         counted = counted if mask is None else counted * mask
-    return Spread(constraint, selector, domains.ids, DomainCounts(tally, counted, len(domains.values)))
+    return PreparedSpread(constraint, selector, domains.ids, DomainCounts(per_node, counted, len(domains.values)))
 
 
 class HardSpread(NamedTuple):
-    spread: Spread
+    """A DoNotSchedule constraint, prepared."""
+
+    spread: PreparedSpread
     domains: Slots  # those with a node that counts
     own: int  # 1 if the pod matches its own selector
     labelled: Mask | None
 
     @property
     def has_enough_domains(self) -> bool:
-        """With fewer than `minDomains`, the minimum is taken as 0."""
+        """Whether there are at least `minDomains`. With fewer, the minimum is taken as 0."""
         return len(self.domains) >= (self.spread.constraint.min_domains or 1)
 
     def minimum(self, counts: Ints) -> int:
@@ -116,9 +122,11 @@ class HardSpread(NamedTuple):
 
 
 class SpreadFilter(Filter):
-    retry_late_on = (Change.SELECTION,)
+    """The filter for all of a pod's hard constraints."""
 
-    def __init__(self, request: Request, chosen: list[tuple[TopologySpreadConstraint, Selector]]) -> None:
+    retry_late_on = (ClusterEvent.SELECTION,)
+
+    def __init__(self, request: PluginRequest, chosen: list[tuple[TopologySpreadConstraint, Selector]]) -> None:
         self._namespace = request.pod.namespace
         within = _with_keys(request, [constraint.topology_key for constraint, _ in chosen])
         self.hard = []
@@ -129,27 +137,31 @@ class SpreadFilter(Filter):
             self.hard.append(HardSpread(spread, domains, int(selector.matches(request.pod.labels)), labelled))
         self.width, self.counts = len(chosen), [selector for _, selector in chosen]
         honours_taints = any(constraint.node_taints_policy == "Honor" for constraint, _ in chosen)
-        self.retry_on = (Change.NODE_LABELS, Change.NODE_REMOVED, *([Change.TAINTS] if honours_taints else []))
+        self.retry_on = (
+            ClusterEvent.NODE_LABELS,
+            ClusterEvent.NODE_REMOVED,
+            *([ClusterEvent.TAINTS] if honours_taints else []),
+        )
 
     def effect(self, other: Pod) -> Sequence[int]:
         # As upstream, this takes no note of an empty selector or a terminating pod, though counting did.
         return [other.namespace == self._namespace and selector.matches(other.labels) for selector in self.counts]
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         rules = []
         for row, hard in enumerate(self.hard):
             if hard.labelled is not None:
-                rules.append(Rule(hard.labelled[where], _UNLABELLED, True))
-            rules.append(Rule(hard.allows(where, None if extra is None else extra[row]), SKEWED, False))
+                rules.append(FilterRule(hard.labelled[where], _UNLABELLED, True))
+            rules.append(FilterRule(hard.allows(where, None if extra is None else extra[row]), SKEWED, False))
         return rules
 
 
-def prepare_filter(request: Request) -> Filter | None:
+def prepare_filter(request: PluginRequest) -> Filter | None:
     chosen = _constraints(request, "DoNotSchedule")
     return SpreadFilter(request, chosen) if chosen else None
 
 
-def prepare_score(request: Request) -> Scorer | None:
+def prepare_score(request: PluginRequest) -> Scorer | None:
     chosen = _constraints(request, "ScheduleAnyway")
     if not chosen:
         return None
@@ -171,8 +183,11 @@ def prepare_score(request: Request) -> Scorer | None:
     return score
 
 
-def _score(spreads: list[Spread], slots: Slots, *, all_labelled: bool) -> Ints | int:
-    """A constraint weighs more the more domains it has among these nodes; a larger maxSkew flattens the differences."""
+def _score(spreads: list[PreparedSpread], slots: Slots, *, all_labelled: bool) -> Ints | int:
+    """Scores nodes by the soft constraints.
+
+    A constraint weighs more the more domains it has among these nodes; a larger maxSkew flattens the differences.
+    """
     terms = []
     for constraint, _, ids, counts in spreads:
         if constraint.topology_key == HOSTNAME:

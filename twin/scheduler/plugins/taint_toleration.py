@@ -5,26 +5,26 @@ from __future__ import annotations
 import numpy as np
 
 from twin.kube.taints import PREFER_NO_SCHEDULE, Toleration, is_tolerated, repels
-from twin.scheduler.cache.columns import Columns, Ints, Mask
-from twin.scheduler.plugin import MAX_SCORE, Change, Filter, FixedFilter, Request, Scorer, normalised
+from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
+from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FixedFilter, PluginRequest, Scorer, normalised
 
 
-def tolerable_nodes(columns: Columns, tolerations: tuple[Toleration, ...]) -> Mask:
+def tolerable_nodes(columns: NodeColumns, tolerations: tuple[Toleration, ...]) -> Mask:
     return columns.cached(
         ("tolerable", tolerations), lambda: columns.taints.where(lambda taints: not repels(taints, tolerations))
     )
 
 
-def prepare_filter(request: Request) -> Filter | None:
-    columns = request.snapshot.columns
+def prepare_filter(request: PluginRequest) -> Filter | None:
+    columns = request.cache.columns
     if len(columns.taints.values) == 1:
         return None
     tolerable = tolerable_nodes(columns, request.pod.template.spec.tolerations)
-    return FixedFilter([(tolerable, "node(s) had untolerated taint(s)")], Change.TAINT_LIFTED)
+    return FixedFilter([(tolerable, "node(s) had untolerated taint(s)")], ClusterEvent.TAINT_LIFTED)
 
 
-def prepare_score(request: Request) -> Scorer:
-    columns, tolerations = request.snapshot.columns, request.pod.template.spec.tolerations
+def prepare_score(request: PluginRequest) -> Scorer:
+    columns, tolerations = request.cache.columns, request.pod.template.spec.tolerations
 
     def count_disliked() -> Ints | None:
         counts = [

@@ -12,13 +12,13 @@ from twin.cluster.volumes import bind_claim, free_volumes
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement
 from twin.kube.shared import Document
-from twin.scheduler.cache.columns import Columns, Ints, Mask
-from twin.scheduler.plugin import Change, Filter, FixedFilter, Rejected, Request
+from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
+from twin.scheduler.plugin import ClusterEvent, Filter, FixedFilter, PluginRequest, PreFilterFailure
 
 _NO_VOLUME = -1
 
 
-class _Waiting(NamedTuple):
+class _UnboundClaim(NamedTuple):
     claim: Resource
     volumes: list[Resource]
     choice: Ints  # for each node, the place in `volumes` of the one it would take
@@ -27,9 +27,9 @@ class _Waiting(NamedTuple):
 class _Binding(FixedFilter):
     lists_every_reason = True
 
-    def __init__(self, request: Request, bound: list[PersistentVolumeClaim], unbound: list[Resource]) -> None:
-        self._cluster, self._columns = request.snapshot.cluster, request.snapshot.columns
-        self._waiting: list[_Waiting] = []
+    def __init__(self, request: PluginRequest, bound: list[PersistentVolumeClaim], unbound: list[Resource]) -> None:
+        self._cluster, self._columns = request.cache.cluster, request.cache.columns
+        self._waiting: list[_UnboundClaim] = []
         reachable, suppliable, known = (np.ones(self._columns.size, dtype=np.bool_) for _ in range(3))
         for claim in bound:
             volume = self._cluster.view(PersistentVolume, "", claim.spec.volume_name)
@@ -44,7 +44,7 @@ class _Binding(FixedFilter):
             (suppliable, "node(s) didn't find available persistent volumes to bind"),
             (known, "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)"),
         ]
-        super().__init__(rules, Change.STORAGE, Change.NODE_LABELS)
+        super().__init__(rules, ClusterEvent.STORAGE, ClusterEvent.NODE_LABELS)
 
     def _supply(self, resource: Resource) -> Mask:
         """The nodes on which this claim gets a volume: a free one that no earlier claim takes, or a new one."""
@@ -59,7 +59,7 @@ class _Binding(FixedFilter):
                 if volume in earlier.volumes:
                     takers &= earlier.choice != earlier.volumes.index(volume)
             choice[takers] = place
-        self._waiting.append(_Waiting(resource, volumes, choice))
+        self._waiting.append(_UnboundClaim(resource, volumes, choice))
         return provisionable | (choice > _NO_VOLUME)
 
     def reserve(self, slot: int) -> None:
@@ -72,12 +72,12 @@ class _Binding(FixedFilter):
                 self._cluster.put(replace(claim, manifest=Document.of(manifest)))
 
 
-def _reach(columns: Columns, volume: PersistentVolume) -> Mask:
+def _reach(columns: NodeColumns, volume: PersistentVolume) -> Mask:
     required = volume.spec.node_affinity.required
     return columns.live if required is None else columns.matching(required)
 
 
-def _provisionable(columns: Columns, storage: StorageClass | None) -> Mask:
+def _provisionable(columns: NodeColumns, storage: StorageClass | None) -> Mask:
     if storage is None or storage.provisioner in ("", NO_PROVISIONER):
         return np.zeros(columns.size, dtype=np.bool_)
     terms = tuple(
@@ -92,8 +92,8 @@ def _provisionable(columns: Columns, storage: StorageClass | None) -> Mask:
     return columns.matching(NodeSelector(node_selector_terms=terms)) if terms else columns.live
 
 
-def prepare_filter(request: Request) -> Filter | Rejected | None:
-    cluster, pod = request.snapshot.cluster, request.pod
+def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
+    cluster, pod = request.cache.cluster, request.pod
     if not pod.template.spec.volumes:
         return None
     named = {v.persistent_volume_claim.claim_name for v in pod.template.spec.volumes if v.persistent_volume_claim}
@@ -103,10 +103,10 @@ def prepare_filter(request: Request) -> Filter | Rejected | None:
         if resource is None:
             missing = f'persistentvolumeclaim "{name}" not found'
             awaited = f'waiting for ephemeral volume controller to create the persistentvolumeclaim "{name}"'
-            return Rejected(missing if name in named else awaited, (Change.STORAGE,))
+            return PreFilterFailure(missing if name in named else awaited, (ClusterEvent.STORAGE,))
         claim = resource.manifest.view(PersistentVolumeClaim)
         if claim.metadata.deletion_timestamp is not None:
-            return Rejected(f'persistentvolumeclaim "{name}" is being deleted', (Change.STORAGE,))
+            return PreFilterFailure(f'persistentvolumeclaim "{name}" is being deleted', (ClusterEvent.STORAGE,))
         if claim.spec.volume_name:
             bound.append(claim)
         else:
@@ -114,5 +114,5 @@ def prepare_filter(request: Request) -> Filter | Rejected | None:
             storage = cluster.view(StorageClass, "", claim.storage_class)
             immediate |= storage is None or storage.volume_binding_mode != "WaitForFirstConsumer"
     if immediate:
-        return Rejected("pod has unbound immediate PersistentVolumeClaims", (Change.STORAGE,))
+        return PreFilterFailure("pod has unbound immediate PersistentVolumeClaims", (ClusterEvent.STORAGE,))
     return _Binding(request, bound, unbound) if bound or unbound else None

@@ -9,7 +9,7 @@ import numpy as np
 from twin.cluster.objects import Pod
 from twin.kube.objects import PersistentVolumeClaim
 from twin.scheduler.cache.columns import Ints
-from twin.scheduler.plugin import Change, Filter, Rejected, Request, Rule, Where, plus
+from twin.scheduler.plugin import ClusterEvent, Filter, FilterRule, PluginRequest, PreFilterFailure, Where, plus
 
 _IN_USE = (
     "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
@@ -17,30 +17,30 @@ _IN_USE = (
 
 
 class _SoleUser(Filter):
-    retry_on = (Change.CLAIM_FREED, Change.STORAGE)
+    retry_on = (ClusterEvent.CLAIM_FREED, ClusterEvent.STORAGE)
     width = 1
 
-    def __init__(self, request: Request, claims: list[str]) -> None:
-        self._snapshot, self._namespace, self._claims = request.snapshot, request.pod.namespace, claims
+    def __init__(self, request: PluginRequest, claims: list[str]) -> None:
+        self._cache, self._namespace, self._claims = request.cache, request.pod.namespace, claims
 
     def effect(self, other: Pod) -> Sequence[int]:
         used = other.template.claim_names(other.name) if other.namespace == self._namespace else ()
         return (sum(claim in self._claims for claim in used),)
 
-    def rules(self, where: Where, extra: Ints | None) -> list[Rule]:
-        tallies = [self._snapshot.tallies.by_use[self._namespace, claim] for claim in self._claims]
-        users = np.full(self._snapshot.columns.size, sum(sum(tally.by_slot.values()) for tally in tallies))
-        return [Rule(plus(users[where], extra, 0) == 0, _IN_USE, False)]
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
+        pod_counts = [self._cache.pod_counts.by_use[self._namespace, claim] for claim in self._claims]
+        users = np.full(self._cache.columns.size, sum(sum(per_node.by_slot.values()) for per_node in pod_counts))
+        return [FilterRule(plus(users[where], extra, 0) == 0, _IN_USE, False)]
 
 
-def prepare_filter(request: Request) -> Filter | Rejected | None:
+def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
     pod, exclusive = request.pod, []
     for volume in pod.template.spec.volumes:
         if volume.persistent_volume_claim is not None:
             name = volume.persistent_volume_claim.claim_name
-            claim = request.snapshot.cluster.view(PersistentVolumeClaim, pod.namespace, name)
+            claim = request.cache.cluster.view(PersistentVolumeClaim, pod.namespace, name)
             if claim is None:
-                return Rejected(f'persistentvolumeclaim "{name}" not found', (Change.STORAGE,))
+                return PreFilterFailure(f'persistentvolumeclaim "{name}" not found', (ClusterEvent.STORAGE,))
             if "ReadWriteOncePod" in claim.spec.access_modes:
                 exclusive.append(name)
     return _SoleUser(request, exclusive) if exclusive else None

@@ -45,7 +45,7 @@ class Sandbox:
         """Those of the pods that surely fit no node, old or new. One try of each answers for all the shapes."""
         with self.trial():
             names = [self.add_node(shape) for shape in shapes]
-            new = np.array([Cycle.of(self._copy).snapshot.columns.slots[name] for name in names], dtype=np.intp)
+            new = np.array([Cycle.of(self._copy).cache.columns.slots[name] for name in names], dtype=np.intp)
             return [pod for pod in pods if not self._feasible(pod) and not self._open_a_domain(new, pod)]
 
     def would_take(self, shape: Node, pods: Iterable[Pod]) -> list[Pod]:
@@ -89,7 +89,7 @@ class Sandbox:
 
     def _feasible(self, pod: Pod, only_on: str | None = None) -> list[str]:
         cycle = Cycle.of(self._copy)
-        plan, columns = cycle.plan(pod), cycle.snapshot.columns
+        plan, columns = cycle.plan(pod), cycle.cache.columns
         if plan.rejected is not None:
             return []
         slots = np.flatnonzero(columns.live) if only_on is None else np.array([columns.slots[only_on]], dtype=np.intp)

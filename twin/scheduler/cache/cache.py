@@ -1,4 +1,4 @@
-"""The scheduler's view of a cluster, which follows every write to it."""
+"""The scheduler cache, which follows every write to the cluster."""
 
 from __future__ import annotations
 
@@ -7,15 +7,17 @@ from twin.cluster.indexes import SelectorIndex
 from twin.cluster.objects import Node, Pod, Resource
 from twin.kube.objects import Service
 from twin.kube.selectors import Selector
-from twin.scheduler.cache.columns import Columns
-from twin.scheduler.cache.pod_counts import Tallies
+from twin.scheduler.cache.columns import NodeColumns
+from twin.scheduler.cache.pod_counts import PodCountIndex
 
 
-class Snapshot:
+class SchedulerCache:
+    """The nodes, pod counts, nominated pods and Services, in the forms that the plugins read."""
+
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
-        self.columns = Columns(cluster.nodes.values())
-        self.tallies = Tallies(cluster, self.columns)
+        self.columns = NodeColumns(cluster.nodes.values())
+        self.pod_counts = PodCountIndex(cluster, self.columns)
         self.nominated: dict[str, Pod] = {}
         self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._resources_version = 0
@@ -30,8 +32,8 @@ class Snapshot:
 
     @property
     def version(self) -> int:
-        """Rises with any change that calls for a new plan."""
-        return self.columns.version + self.tallies.version + self._resources_version
+        """A number that rises with any change that calls for a new plan."""
+        return self.columns.version + self.pod_counts.version + self._resources_version
 
     def service_selectors(self, pod: Pod) -> list[Selector]:
         return [
@@ -42,7 +44,7 @@ class Snapshot:
         slot = self.columns.slots.get(pod.node or "")
         if slot is not None:
             self.columns.place(slot, pod.template, sign)
-            self.tallies.place(slot, pod, sign)
+            self.pod_counts.place(slot, pod, sign)
             self.pods_version += 1
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
@@ -59,7 +61,7 @@ class Snapshot:
                 self._place(new, 1)
             elif new.nominated_node is not None:
                 self.nominated[new.key] = new
-                self.tallies.held_terms(new)  # so that plans know its terms before it is placed
+                self.pod_counts.held_terms(new)  # so that plans know its terms before it is placed
                 self.pods_version += 1
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
@@ -78,7 +80,7 @@ class Snapshot:
         self._resources_version += 1
         for resource in filter(None, (old, new)):
             if resource.kind == "Namespace":
-                self.tallies.forget_queries()
+                self.pod_counts.forget_queries()
             elif resource.kind == "Service":
                 selector = Selector.of(resource.manifest.view(Service).spec.selector)
                 if resource is new:
