@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -86,9 +87,11 @@ def twin() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit status."""
+    """Run a command line, and return its exit status."""
     if arguments is None:
         _tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error has
     try:
         try:
             with twin.make_context("twin", list(sys.argv[1:] if arguments is None else arguments)) as context:

@@ -1,3 +1,5 @@
+"""`python -m twin.cli`, the same as `twin`."""
+
 import sys
 
 from twin.cli import main

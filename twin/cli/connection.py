@@ -1,4 +1,4 @@
-"""Where stored scenarios are: in a database that this process opens, or on a server."""
+"""The connection to stored scenarios: a database that this process opens, or a server."""
 
 from __future__ import annotations
 
@@ -17,28 +17,44 @@ from twin.client import Client, NotFound, Scenario, ScenarioView
 Callback = Callable[..., None]
 IfMissing = Literal["refuse", "create", "empty"]  # what to do when there is no SQLite file
 
-only_scenario = click.argument("name", metavar="[SCENARIO]", required=False)
-named_scenario = click.argument("name", metavar="SCENARIO")
+_SERVER = click.Option(
+    ["--server"], metavar="URL", help="A twin server; also TWIN_SERVER. Its token is TWIN_API_TOKEN."
+)
+_DB = click.Option(["--db"], metavar="URL", help="A database; also TWIN_DATABASE_URL.  [default: sqlite:///twin.db]")
 
 
-def with_client(*, if_missing: IfMissing = "refuse") -> Callable[[Callback], Callback]:
-    """Adds --server and --db to a command, and hands it a client as its first argument."""
+def client_command(*, if_missing: IfMissing = "refuse") -> Callable[[Callback], click.Command]:
+    """Make a command with --server and --db, which is handed a client as its first argument."""
 
-    def decorate(command: Callback) -> Callback:
-        @click.option("--server", metavar="URL", help="A twin server; also TWIN_SERVER. Its token is TWIN_API_TOKEN.")
-        @click.option("--db", metavar="URL", help="A database; also TWIN_DATABASE_URL.  [default: sqlite:///twin.db]")
-        @functools.wraps(command)
+    def decorate(callback: Callback) -> click.Command:
+        @functools.wraps(callback)
         def connected(server: str | None, db: str | None, **arguments: Any) -> None:
             with _connect(server, db, if_missing) as client:
-                command(client, **arguments)
+                callback(client, **arguments)
 
-        return connected
+        command = click.command(callback.__name__.rstrip("_"))(connected)
+        command.params += _SERVER, _DB
+        return command
+
+    return decorate
+
+
+def scenario_command(*, required: bool = True) -> Callable[[Callback], click.Command]:
+    """Make a command that begins with SCENARIO, and is handed that scenario as its first argument."""
+
+    def decorate(callback: Callback) -> click.Command:
+        @functools.wraps(callback)
+        def found(client: Client, name: str | None, **arguments: Any) -> None:
+            callback(find(client, name), **arguments)
+
+        name = click.argument("name", metavar="SCENARIO" if required else "[SCENARIO]", required=required)
+        return client_command()(name(found))
 
     return decorate
 
 
 def find(client: Client, name: str | None) -> Scenario:
-    """With no name, the only scenario that there is."""
+    """The scenario with this name or id or, with none, the only one that is stored."""
     if name is not None:
         return client.scenario(name)
     stored = client.scenarios()
@@ -49,10 +65,10 @@ def find(client: Client, name: str | None) -> Scenario:
     return client.scenario(stored[0].id)
 
 
-def fork_command(view: ScenarioView, name: str | None, at: str | None) -> str:
-    """The start of a `twin fork` that looks where this command did."""
+def fork_line(view: ScenarioView, at: str | None) -> str:
+    """The start of a `twin fork` command line that looks where this command did."""
     given = click.get_current_context().params
-    words = ["twin", "fork", name or view.id, *(("--at", at) if at else ()), *["--simulate"] * view.recording]
+    words = ["twin", "fork", given["name"] or view.id, *(("--at", at) if at else ()), *["--simulate"] * view.recording]
     for flag in ("server", "db"):
         if given[flag] is not None:
             words += f"--{flag}", re.sub(r"(://[^:/@]*:).*@|(password=)[^&]*", _masked, given[flag])

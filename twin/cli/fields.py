@@ -19,7 +19,7 @@ _LISTS = {"add", "files", "remove"}
 
 
 def read_fields(words: Iterable[str]) -> dict[str, Any]:
-    """From `zone=a count=2 'labels={tier: web}'`. A value is YAML."""
+    """Read fields such as `zone=a count=2 'labels={tier: web}'`. A value is YAML."""
     fields: dict[str, Any] = {}
     for word in words:
         key, equals, text = word.partition("=")
@@ -35,7 +35,7 @@ def read_fields(words: Iterable[str]) -> dict[str, Any]:
 
 
 def read_event(words: Sequence[str]) -> Any:
-    """From an action and its fields, or from one YAML or JSON mapping."""
+    """Read an event from an action and its fields, or from one YAML or JSON mapping."""
     if len(words) == 1 and words[0].lstrip().startswith("{"):
         return _load(words[0], "event")
     if not words or "=" in words[0]:
@@ -53,7 +53,7 @@ def read_quoted_event(text: str) -> Any:
 
 
 def read_events_file(path: Path) -> list[Any]:
-    """A list of events, alone or under `events` or `timeline`. Their `files` are relative to this one."""
+    """Read a list of events, alone or under `events` or `timeline`. Their `files` are relative to this one."""
     raw = read_file(path)
     if isinstance(raw, dict):
         raw = [raw] if "action" in raw else raw.get("events", raw.get("timeline"))

@@ -45,7 +45,7 @@ def time_ms(option: str, value: str | None, start: str | None = None) -> int | N
 
 
 def prepare_files(*paths: Path | None, inputs: Sequence[Path] = ()) -> None:
-    """Makes their folders before the work begins, so that a mistyped path does not cost a long run."""
+    """Make the output files' folders before the work begins, so that a mistyped path costs no long run."""
     for path in filter(None, paths):
         if path.resolve() in map(Path.resolve, inputs):
             raise refusal(str(path), "is also an input, and would be overwritten")

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from twin.analysis.verdict.judge import judge
-from twin.cli.output.cells import show_advance
-from twin.cli.output.terminal import ShowProgress, progress
+from twin.cli.output.progress import ShowProgress, progress, show_advance
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
 from twin.engine.engine import Engine, Goal, Stop

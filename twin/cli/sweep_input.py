@@ -28,8 +28,8 @@ _SECTION = re.compile(
 )
 
 
-def read_subject(paths: Sequence[Path]) -> Parsed:
-    """One scenario file, or else any dumps and manifests as one cluster."""
+def read_cluster(paths: Sequence[Path]) -> Parsed:
+    """Read one scenario file, or else any dumps and manifests as one cluster."""
     limits = input_limits()
     sources = [Upload(name_of(path), sys.stdin.buffer.read()) if path == Path("-") else path for path in paths]
     for source in sources:

@@ -8,7 +8,6 @@ from typing import TypeVar
 import click
 
 from twin.cli import options
-from twin.cli.connection import named_scenario
 from twin.cli.output.terminal import warn
 from twin.client import Point
 from twin.kube.selectors import HOSTNAME, ZONE
@@ -22,13 +21,13 @@ def subject_options(command: options.Command) -> options.Command:
         click.option("-n", "--namespace", default="default", metavar="NAME", help="[default: default]"),
         click.option("-l", "--selector", metavar="LABELS", help="Pods with these labels, in place of a workload."),
         click.argument("workload", required=False),
-        named_scenario,
     ):
         command = decorate(command)
     return command
 
 
 def by_key(key: str | None, ask: Callable[[str], Answer]) -> tuple[str, Answer]:
+    """The key to count by, and the answer for it. By default it is the zone or, with no zones, the node."""
     for candidate in (ZONE, HOSTNAME) if key is None else (key,):
         answer = ask(candidate)
         points = [answer] if isinstance(answer, Point) else answer

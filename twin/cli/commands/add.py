@@ -7,21 +7,19 @@ from pathlib import Path
 import click
 
 from twin.cli import options
-from twin.cli.connection import named_scenario, with_client
-from twin.cli.output.cells import Clock
-from twin.cli.output.events import as_written, print_events
+from twin.cli.connection import scenario_command
+from twin.cli.output.cells import TimeFormat
+from twin.cli.output.events import event_json, print_events
 from twin.cli.output.terminal import print_json, warn
-from twin.client import Client
+from twin.client import Scenario
 
 
-@click.command()
-@named_scenario
+@scenario_command()
 @click.argument("words", nargs=-1, metavar="[ACTION [FIELD=VALUE]...]")
 @options.events_file
 @click.option("--at", metavar="TIME", help="For events that name no time.  [default: now]")
 @options.output()
-@with_client()
-def add(client: Client, name: str, words: tuple[str, ...], file: Path | None, at: str | None, output: str) -> None:
+def add(scenario: Scenario, words: tuple[str, ...], file: Path | None, at: str | None, output: str) -> None:
     """Add events to a scenario's timeline; the next advance plays them.
 
     Actions and fields are those of a scenario file, and a value is YAML.
@@ -40,11 +38,10 @@ def add(client: Client, name: str, words: tuple[str, ...], file: Path | None, at
     if bool(words) == (file is not None):
         raise click.UsageError("give either an action with its fields, or -f FILE")
     events = [read_event(words)] if file is None else read_events_file(file)
-    scenario = client.scenario(name)
     before = scenario.info()
     added = scenario.add_events({"at": at} | event if at and isinstance(event, dict) else event for event in events)
     warn(*(text for text in scenario.info().warnings if text not in before.warnings))
     if output == "json":
-        print_json({"items": list(map(as_written, added))})
+        print_json({"items": list(map(event_json, added))})
     else:
-        print_events(added, Clock(before.start))
+        print_events(added, TimeFormat(before.start))

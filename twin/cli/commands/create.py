@@ -7,16 +7,15 @@ from pathlib import Path
 import click
 
 from twin.cli import options
-from twin.cli.connection import with_client
+from twin.cli.connection import client_command
 from twin.cli.output.scenarios import print_created
 from twin.client import Client
 
 
-@click.command()
+@client_command(if_missing="create")
 @click.argument("file", type=options.INPUT)
 @click.option("--name", help="In place of the file's name.")
 @options.output("id")
-@with_client(if_missing="create")
 def create(client: Client, file: Path, name: str | None, output: str) -> None:
     """Store a scenario file. Nothing runs before the first `twin advance`.
 

@@ -8,42 +8,36 @@ import click
 
 from twin.analysis.wording import counted, listed
 from twin.cli import options
-from twin.cli.connection import named_scenario, with_client
-from twin.cli.output.cells import Clock, print_more
-from twin.cli.output.decisions import outcome_cell, pod_name, result_cell
+from twin.cli.connection import scenario_command
+from twin.cli.output.cells import TimeFormat, cut, print_more
+from twin.cli.output.decisions import decision_cells
 from twin.cli.output.terminal import Styled, heading, paragraph, print_json, say, table, warn
-from twin.client import Client, DecisionDetail
+from twin.client import DecisionDetail, Scenario
 
 MOST_NODES = 15
 
 
-@click.command()
-@named_scenario
+@scenario_command()
 @click.argument("seq", type=click.IntRange(0, 2**62))
-@click.option("--all", "whole", is_flag=True, help="Show every node, not only the best.")
+@click.option("--all", "show_all", is_flag=True, help="Show every node, not only the best.")
 @options.output()
-@with_client()
-def decision(client: Client, name: str, seq: int, whole: bool, output: str) -> None:
+def decision(scenario: Scenario, seq: int, show_all: bool, output: str) -> None:
     """Show one decision: each node's weighted score from each plugin, or why it was refused.
 
     \b
     Examples:
       twin decision drill 7              SEQ is from `twin decisions`
     """
-    scenario = client.scenario(name)
     detail = scenario.decision(seq)
     if not detail.matches_log:
         warn("the table was worked out again, and does not agree with what was logged at the time")
     if output == "json":
         print_json(detail)
         return
-    say(
-        Styled(pod_name(detail), "strong"),
-        f" at {Clock(scenario.info().start).phrase(detail.at)}: ",
-        outcome_cell(detail),
-    )
-    paragraph(result_cell(detail), "  ")
-    _print_scores(detail, whole)
+    pod, outcome, result = decision_cells(detail).values()
+    say(Styled(pod.text, "strong"), f" at {TimeFormat(scenario.info().start).phrase(detail.at)}: ", outcome)
+    paragraph(str(result.text), "  ")
+    _print_scores(detail, show_all)
     refused: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for node in detail.nodes:
         if not node.feasible:
@@ -52,24 +46,20 @@ def decision(client: Client, name: str, seq: int, whole: bool, output: str) -> N
         heading("Refused")
     for (plugin, reason), names in sorted(refused.items(), key=lambda group: -len(group[1])):
         paragraph(f"{plugin}: {reason}", "  ")
-        paragraph(listed(names, len(names) if whole else MOST_NODES), "    ", "faint")
+        paragraph(listed(names, len(names) if show_all else MOST_NODES), "    ", "faint")
 
 
-def _print_scores(detail: DecisionDetail, whole: bool) -> None:
+def _print_scores(detail: DecisionDetail, show_all: bool) -> None:
     ranked = sorted((n for n in detail.nodes if n.feasible), key=lambda n: (n.name != detail.node, -(n.total or 0)))
     if not ranked:
         return
-    shown = ranked if whole else ranked[:MOST_NODES]
-    plugins = list(dict.fromkeys(plugin for node in shown for plugin in node.scores or ()))
+    shown, others = cut(ranked, MOST_NODES, show_all)
+    plugins = dict.fromkeys(plugin for node in shown for plugin in node.scores or ())
     rows = (
-        [
-            Styled(node.name, "good" if node.name == detail.node else None),
-            "-" if node.total is None else node.total,
-            *((node.scores or {}).get(plugin, "-") for plugin in plugins),
-        ]
+        {"NODE": Styled(node.name, "good" if node.name == detail.node else None), "TOTAL": node.total}
+        | {plugin.removeprefix("NodeResources"): (node.scores or {}).get(plugin) for plugin in plugins}
         for node in shown
     )
     heading(f"Scores of {counted(len(ranked), 'feasible node')}")
-    table(["NODE", "TOTAL", *(plugin.removeprefix("NodeResources") for plugin in plugins)], rows, indent="  ")
-    if len(shown) < len(ranked):
-        print_more(f"{len(ranked) - len(shown)} more")
+    table(rows, indent=2)
+    print_more(len(others))

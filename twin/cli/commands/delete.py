@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import click
 
-from twin.cli.connection import with_client
+from twin.cli.connection import client_command
 from twin.cli.output.terminal import say
 from twin.client import Client
 
 
-@click.command()
+@client_command()
 @click.argument("names", nargs=-1, required=True, metavar="SCENARIO...")
-@with_client()
 def delete(client: Client, names: tuple[str, ...]) -> None:
     """Delete scenarios. Their forks stay whole.
 

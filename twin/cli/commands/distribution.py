@@ -4,25 +4,23 @@ from __future__ import annotations
 
 from typing import Any
 
-import click
-
 from twin.cli import options
-from twin.cli.connection import with_client
-from twin.cli.output.cells import Clock
+from twin.cli.connection import scenario_command
+from twin.cli.output.cells import TimeFormat
 from twin.cli.output.terminal import Styled, print_json, say, table
 from twin.cli.topology import by_key, subject_options
-from twin.client import Client
+from twin.client import Scenario
+from twin.kube.wording import and_more
 
 LONGEST_BAR = 40
 MOST_EMPTY_ROWS = 20
 
 
-@click.command()
+@scenario_command()
 @subject_options
 @options.at
 @options.output()
-@with_client()
-def distribution(client: Client, name: str, key: str | None, at: str | None, output: str, **subject: Any) -> None:
+def distribution(scenario: Scenario, key: str | None, at: str | None, output: str, **subject: Any) -> None:
     """Count a workload's pods in each zone, or by any other node label.
 
     \b
@@ -31,23 +29,21 @@ def distribution(client: Client, name: str, key: str | None, at: str | None, out
       twin distribution drill deploy/web --key kubernetes.io/hostname --at 5m
       twin distribution drill -n shop -l tier=front
     """
-    scenario = client.scenario(name)
     key, point = by_key(key, lambda key: scenario.distribution(**subject, key=key, at=at))
     if output == "json":
         print_json(point)
         return
     counts = point.domains | ({"(no label)": point.unlabelled} if point.unlabelled else {})
     empty = sum(not count for count in counts.values())
-    scale = min(1, LONGEST_BAR / max(1, *counts.values(), 1))
-    rows = (
-        [domain, count, Styled("#" * max(round(count * scale), bool(count)), "faint")]
+    scale = min(1, LONGEST_BAR / max([1, *counts.values()]))
+    table(
+        {Styled(key): domain, "PODS": count, "": Styled("#" * max(round(count * scale), bool(count)), "faint")}
         for domain, count in counts.items()
         if count or empty <= MOST_EMPTY_ROWS
     )
-    table([key, "PODS", ""], rows)
     if empty > MOST_EMPTY_ROWS:
-        say(Styled(f"... and {empty} more with none", "faint"))
+        say(Styled(f"... {and_more(empty)} with none", "faint"))
     say()
     states = f"{point.ready} Ready, {point.pending} Pending, {point.terminating} Terminating"
-    when = Clock(scenario.info().start).phrase(point.at)
+    when = TimeFormat(scenario.info().start).phrase(point.at)
     say(f"At {when}: {point.serving} of {point.desired} serving; {states}; skew {point.skew}.")

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import click
 
-from twin.cli.connection import named_scenario, with_client
+from twin.cli.connection import scenario_command
 from twin.cli.output.terminal import say
-from twin.client import Client
+from twin.client import Scenario
 
 
-@click.command()
-@named_scenario
+@scenario_command()
 @click.argument("words", nargs=-1, required=True, metavar="FIELD=VALUE...")
-@with_client()
-def expect(client: Client, name: str, words: tuple[str, ...]) -> None:
+def expect(scenario: Scenario, words: tuple[str, ...]) -> None:
     """Add an expectation to a scenario. The past is judged too.
 
     Fields are those of a scenario file, and a value is YAML.
@@ -25,7 +23,6 @@ def expect(client: Client, name: str, words: tuple[str, ...]) -> None:
     """
     from twin.cli.fields import read_fields
 
-    fields, scenario = read_fields(words), client.scenario(name)
-    scenario.expect(**fields)
+    scenario.expect(**read_fields(words))
     item = scenario.verdict().items[-1]
     say(f"{item.title}: {item.status}. {item.message}")

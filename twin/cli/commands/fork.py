@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from twin.cli import options
-from twin.cli.connection import named_scenario, with_client
+from twin.cli.connection import client_command
 from twin.cli.output.scenarios import print_created
 from twin.client import Client
 
 
-@click.command()
-@named_scenario
+@client_command()
+@click.argument("name", metavar="SCENARIO")
 @click.option("--at", metavar="TIME", help="The moment to start from.  [default: now]")
 @click.option("--name", "new_name", help="The fork's name.  [default: its parent's, with -fork]")
 @click.option("--event", "events", multiple=True, metavar="EVENT", help="An event to add, as in twin add. Repeatable.")
@@ -25,7 +25,6 @@ from twin.client import Client
 @options.seed("Go on with another seed.")
 @click.option("--simulate", is_flag=True, help="Leave a recording: only its causes go on, and the twin does the rest.")
 @options.output("id")
-@with_client()
 def fork(
     client: Client,
     name: str,

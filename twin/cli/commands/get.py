@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
 from twin.cli import options
-from twin.cli.connection import find, only_scenario, with_client
-from twin.cli.output.cells import Clock, duration, out_of, unless_zero
-from twin.cli.output.events import as_written, print_events
-from twin.cli.output.listings import Columns, print_listing
-from twin.cli.output.terminal import Styled, note, print_json
+from twin.cli.connection import client_command, find
+from twin.cli.output.cells import TimeFormat, bad_unless_zero, duration, out_of
+from twin.cli.output.events import event_json, print_events
+from twin.cli.output.terminal import Row, Styled, note, print_json, print_listing
 from twin.client import Client, NodeView, PodView, TimelineEvent, WorkloadRow
 from twin.client.calls import given
 from twin.kube.faults import refusal
 from twin.kube.selectors import ZONE, parse_selector
+from twin.kube.taints import Taint
 
 _SHORT_NAMES = {
     "pods": "po",
@@ -42,9 +43,9 @@ class _Kind(click.Choice[str]):
         return super().convert(spellings.get(str(value).lower(), value), param, ctx)
 
 
-@click.command()
+@client_command()
 @click.argument("kind", type=_Kind(list(_SHORT_NAMES)), metavar="pods|nodes|workloads|events")
-@only_scenario
+@click.argument("name", metavar="[SCENARIO]", required=False)
 @options.at
 @click.option("-n", "--namespace", metavar="NAME", help="[default: default]")
 @click.option("-A", "--all-namespaces", "everywhere", is_flag=True, help="Look in every namespace.")
@@ -52,7 +53,6 @@ class _Kind(click.Choice[str]):
 @click.option("--workload", metavar="KIND/NAME", help="Only this workload's pods.")
 @click.option("--node", metavar="NAME", help="Only the pods on this node.")
 @options.output("wide")
-@with_client()
 def get(client: Client, kind: str, name: str | None, everywhere: bool, output: str, **filters: str | None) -> None:
     """List a scenario's pods, nodes, workloads or events, now or at any past time.
 
@@ -71,33 +71,36 @@ def get(client: Client, kind: str, name: str | None, everywhere: bool, output: s
     scenario = find(client, name)
     view, at = scenario.info(), filters["at"]
     if kind == "events":
-        _print_events(scenario.events(), Clock(view.start), output)
+        _print_events(scenario.events(), TimeFormat(view.start), output)
         return
     namespace = None if everywhere or kind == "nodes" else filters["namespace"] or "default"
     selected = _label_filter(filters["selector"])
     nothing = f'No {kind} found in namespace "{namespace}"; -A looks in all.' if namespace else f"No {kind} found."
-    columns: Columns = {"NAMESPACE": lambda item: item.namespace} if everywhere else {}
+    omit, narrow = [] if everywhere else ["NAMESPACE"], output != "wide"
+    show = partial(print_listing, output=output, nothing=nothing)
     if kind == "nodes":
-        print_listing(selected(scenario.nodes(at=at)), _NODE_COLUMNS, output, nothing)
+        nodes = selected(scenario.nodes(at=at))
+        show(nodes, map(_node_row, nodes), omit=["TAINTS"] * narrow)
     elif kind == "pods":
         pods = selected(scenario.pods(filters["workload"], at=at, namespace=namespace, node=filters["node"]))
-        zones = {node.name: _zone(node) for node in scenario.nodes(at=at)} if output == "wide" else {}
+        zones = {} if narrow else {node.name: node.labels.get(ZONE) for node in scenario.nodes(at=at)}
         at_ms = options.time_ms("--at", at, view.start)
-        print_listing(pods, columns | _pod_columns(view.now if at_ms is None else at_ms / 1000, zones), output, nothing)
+        row = partial(_pod_row, view.now if at_ms is None else at_ms / 1000, zones)
+        show(pods, map(row, pods), omit=omit + ["ZONE", "WORKLOAD", "MESSAGE"] * narrow)
     else:
         prefix = "" if kind == "workloads" else f"{kind.removesuffix('s')}/"
-        rows = [row for row in scenario.workloads(at=at, namespace=namespace) if row.workload.startswith(prefix)]
-        print_listing(rows, columns | _WORKLOAD_COLUMNS, output, nothing)
+        workloads = [w for w in scenario.workloads(at=at, namespace=namespace) if w.workload.startswith(prefix)]
+        show(workloads, map(_workload_row, workloads), omit=omit + ["ROLLED OUT"] * narrow)
     if not view.now and not view.decisions:
         note("Nothing has run yet; `twin advance` places the pods.")
 
 
-def _print_events(events: list[TimelineEvent], clock: Clock, output: str) -> None:
+def _print_events(events: list[TimelineEvent], times: TimeFormat, output: str) -> None:
     if output == "json":
-        print_json({"items": list(map(as_written, events))})
+        print_json({"items": list(map(event_json, events))})
         return
     if shown := [event for event in events if output == "wide" or event.action != "observe"]:
-        print_events(shown, clock, wide=output == "wide")
+        print_events(shown, times, wide=output == "wide")
     if len(shown) < len(events):
         note(f"{len(events) - len(shown)} recorded changes are left out; -o wide shows them.")
     elif not events:
@@ -112,15 +115,16 @@ def _label_filter(text: str | None) -> Callable[[list[Any]], list[Any]]:
     return lambda items: [item for item in items if selector is None or selector.matches(item.labels)]
 
 
-def _pod_columns(now: float, zones: dict[str, str]) -> Columns:
+def _pod_row(now: float, zones: dict[str, str | None], pod: PodView) -> Row:
     return {
-        "NAME": lambda pod: pod.name,
-        "STATUS": _pod_status,
-        "NODE": lambda pod: pod.node or (f"(nominated: {pod.nominated_node})" if pod.nominated_node else "-"),
-        "+ZONE": lambda pod: zones.get(pod.node, "-"),
-        "AGE": lambda pod: duration(int(now - pod.created_at)),
-        "+WORKLOAD": lambda pod: pod.workload,
-        "+MESSAGE": lambda pod: pod.message or "-",
+        "NAMESPACE": pod.namespace,
+        "NAME": pod.name,
+        "STATUS": _pod_status(pod),
+        "NODE": pod.node or (pod.nominated_node and f"(nominated: {pod.nominated_node})"),
+        "ZONE": zones.get(pod.node or ""),
+        "AGE": duration(int(now - pod.created_at)),
+        "WORKLOAD": pod.workload,
+        "MESSAGE": pod.message or None,
     }
 
 
@@ -131,46 +135,28 @@ def _pod_status(pod: PodView) -> Styled:
         return Styled("Pending", "bad")
     if not pod.ready:
         return Styled("NotReady", "caution")
-    return Styled("Ready", None) if pod.serving else Styled("Ready,NodeDown", "bad")
+    return Styled("Ready") if pod.serving else Styled("Ready,NodeDown", "bad")
 
 
-def _node_status(node: NodeView) -> Styled:
+def _node_row(node: NodeView) -> Row:
     words = ["Ready" if node.ready else "NotReady", "Down" * node.failed, "SchedulingDisabled" * node.unschedulable]
-    text = ",".join(filter(None, words))
-    return Styled(text, None if text == "Ready" else "bad" if node.failed or not node.ready else "caution")
+    status = ",".join(filter(None, words))
+    return {
+        "NAME": node.name,
+        "STATUS": Styled(status, None if status == "Ready" else "bad" if node.failed or not node.ready else "caution"),
+        "ZONE": node.labels.get(ZONE),
+        **{r.upper(): f"{node.requested.get(r, 0)}/{node.allocatable.get(r, 0)}" for r in ("pods", "cpu", "memory")},
+        "TAINTS": ",".join(str(Taint(key=t.key, value=t.value, effect=t.effect)) for t in node.taints) or None,
+    }
 
 
-def _zone(node: NodeView) -> str:
-    return node.labels.get(ZONE, "-")
-
-
-def _use(resource: str) -> Callable[[NodeView], str]:
-    return lambda node: f"{node.requested.get(resource, 0)}/{node.allocatable.get(resource, 0)}"
-
-
-def _taints(node: NodeView) -> str:
-    return ",".join(f"{t.key}{'=' * bool(t.value)}{t.value}:{t.effect}" for t in node.taints) or "-"
-
-
-def _rolled_out(row: WorkloadRow) -> str:
-    return "yes" if row.rolled_out else "no"
-
-
-_NODE_COLUMNS: Columns = {
-    "NAME": lambda node: node.name,
-    "STATUS": _node_status,
-    "ZONE": _zone,
-    "PODS": _use("pods"),
-    "CPU": _use("cpu"),
-    "MEMORY": _use("memory"),
-    "+TAINTS": _taints,
-}
-
-_WORKLOAD_COLUMNS: Columns = {
-    "WORKLOAD": lambda row: row.workload,
-    "READY": lambda row: out_of(row.ready, row.desired),
-    "SERVING": lambda row: out_of(row.serving, row.desired),
-    "UP-TO-DATE": lambda row: row.updated,
-    "PENDING": lambda row: unless_zero(row.pending),
-    "+ROLLED OUT": _rolled_out,
-}
+def _workload_row(row: WorkloadRow) -> Row:
+    return {
+        "NAMESPACE": row.namespace,
+        "WORKLOAD": row.workload,
+        "READY": out_of(row.ready, row.desired),
+        "SERVING": out_of(row.serving, row.desired),
+        "UP-TO-DATE": row.updated,
+        "PENDING": bad_unless_zero(row.pending),
+        "ROLLED OUT": "yes" if row.rolled_out else "no",
+    }

@@ -13,6 +13,7 @@ import click
 import msgspec
 
 from twin.cli.output import terminal
+from twin.cli.output.progress import progress
 from twin.kube.shared import Json
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def import_(
     from twin.scenario.parsing.scenario import parse_scenario
 
     _check_arguments(paths, output, context)
-    with terminal.progress("Importing") as show:
+    with progress("Importing") as show:
         content = _read(paths, context)
         show(0, None, "working out the scenario")
         name = name or (output.stem if output.suffix else "imported")

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import time
 
-import click
-
 from twin.cli import options
-from twin.cli.connection import with_client
+from twin.cli.connection import client_command
 from twin.cli.output.cells import duration
-from twin.cli.output.listings import Columns, print_listing
-from twin.cli.output.terminal import table
+from twin.cli.output.terminal import grid, print_listing
 from twin.client import Client, ScenarioView
 from twin.scenario.times import format_duration, parse_timestamp
 
 
-@click.command("list")
+@client_command(if_missing="empty")
 @options.output("wide", "id")
-@with_client(if_missing="empty")
 def list_(client: Client, output: str) -> None:
     """List stored scenarios, newest first.
 
@@ -29,21 +25,25 @@ def list_(client: Client, output: str) -> None:
     views = client.scenarios()
     names = {view.id: view.name for view in views}
     if output == "id":
-        table((), ([view.id] for view in views))
+        grid([view.id] for view in views)
         return
-    columns: Columns = {
-        "ID": lambda view: view.id,
-        "NAME": lambda view: view.name,
-        "NOW": lambda view: duration(view.now) + (" (advancing)" if view.progress else ""),
-        "EVENTS": lambda view: view.events,
-        "DECISIONS": lambda view: view.decisions,
-        "AGE": _age,
-        "+SEED": lambda view: view.seed,
-        "+START": lambda view: view.start or "-",
-        "+RECORDING": lambda view: "yes" if view.recording else "no",
-        "FORK OF": lambda v: f"{names.get(v.parent, v.parent)} at {duration(v.forked_at)}" if v.parent else "-",
-    }
-    print_listing(views, columns, output, "No scenarios found.")
+    rows = (
+        {
+            "ID": view.id,
+            "NAME": view.name,
+            "NOW": duration(view.now) + (" (advancing)" if view.progress else ""),
+            "EVENTS": view.events,
+            "DECISIONS": view.decisions,
+            "AGE": _age(view),
+            "SEED": view.seed,
+            "START": view.start,
+            "RECORDING": "yes" if view.recording else "no",
+            "FORK OF": view.parent and f"{names.get(view.parent, view.parent)} at {duration(view.forked_at or 0)}",
+        }
+        for view in views
+    )
+    omit = () if output == "wide" else ("SEED", "START", "RECORDING")
+    print_listing(views, rows, output, "No scenarios found.", omit=omit)
 
 
 def _age(view: ScenarioView) -> str:

@@ -90,7 +90,7 @@ def _copy(recorder: Recorder, file: BufferedIOBase, wait_s: float) -> int:
 
 @contextmanager
 def _stop_signal() -> Iterator[threading.Event]:
-    """A signal only asks to stop, so that no line is cut short."""
+    """A flag that SIGINT and SIGTERM set. They only ask to stop, so that no line is cut short."""
     stop, numbers = threading.Event(), [signal.SIGINT, signal.SIGTERM]
     handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
     try:

@@ -7,16 +7,14 @@ from pathlib import Path
 import click
 
 from twin.cli import options
-from twin.cli.connection import find, only_scenario, with_client
+from twin.cli.connection import scenario_command
 from twin.cli.output.terminal import say
-from twin.client import Client
+from twin.client import Scenario
 
 
-@click.command()
-@only_scenario
+@scenario_command(required=False)
 @click.option("-o", "--output", type=options.FILE, default="report.html", metavar="FILE", help="[default: report.html]")
-@with_client()
-def report(client: Client, name: str | None, output: Path) -> None:
+def report(scenario: Scenario, output: Path) -> None:
     """Write a stored scenario's report: one HTML file that opens offline, to attach to a postmortem.
 
     \b
@@ -24,5 +22,5 @@ def report(client: Client, name: str | None, output: Path) -> None:
       twin report drill -o drill.html
     """
     options.prepare_files(output)
-    output.write_text(find(client, name).report(), "utf-8")
+    output.write_text(scenario.report(), "utf-8")
     say(f"Wrote {output}.")

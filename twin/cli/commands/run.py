@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from twin.cli import FAILED, options
+from twin.cli.output.terminal import note, warn
 
 
 @click.command()
@@ -19,7 +20,7 @@ from twin.cli import FAILED, options
 @options.report
 @click.option("--fixes", is_flag=True, help="Try small changes on forks, and list those that would help.")
 @click.option("--key", metavar="LABEL", help="The node label to count pods by.  [default: the zone]")
-@click.option("--all", "whole", is_flag=True, help="Leave nothing out of a long timeline or table.")
+@click.option("--all", "show_all", is_flag=True, help="Leave nothing out of a long timeline or table.")
 def run(
     file: Path,
     until: str | None,
@@ -30,7 +31,7 @@ def run(
     report: Path | None,
     fixes: bool,
     key: str | None,
-    whole: bool,
+    show_all: bool,
 ) -> None:
     """Play a scenario file (YAML or JSON; - is standard input) and give its verdict. It needs no server.
 
@@ -45,7 +46,6 @@ def run(
       twin run drill.yaml --db sqlite:///twin.db       then: twin get pods drill --at 5m
     """
     from twin.cli.output.run import print_as_json, print_for_people, write_files
-    from twin.cli.output.terminal import note, warn
     from twin.cli.play import play, reseeded
     from twin.client.inputs import load_scenario
 
@@ -58,7 +58,7 @@ def run(
         if output == "json":
             print_as_json(played, fixes=fixes)
         else:
-            print_for_people(played, key, fixes=fixes, whole=whole)
+            print_for_people(played, key, fixes=fixes, show_all=show_all)
     if played.stored_as:
         note(f"Stored as {played.stored_as}.")
     if not played.verdict.passed:

@@ -5,18 +5,16 @@ from __future__ import annotations
 import click
 
 from twin.cli import options
-from twin.cli.connection import find, only_scenario, with_client
+from twin.cli.connection import scenario_command
+from twin.cli.output.summary import print_summary
 from twin.cli.output.terminal import note, print_json
-from twin.cli.output.workloads import print_summary
-from twin.client import Client
+from twin.client import Scenario
 
 
-@click.command()
-@only_scenario
+@scenario_command(required=False)
 @click.option("-n", "--namespace", metavar="NAME", help="Only this namespace.")
 @options.output()
-@with_client()
-def summary(client: Client, name: str | None, namespace: str | None, output: str) -> None:
+def summary(scenario: Scenario, namespace: str | None, output: str) -> None:
     """Show how each workload fared from the first event on, the worst first.
 
     LOWEST is the fewest pods that served, and SHORT FOR the longest stretch with fewer than desired.
@@ -25,10 +23,10 @@ def summary(client: Client, name: str | None, namespace: str | None, output: str
     Examples:
       twin summary drill
     """
-    rows = [row for row in find(client, name).summary() if namespace in (None, row.namespace)]
+    rows = [row for row in scenario.summary() if namespace in (None, row.namespace)]
     if output == "json":
         print_json({"items": rows})
     elif rows:
-        print_summary(rows, whole=True)
+        print_summary(rows, show_all=True)
     else:
         note("No workloads found.")

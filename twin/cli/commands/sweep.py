@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from twin.cli import FAILED, options
+from twin.cli.output.terminal import print_json, warn
 
 # Each process holds a cluster of its own.
 MOST_DEFAULT_WORKERS = 8
@@ -33,7 +34,7 @@ MOST_DEFAULT_WORKERS = 8
 @options.junit
 @options.report
 @click.option("--save", type=options.FILE, metavar="FILE", help="Write the worst run as a scenario, for twin run.")
-@click.option("--all", "whole", is_flag=True, help="Leave nothing out of a long table.")
+@click.option("--all", "show_all", is_flag=True, help="Leave nothing out of a long table.")
 def sweep(
     paths: tuple[Path, ...],
     fail: str,
@@ -49,7 +50,7 @@ def sweep(
     junit: Path | None,
     report: Path | None,
     save: Path | None,
-    whole: bool,
+    show_all: bool,
 ) -> None:
     """Lose each zone, node or pool in turn, and see what does not survive.
 
@@ -64,16 +65,16 @@ def sweep(
       twin sweep drill.yaml --for 15m --seeds 20 --junit sweep.xml
       twin sweep dump.json --save worst.yaml           then: twin run worst.yaml --fixes
     """
+    from twin.cli.output.progress import progress
     from twin.cli.output.sweep import print_sweep, write_files
-    from twin.cli.output.terminal import print_json, progress, warn
     from twin.cli.play import reseeded
-    from twin.cli.sweep_input import read_subject
+    from twin.cli.sweep_input import read_cluster
     from twin.experiments.sweeps import sweep as sweeps
 
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both")
     options.prepare_files(junit, report, save, inputs=paths)
-    parsed = reseeded(read_subject(paths), seed)
+    parsed = reseeded(read_cluster(paths), seed)
     if save and parsed.scenario.recording:
         raise click.UsageError("--save cannot write a run that leaves a recording; import it with --causes-only")
     plan = sweeps.Plan(
@@ -99,13 +100,13 @@ def sweep(
     else:
         worst = result.failures[0]
         flags = {"fail": fail, "at": at, "for": for_, "delete-after": delete_after}
-        again = _command(paths, flags | {"only": worst.failure, "seed": str(worst.worst_seed)})
-        print_sweep(parsed.scenario.name, result, again, whole=whole)
+        again = _command_line(paths, flags | {"only": worst.failure, "seed": str(worst.worst_seed)})
+        print_sweep(parsed.scenario.name, result, again, show_all=show_all)
     if not result.passed:
         raise click.exceptions.Exit(FAILED)
 
 
-def _command(paths: tuple[Path, ...], flags: dict[str, str | None]) -> str:
+def _command_line(paths: tuple[Path, ...], flags: dict[str, str | None]) -> str:
     names = (f"./{path}" if path.as_posix().startswith("-") and path != Path("-") else str(path) for path in paths)
     words = (word for flag, value in flags.items() if value is not None for word in (f"--{flag}", value))
     piped = not all(path.is_file() or path.is_dir() for path in paths)

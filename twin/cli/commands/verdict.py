@@ -7,20 +7,18 @@ from pathlib import Path
 import click
 
 from twin.cli import FAILED, options
-from twin.cli.connection import find, fork_command, only_scenario, with_client
-from twin.cli.output.cells import Clock, duration
+from twin.cli.connection import fork_line, scenario_command
+from twin.cli.output.cells import TimeFormat, duration
 from twin.cli.output.terminal import Styled, heading, print_json, say, warn
 from twin.cli.output.verdicts import print_fixes, print_outcome, print_verdict
-from twin.client import Client
+from twin.client import Scenario
 
 
-@click.command()
-@only_scenario
+@scenario_command(required=False)
 @click.option("--fixes", is_flag=True, help="Try small changes on forks for each expectation that failed.")
 @options.junit
 @options.output()
-@with_client()
-def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, output: str) -> None:
+def verdict(scenario: Scenario, fixes: bool, junit: Path | None, output: str) -> None:
     """Judge a stored scenario as far as it has run. The exit status is 0 if it has passed, and 1 if not.
 
     \b
@@ -29,7 +27,6 @@ def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, o
       twin verdict drill --fixes --junit drill.xml
     """
     options.prepare_files(junit)
-    scenario = find(client, name)
     view, result = scenario.info(), scenario.verdict()
     warn(*result.warnings)
     if junit:
@@ -41,11 +38,11 @@ def verdict(client: Client, name: str | None, fixes: bool, junit: Path | None, o
         found = [{"for": item.title, "fixes": each.fixes, "notes": each.notes} for item, each in tried]
         print_json(result, **({"fixes": found} if fixes else {}))
     else:
-        say(Styled(view.name, "strong"), f" at {Clock(view.start).phrase(view.now)}")
-        print_verdict(result, whole=True)
+        say(Styled(view.name, "strong"), f" at {TimeFormat(view.start).phrase(view.now)}")
+        print_verdict(result, show_all=True)
         for item, remedies in tried:
             heading(f"Fixes tried for {item.title}")
-            print_fixes(remedies.fixes, remedies.notes, fork_command(view, name, duration(remedies.at)))
+            print_fixes(remedies.fixes, remedies.notes, fork_line(view, duration(remedies.at)))
         print_outcome(result.passed, result.message)
     if not result.passed:
         raise click.exceptions.Exit(FAILED)

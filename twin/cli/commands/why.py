@@ -5,22 +5,20 @@ from __future__ import annotations
 import click
 
 from twin.cli import options
-from twin.cli.connection import fork_command, named_scenario, with_client
-from twin.cli.output.cells import Clock
-from twin.cli.output.terminal import Styled, heading, print_json, say, table
+from twin.cli.connection import fork_line, scenario_command
+from twin.cli.output.cells import TimeFormat
+from twin.cli.output.terminal import Styled, grid, heading, print_json, say
 from twin.cli.output.verdicts import print_fixes
-from twin.client import Client, NotFound, Scenario
+from twin.client import NotFound, Scenario
 
 
-@click.command()
-@named_scenario
+@scenario_command()
 @click.argument("pod", metavar="POD|WORKLOAD")
 @click.option("-n", "--namespace", default="default", metavar="NAME", help="[default: default]")
 @options.at
 @click.option("--no-fixes", is_flag=True, help="Only the causes; trying fixes simulates a fork for each.")
 @options.output()
-@with_client()
-def why(client: Client, name: str, pod: str, namespace: str, at: str | None, no_fixes: bool, output: str) -> None:
+def why(scenario: Scenario, pod: str, namespace: str, at: str | None, no_fixes: bool, output: str) -> None:
     """Tell how a pod came to be as it is and, if it is Pending, which changes would help.
 
     Only changes that worked on a fork are offered. For a workload, it picks the pod that is worst off.
@@ -30,7 +28,6 @@ def why(client: Client, name: str, pod: str, namespace: str, at: str | None, no_
       twin why drill deploy/web
       twin why drill web-5d4f9c7b6-x2x9q --at 7m
     """
-    scenario = client.scenario(name)
     pod = pod.removeprefix("pod/")
     if "/" in pod:
         pod = _worst_off(scenario, pod, namespace, at)
@@ -39,13 +36,13 @@ def why(client: Client, name: str, pod: str, namespace: str, at: str | None, no_
         print_json(answer)
         return
     view = scenario.info()
-    clock = Clock(view.start)
+    times = TimeFormat(view.start)
     say(Styled(pod, "strong"))
-    causes = ([*clock.cells(c.at), Styled(c.what, "strong" if c.event else None)] for c in answer.causes)
-    table((), causes, indent="  ", wrap=True)
+    causes = ([*times.cells(c.at).values(), Styled(c.what, "strong" if c.event else None)] for c in answer.causes)
+    grid(causes, indent=2, wrap=True)
     if answer.fixes or answer.notes:
         heading("Fixes that worked on a fork" if answer.fixes else "Fixes")
-        print_fixes(answer.fixes, answer.notes, fork_command(view, name, at))
+        print_fixes(answer.fixes, answer.notes, fork_line(view, at))
 
 
 def _worst_off(scenario: Scenario, workload: str, namespace: str, at: str | None) -> str:

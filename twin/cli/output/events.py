@@ -6,15 +6,16 @@ from typing import Any
 
 import msgspec
 
-from twin.cli.output.cells import Clock, duration
+from twin.cli.output.cells import TimeFormat, duration
 from twin.cli.output.terminal import Style, Styled, table
 from twin.client import InvalidInput, TimelineEvent
+from twin.kube.wording import listed
 
 _STYLES: dict[str, Style] = {"failed": "bad", "running": "caution", "waiting": "faint"}
 
 
-def as_written(event: TimelineEvent) -> dict[str, Any]:
-    """As the API gives it."""
+def event_json(event: TimelineEvent) -> dict[str, Any]:
+    """An event as the API gives it, with its action's fields beside its status."""
     flat: dict[str, Any] = msgspec.to_builtins(event)
     own = flat.pop("fields")
     return {"id": event.id, "at": event.at, "action": event.action, **own, **flat}
@@ -32,19 +33,16 @@ def describe(event: TimelineEvent) -> str:
         return event.action  # from a newer server
 
 
-def print_events(events: list[TimelineEvent], clock: Clock, *, wide: bool = False) -> None:
+def print_events(events: list[TimelineEvent], times: TimeFormat, *, wide: bool = False) -> None:
     rows = (
-        [
-            *clock.cells(event.at),
-            event.id,
-            Styled(event.status, _STYLES.get(event.status)),
-            *([_took(event), event.note or "-"] if wide else []),
-            ": ".join(filter(None, (describe(event), event.reason or "; ".join(event.blocked_by[:3])))),
-        ]
+        {
+            **times.cells(event.at),
+            "ID": event.id,
+            "STATUS": Styled(event.status, _STYLES.get(event.status)),
+            "TOOK": None if event.finished_at is None else duration(event.finished_at - event.at),
+            "NOTE": event.note or None,
+            "EVENT": ": ".join(filter(None, (describe(event), event.reason or listed(event.blocked_by)))),
+        }
         for event in events
     )
-    table([*clock.header, "ID", "STATUS", *(["TOOK", "NOTE"] if wide else []), "EVENT"], rows, wrap=True)
-
-
-def _took(event: TimelineEvent) -> str:
-    return "-" if event.finished_at is None else duration(event.finished_at - event.at)
+    table(rows, omit=() if wide else ("TOOK", "NOTE"), wrap=True)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from twin.analysis.tally import Subject
 from twin.analysis.wording import counted
-from twin.cli.output.cells import Clock
+from twin.cli.output.cells import TimeFormat
 from twin.cli.output.terminal import Styled, heading, print_json, say
-from twin.cli.output.timeline import print_story
+from twin.cli.output.timeline import print_timeline
 from twin.cli.output.verdicts import print_fixes, print_outcome, print_verdict
-from twin.cli.output.workloads import domain_key, print_pending, print_standing, workloads_as_json
+from twin.cli.output.workloads import domain_key, print_pending, print_workloads, workloads_as_json
 from twin.cli.play import Played
 from twin.results.drills import Fix
 from twin.scenario.times import seconds
@@ -45,19 +45,19 @@ def print_as_json(played: Played, *, fixes: bool) -> None:
     print_json(result)
 
 
-def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: bool) -> None:
+def print_for_people(played: Played, key: str | None, *, fixes: bool, show_all: bool) -> None:
     scenario, history, cluster = played.scenario, played.history, played.cluster
-    clock, decisions = Clock(scenario.start), history.decisions()
+    times, decisions = TimeFormat(scenario.start), history.decisions()
     key = domain_key(cluster, key)
     sizes = counted(len(cluster.nodes), "node"), counted(len(cluster.pods), "pod"), counted(len(decisions), "decision")
     say(Styled(scenario.name, "strong"), f": {', '.join(sizes)}, seed {scenario.seed}")
-    print_story(history, played.events, decisions, clock, whole=whole)
-    print_standing(history, key, clock, eventful=bool(played.events), whole=whole)
-    print_pending(cluster, whole=whole)
+    print_timeline(history, played.events, decisions, times, show_all=show_all)
+    print_workloads(history, key, times, eventful=bool(played.events), show_all=show_all)
+    print_pending(cluster, show_all=show_all)
     if judged := [decision.agrees for decision in decisions if decision.agrees is not None]:
         heading("Agreement")
         say(f"  The twin ranks the real node first in {sum(judged)} of {counted(len(judged), 'recorded placement')}.")
-    print_verdict(played.verdict, whole=whole)
+    print_verdict(played.verdict, show_all=show_all)
     for title, found, notes in _searches(played) if fixes else ():
         heading(f"Fixes tried for {title}")
         print_fixes(found, notes)
@@ -67,7 +67,7 @@ def print_for_people(played: Played, key: str | None, *, fixes: bool, whole: boo
 
 
 def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
-    """For the first few failed expectations or, if there is none, workloads with a Pending pod."""
+    """Search for fixes to the first few failed expectations or, if there is none, workloads with a Pending pod."""
     from twin.experiments.fixes.expectations import fix_expectation
     from twin.experiments.why import explain_pod
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twin.cli.output.cells import Clock
+from twin.cli.output.cells import TimeFormat
 from twin.cli.output.terminal import note, print_json, say, warn
 from twin.client import Scenario
 
@@ -15,6 +15,6 @@ def print_created(scenario: Scenario, output: str, known: list[str] | None = Non
     elif output == "id":
         say(view.id)
     else:
-        say(f"Created {view.name} ({view.id}) at {Clock(view.start).phrase(view.now)}.")
+        say(f"Created {view.name} ({view.id}) at {TimeFormat(view.start).phrase(view.now)}.")
     if view.recording and view.parent:
         note("It is still a recording, in which nothing is simulated; --simulate leaves it.")

@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from twin.analysis.wording import counted, listed
-from twin.cli.output.cells import print_more, recovery
-from twin.cli.output.terminal import Styled, heading, paragraph, say, table
-from twin.cli.output.verdicts import print_assumptions, print_outcome
-from twin.cli.output.workloads import MOST_WORKLOADS, print_summary
+from twin.cli.output.cells import cut, print_more, short_for
+from twin.cli.output.summary import MOST_WORKLOADS, print_summary
+from twin.cli.output.terminal import Row, Styled, heading, paragraph, say, table
+from twin.cli.output.verdicts import MARKS, print_assumptions, print_outcome
 from twin.experiments.sweeps.failures import with_nodes
 from twin.experiments.sweeps.run import label_of, must_survive
 from twin.kube.manifests.yaml import dump_yaml
@@ -54,30 +54,28 @@ def _as_scenario(scenario: Scenario, run: SweepRun) -> dict[str, Any]:
     return wire | {"seed": run.seed, "timeline": timeline, "expect": wire.get("expect") or comes_back}
 
 
-def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
+def print_sweep(name: str, result: Sweep, again: str, *, show_all: bool) -> None:
     failures, worst = result.failures, _worst_run(result)
     say(Styled(name, "strong"), f": {counted(len(failures), 'outage')}, under {counted(failures[0].seeds, 'seed')}")
     heading("Outages, worst first")
-    shown = failures if whole else failures[:MOST_FAILURES]
-    table(("LOST", "SEEDS FAILED", "SHORT FOR", "LEFT SHORT", "FELL TO ZERO"), map(_row, shown), indent="  ")
-    if rest := failures[len(shown) :]:
-        print_more(f"{len(rest)} more, of which {sum(bool(each.failed_seeds) for each in rest) or 'none'} failed")
-    _print_victims(result.runs, whole)
+    shown, others = cut(failures, MOST_FAILURES, show_all)
+    table(map(_failure_row, shown), indent=2)
+    print_more(len(others), remark=f", of which {sum(bool(each.failed_seeds) for each in others) or 'none'} failed")
+    _print_left_short(result.runs, show_all)
     heading(f"Worst run: {worst.failure}, seed {worst.seed}")
     hurt = [row for row in worst.workloads if row.recovered_after != 0]
     # Daemon pods and static pods are lost with their node, whatever one does.
-    telling = [row for row in hurt if whole or must_survive(row.workload)] or hurt
-    print_summary(telling, whole=whole, indent="  ")
-    if len(telling) < len(hurt):
-        print_more(f"{len(hurt) - len(telling)} of other kinds")
+    telling = [row for row in hurt if show_all or must_survive(row.workload)] or hurt
+    print_summary(telling, show_all=show_all, indent=2)
+    print_more(len(hurt) - len(telling), remark=" of other kinds")
     if not hurt:
         say("  No workload was ever short of pods.")
     if worst.reasons:
         say()
-    for reason in worst.reasons if whole else worst.reasons[:MOST_REASONS]:
-        paragraph(reason, Styled("  FAILED ", "bad"))
-    if not whole and len(worst.reasons) > MOST_REASONS:
-        print_more(f"{len(worst.reasons) - MOST_REASONS} more")
+    reasons, more = cut(worst.reasons, MOST_REASONS, show_all)
+    for reason in reasons:
+        paragraph(reason, MARKS["failed"])
+    print_more(len(more))
     if len(result.runs) > 1:
         heading("To play it again")
         say(f"  {again}")
@@ -86,31 +84,34 @@ def print_sweep(name: str, result: Sweep, again: str, *, whole: bool) -> None:
     print_outcome(result.passed, f"{failed} of {total} failed." if failed else f"{len(result.runs)} of {total} passed.")
 
 
-def _print_victims(runs: list[SweepRun], whole: bool) -> None:
-    """The worst run need not hit every workload that some run does."""
+def _print_left_short(runs: list[SweepRun], show_all: bool) -> None:
+    """Print the workloads that any run left short: the worst run need not hit them all."""
     hits: defaultdict[str, list[str]] = defaultdict(list)
     for run in runs:
         for row in run.workloads:
             if must_survive(row.workload) and row.serving < row.desired:
                 hits[label_of(row)].append(run.failure)
     ranked = sorted(hits.items(), key=lambda hit: (-len(hit[1]), hit[0]))
-    shown = ranked if whole else ranked[:MOST_WORKLOADS]
+    shown, others = cut(ranked, MOST_WORKLOADS, show_all)
     if len(ranked) > 1 and len(runs) > 1:
         heading("Left short")
-        rows = ([name, f"{len(lost)}/{len(runs)}", listed(dict.fromkeys(lost))] for name, lost in shown)
-        table(("WORKLOAD", "RUNS", "WHEN LOSING"), rows, indent="  ")
-        if len(shown) < len(ranked):
-            print_more(f"{len(ranked) - len(shown)} more")
+        rows = (
+            {"WORKLOAD": name, "RUNS": f"{len(lost)}/{len(runs)}", "WHEN LOSING": listed(dict.fromkeys(lost))}
+            for name, lost in shown
+        )
+        table(rows, indent=2)
+        print_more(len(others))
 
 
-def _row(failure: SweepFailure) -> list[object]:
+def _failure_row(failure: SweepFailure) -> Row:
     failed, seeds = failure.failed_seeds, failure.seeds
-    return [
-        failure.failure,
-        Styled(f"{failed}/{seeds} ({failed / seeds:.0%})", "bad" if failed else "good"),
-        recovery(failure.recovered_after),
-        *(_few(names) for names in (failure.left_short, failure.went_dark)),
-    ]
+    return {
+        "LOST": failure.failure,
+        "SEEDS FAILED": Styled(f"{failed}/{seeds} ({failed / seeds:.0%})", "bad" if failed else "good"),
+        "SHORT FOR": short_for(failure.recovered_after),
+        "LEFT SHORT": _few(failure.left_short),
+        "FELL TO ZERO": _few(failure.went_dark),
+    }
 
 
 def _few(names: list[str]) -> str:

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from twin.analysis.wording import describe_event, listed
-from twin.cli.output.cells import Clock, duration
-from twin.cli.output.terminal import Styled, heading, table
+from twin.cli.output.cells import TimeFormat, duration
+from twin.cli.output.terminal import Styled, grid, heading
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Decision, EventState
+from twin.kube.wording import and_more
 from twin.report.effects import effects_of
 from twin.scenario.events import Event, Observe
 from twin.scenario.times import seconds
@@ -20,31 +21,30 @@ MOST_LINES = 60
 
 
 class _Line(NamedTuple):
-    at_ms: int
+    at_ms: int  # -1 for a line that has no time
     change: int
     text: Styled
 
 
-def print_story(
-    history: History, events: Sequence[Event], decisions: list[Decision], clock: Clock, *, whole: bool
+def print_timeline(
+    history: History, events: Sequence[Event], decisions: list[Decision], times: TimeFormat, *, show_all: bool
 ) -> None:
     told = list(_event_lines(history, events))
     starts = [line.change for line in told if line.text.style == "strong"]
     for effect in effects_of(history.versions(Node), history.versions(Pod), decisions, starts):
         told.append(_Line(effect.at_ms, effect.change, Styled(f"  {effect.text}", effect.tone)))
     lines = sorted(told, key=lambda line: line[:2])
+    if len(lines) > MOST_LINES and not show_all:
+        half = MOST_LINES // 2
+        gap = Styled(f"... {and_more(len(lines) - 2 * half, 'line')}; --all shows them", "faint")
+        lines[half:-half] = [_Line(-1, 0, gap)]
     rows: list[list[object]] = []
     for number, line in enumerate(lines):
-        repeated = number and lines[number - 1].at_ms == line.at_ms
-        rows.append([*([""] * len(clock.header) if repeated else clock.cells(seconds(line.at_ms))), line.text])
-    if len(rows) > MOST_LINES and not whole:
-        half = MOST_LINES // 2
-        gap = Styled(f"... {len(rows) - 2 * half} more lines; --all shows them", "faint")
-        rows[-half][:-1] = clock.cells(seconds(lines[-half].at_ms))
-        rows[half:-half] = [[*[""] * len(clock.header), gap]]
+        untimed = line.at_ms < 0 or (number and lines[number - 1].at_ms == line.at_ms)
+        rows.append([*("" if untimed else at for at in times.cells(seconds(max(line.at_ms, 0))).values()), line.text])
     if rows:
         heading("Timeline")
-        table((), rows, indent="  ", wrap=True)
+        grid(rows, indent=2, wrap=True)
 
 
 def _event_lines(history: History, events: Sequence[Event]) -> Iterator[_Line]:
@@ -62,7 +62,7 @@ def _event_lines(history: History, events: Sequence[Event]) -> Iterator[_Line]:
         if state.status == "failed":
             yield _Line(*where, Styled(f"  {what} failed: {state.reason}", "faint" if event.optional else "bad"))
         elif state.status == "applied" and version.since_ms > event.at_ms:
-            yield _Line(*where, Styled(f"  {what} finished, after {duration(seconds(where[0] - event.at_ms))}", None))
+            yield _Line(*where, Styled(f"  {what} finished, after {duration(seconds(where[0] - event.at_ms))}"))
         elif state.blocked_by:
             # Only its longest wait is told, or the one that it is still in.
             waited_ms = math.inf if version.until_ms is None else version.until_ms - version.since_ms

@@ -5,16 +5,13 @@ from __future__ import annotations
 import json
 import shlex
 
-from twin.analysis.wording import counted
-from twin.cli.output.cells import (
-    print_more,
-)
+from twin.cli.output.cells import print_more
 from twin.cli.output.terminal import Styled, heading, paragraph, say
 from twin.results.drills import Fix, Verdict
 
 MOST_FINDINGS = 20
 
-_MARKS: dict[str, Styled] = {
+MARKS: dict[str, Styled] = {
     "passed": Styled("  ok     ", "good"),
     "failed": Styled("  FAILED ", "bad"),
     "waiting": Styled("  OPEN   ", "caution"),
@@ -23,24 +20,23 @@ _MARKS: dict[str, Styled] = {
 _MARGIN = " " * 9
 
 
-def print_verdict(verdict: Verdict, *, whole: bool) -> None:
-    """In the order written or, if there are many, only the first that did not pass."""
+def print_verdict(verdict: Verdict, *, show_all: bool) -> None:
+    """Print the expectations in the order written or, if there are many, only the first that did not pass."""
     items, problems = verdict.items, verdict.events
-    if not whole:
+    if not show_all:
         unmet = [item for item in items if item.status != "passed"]
         items, problems = items if len(items) <= MOST_FINDINGS else unmet[:MOST_FINDINGS], problems[:MOST_FINDINGS]
     if verdict.items or problems:
         heading("Expectations" if verdict.items else "Events")
     for problem in problems:
-        paragraph(problem.message, _MARKS[problem.status])
-    if more := len(verdict.events) - len(problems):
-        print_more(counted(more, "more event"))
+        paragraph(problem.message, MARKS[problem.status])
+    print_more(len(verdict.events) - len(problems), "event")
     for item in items:
-        paragraph(item.title, _MARKS[item.status])
+        paragraph(item.title, MARKS[item.status])
         if item.status != "passed":
             paragraph(item.message, _MARGIN)
-    if more := len(verdict.items) - len(items):
-        print_more(f"{more} more, of which {sum(item.status == 'passed' for item in verdict.items)} held")
+    held = sum(item.status == "passed" for item in verdict.items)
+    print_more(len(verdict.items) - len(items), remark=f", of which {held:,} held")
     if verdict.items:
         print_assumptions(verdict.assumptions)
 
@@ -57,7 +53,7 @@ def print_outcome(passed: bool, message: str) -> None:
 
 
 def print_fixes(fixes: list[Fix], notes: list[str], fork: str | None = None) -> None:
-    """Each with its events: as lines for a timeline, or after the `fork` command that would try them."""
+    """Print each fix with its events: as lines for a timeline, or after the `fork` command that would try them."""
     for number, fix in enumerate(fixes, 1):
         paragraph(fix.what, f"  {number}. ")
         if fix.pending:

@@ -1,0 +1,45 @@
+"""How each workload fared."""
+
+from __future__ import annotations
+
+from twin.cli.output.cells import (
+    bad_unless_zero,
+    cut,
+    needless_columns,
+    out_of,
+    print_more,
+    short_for,
+)
+from twin.cli.output.terminal import table
+from twin.results.drills import SummaryRow
+
+MOST_WORKLOADS = 25
+
+
+def worst_first(row: SummaryRow) -> tuple[float, ...]:
+    """A sort key that puts the workload that fared worst first."""
+    wanted = max(row.desired, 1)
+    hurt = row.recovered_after != 0
+    return (
+        row.recovered_after is not None,
+        min(row.serving / wanted, 1) if row.desired else 1,
+        row.min_serving / wanted if hurt else 1,
+        -(row.recovered_after or 0),
+    )
+
+
+def summary_cells(row: SummaryRow) -> dict[object, object]:
+    return {
+        "NAMESPACE": row.namespace,
+        "WORKLOAD": row.workload,
+        "SERVING": out_of(row.serving, row.desired),
+        "PENDING": bad_unless_zero(row.pending),
+        "LOWEST": row.min_serving,
+        "SHORT FOR": short_for(row.recovered_after),
+    }
+
+
+def print_summary(rows: list[SummaryRow], *, show_all: bool, indent: int = 0) -> None:
+    shown, others = cut(sorted(rows, key=worst_first), MOST_WORKLOADS, show_all)
+    table(map(summary_cells, shown), omit=needless_columns(row.namespace for row in shown), indent=indent)
+    print_more(len(others))
