@@ -34,12 +34,14 @@ async def import_(
     causes_only: Annotated[
         bool, QueryParameter(name="causesOnly", description="Simulate the effects from t=0.")
     ] = False,
+    namespace: Annotated[str | None, QueryParameter(description="The namespace of objects that name none.")] = None,
     key: Key = None,
 ) -> ScenarioView:
     content_type = request.headers.get("content-type", "")
     if not content_type.lower().startswith("multipart/form-data"):
         raise Unsupported("Send the files as `multipart/form-data`, as `curl -F files=@dump.json` does.")
     query = {"name": name or "", "from": from_ or "", "to": to or "", "causesOnly": str(causes_only)}
+    query["namespace"] = namespace or ""
     return await runner.create(import_form, await read_bytes(request), content_type, query, key)
 
 

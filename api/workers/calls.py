@@ -12,6 +12,7 @@ import msgspec
 
 from twin.kube.faults import refusal
 from twin.kube.manifests.yaml import load_document, nesting_refusal
+from twin.kube.text import decode_text
 from twin.service.core import Service
 from twin.service.errors import TooLarge
 from twin.service.limits import ServiceLimits, check_values, variable
@@ -40,7 +41,7 @@ class Body(NamedTuple):
         if self.is_yaml:
             return load_document(data, limits.input)
         try:
-            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"))
+            return msgspec.json.decode(decode_text(data))
         except RecursionError:
             raise nesting_refusal(limits.input) from None
         except (msgspec.DecodeError, UnicodeError) as error:

@@ -31,7 +31,7 @@ def test_a_body_may_be_yaml_or_gzipped(server):
         ),
         ('{"name": "cut', "application/json", 422, "not valid JSON"),
         ('{"name": "\\ud800"}', "application/json", 422, "not valid JSON"),
-        (b'{"name": "\xff"}', "application/json", 422, "not valid JSON"),
+        (b'{"name": "\x81"}', "application/json", 422, "not text in UTF-8"),
         ('{"name": "a\\u0000"}', "application/json", 422, "NUL"),
         ('{"seed": 1e999}', "application/json", 422, "range"),
         ('{"cluster": {"files": ["manifests/"]}}', "application/json", 422, "files"),

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.manifests import deployment, resource
 from tests.support.paths import CASES
+from twin.importers import sources
 from twin.importers.files import read_scenario, resolve_scenario
 from twin.importers.formats import json_stream
 from twin.importers.live import read_context
@@ -91,6 +92,7 @@ def test_a_dump_imports_the_same_however_it_was_saved(form):
 def test_json_larger_than_the_buffer_reads_the_same(form, monkeypatch):
     whole = import_scenario(read(JSON))
     monkeypatch.setattr(json_stream, "_CHUNK", 300)
+    monkeypatch.setattr(sources, "BLOCK_BYTES", 300)
     assert import_scenario(read(SAVED_AS[form]())) == whole
 
 

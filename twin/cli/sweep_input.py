@@ -15,7 +15,8 @@ from twin.importers.reader import Upload, read_inputs
 from twin.importers.snapshot import import_scenario
 from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
 from twin.kube.faults import refusal
-from twin.kube.manifests.yaml import decode_text, load_document
+from twin.kube.manifests.yaml import load_document
+from twin.kube.text import outline
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import Parsed, parse_scenario
 
@@ -53,5 +54,5 @@ def _is_scenario(source: Path | Upload, limits: Limits) -> bool:
         with suppress(*READ_ERRORS):
             files: Any = open_sources(source, False, Allowance(limits.unpacked_bytes))
             with closing(files):
-                return any(_SECTION.search(decode_text(file.head)) for file in files)
+                return any(_SECTION.search(outline(file.head)) for file in files)
     return False

@@ -1,4 +1,4 @@
-"""Files are read here, on the caller's side: a server never opens a path."""
+"""The reading of a caller's files, which happens on the caller's side: a server never opens a path."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from twin.importers.files import parse_with_files, read_scenario
 from twin.importers.reader import read_inputs
-from twin.kube.faults import refusal
+from twin.kube.faults import InvalidInput, refusal
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import Parsed, parse_events
 from twin.service.limits import ServiceLimits
@@ -20,7 +20,7 @@ def input_limits() -> Limits:
 
 
 def load_scenario(source: object) -> Parsed:
-    """Parsing also takes out secrets, so that they do not travel."""
+    """The scenario in a file or a mapping. Parsing takes out secrets, so that they do not travel."""
     if isinstance(source, str | os.PathLike):
         return read_scenario(Path(source), input_limits())
     return parse_with_files(dict(source) if isinstance(source, Mapping) else source, Path(), input_limits())
@@ -43,7 +43,10 @@ def _read_files(event: Any, path: str, folder: Path) -> Any:
     if not isinstance(objects, list):
         raise refusal(f"{path}.objects", "must be a list")
     limits = input_limits()
-    found = read_inputs([folder / name for name in names], limits).objects
+    content = read_inputs([folder / name for name in names], limits)
+    if content.skipped:  # an event carries no warnings
+        raise InvalidInput(content.skipped)
+    found = content.objects
     # Checked while each object still knows its file, so that a fault can name it.
     parse_events([{"action": "apply", "namespace": event.get("namespace"), "objects": found}], limits=limits)
     rest = {name: value for name, value in event.items() if name != "files"}

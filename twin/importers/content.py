@@ -1,47 +1,28 @@
-"""Sorts the values of an input into objects, audit entries and watch events."""
+"""What the inputs hold, and the sorting of their values into objects, audit entries and watch events."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
-from twin.kube.faults import refusal
-from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, is_custom_group
-from twin.kube.manifests.bulk import is_from_server, without_bulk
+from twin.importers.formats import audit_entries, dumps, watch_events
+from twin.importers.formats.registry import LOG_STORES
+from twin.kube.faults import MAX_FAULTS, Fault, shown
+from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.collection import Found, is_list, item_of_list
+from twin.kube.manifests.header import header_problem, is_meant_as_object
 from twin.kube.shared import Json
 
-_WATCH_TYPES = ("ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR")
-# How CloudWatch, Azure Monitor and log shippers wrap their content. Other keys are searched for audit entries only.
-_WRAPPERS = ("events", "logEvents", "results", "records", "message", "@message", "properties", "log")
+_WRAPPERS = frozenset(key for store in LOG_STORES for key in store.wrappers)
 _DEEPEST_WRAPPING = 8
-# The columns of Azure's tables AKSAudit and AKSAuditAdmin.
-_AKS_TEXTS = {
-    "AuditId": "auditID",
-    "Stage": "stage",
-    "Verb": "verb",
-    "RequestUri": "requestURI",
-    "UserAgent": "userAgent",
-    "RequestReceivedTime": "requestReceivedTimestamp",
-}
-_AKS_DOCUMENTS = ("User", "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject")
-_REPEATED_PARTS = {
-    "metadata": ("labels", "ownerReferences", "annotations"),
-    "spec": ("containers", "initContainers", "tolerations", "volumes", "affinity", "topologySpreadConstraints"),
-    "status": ("conditions",),
-}
-_MOST_SHARED_PARTS = 50_000
-_AUDITED = frozenset({"bindings", *(kind.plural for kind in MODELLED.values())})
-_IRRELEVANT_ENTRY = {"auditID": "", "verb": "get"}
 
 
 @dataclass
 class Content:
+    """All that was read from some inputs."""
+
     objects: list[Found] = field(default_factory=list)
     """Unchecked, without their bulk. Equal parts are shared, so none may be changed in place."""
     audit: list[Json] = field(default_factory=list)
@@ -49,159 +30,91 @@ class Content:
     warnings: list[str] = field(default_factory=list)
     listed_kinds: set[str] = field(default_factory=set)
     """Kinds that were asked for, even if there were none."""
+    skipped: list[Fault] = field(default_factory=list)
+    """Documents that may have been meant as objects. `warnings` tells of them too."""
+    namespace: str | None = None
+    """The one that the user gave for objects that name none."""
 
     def size(self) -> int:
         return len(self.objects) + len(self.audit) + len(self.watch) + len(self.listed_kinds)
 
 
-class _Shrunk(dict[str, Any]):
-    """Marks an item that was shrunk while its list was still being read."""
-
-
 class Sorter:
-    def __init__(self, content: Content) -> None:
-        self.content = content
-        self.damaged_entries = 0
-        self._parts: dict[bytes, Any] = {}
+    """Sorts the values of one file into a Content. What is plainly none of its business is passed over."""
 
-    def add(self, value: Any, source: str, depth: int = 0) -> None:
-        """Whatever is none of the three is passed over."""
+    def __init__(self, content: Content, shrinker: dumps.Shrinker, source: str, named: bool) -> None:
+        self._content, self._shrinker, self._source, self._named = content, shrinker, source, named
+        self.faults: list[Fault] = []
+        self.damaged_entries = 0
+
+    def sort(self, documents: list[Any]) -> None:
+        content, objects_before, strays = self._content, len(self._content.objects), []
+        for number, document in enumerate(documents, 1):
+            if not self._add(document, f"document {number}", 0) and isinstance(document, dict) and document:
+                strays.append((document, f"document {number}"))
+        # Beside manifests, any other mapping is most likely the half of one that a stray --- cut off.
+        for document, place in strays[:MAX_FAULTS] if len(content.objects) > objects_before else ():
+            if problem := header_problem(document):
+                content.skipped.append(self._fault(document, place, problem))
+
+    def _add(self, value: Any, place: str, depth: int) -> bool:
+        """Takes in a value, and says whether anything came of it."""
         if depth > _DEEPEST_WRAPPING:
-            return
+            return False
         if isinstance(value, dict):
-            self._add_mapping(value, source, depth)
-        elif isinstance(value, list):
-            for item in value:
-                self.add(item, source, depth + 1)
-        elif _is_entry_as_text(value):
+            return self._add_mapping(value, place, depth)
+        if isinstance(value, list):
+            return sum(self._add(item, f"{place}[{index}]", depth + 1) for index, item in enumerate(value)) > 0
+        if audit_entries.is_entry_as_text(value):
             try:
-                self.add(msgspec.json.decode(value), source, depth + 1)
+                return self._add(msgspec.json.decode(value), place, depth + 1)
             except (msgspec.DecodeError, RecursionError, UnicodeError):
                 self.damaged_entries += 1
+        return False
 
-    def _add_mapping(self, value: Json, source: str, depth: int) -> None:
-        if "auditID" in value or (value.get("kind") == "Event" and "verb" in value):
-            self.content.audit.append(unless_irrelevant(value))
-        elif "AuditId" in value and "Verb" in value:
-            self.content.audit.append(unless_irrelevant(_from_aks_row(value)))
-        elif value.get("type") in _WATCH_TYPES and isinstance(value.get("object"), dict):
-            self.content.watch.append(value)
+    def _add_mapping(self, value: Json, place: str, depth: int) -> bool:
+        if entry := _audit_entry(value):
+            self._content.audit.append(audit_entries.unless_irrelevant(entry))
+        elif watch_events.is_event(value):
+            self._content.watch.append(value)
         elif is_list(value) and isinstance(value["items"] or [], list):
-            self._add_list(value, source, depth)
-        elif _is_object(value):
-            self.content.objects.append(Found(self.shrink(_with_kind(value, source)), source))
-        elif "protoPayload" in value:
-            raise refusal("", "holds Google Cloud audit logs, whose format is not read; capture with `twin record`")
+            self._add_list(value, place, depth)
+        elif is_meant_as_object(value) or is_from_server(value):
+            self._add_object(value, place)
         else:
-            for key, wrapped in value.items():
-                for inner in (wrapped,) if key in _WRAPPERS else _audit_entries_in(wrapped, depth + 1):
-                    self.add(inner, source, depth + 1)
+            levels = _DEEPEST_WRAPPING - depth - 1
+            wrapped = (
+                (key, inner)
+                for key, held in value.items()
+                for inner in ((held,) if key in _WRAPPERS else audit_entries.entries_in(held, levels))
+            )
+            return sum(self._add(inner, f"{place}, {key}", depth + 1) for key, inner in wrapped) > 0
+        return True
 
-    def _add_list(self, value: Json, source: str, depth: int) -> None:
-        kind, version, items = value.get("kind"), value.get("apiVersion"), value["items"] or []
-        listed = str(kind or "").removesuffix("List") or (_kind_from_path(source) if not items else None)
-        if listed in MODELLED and not is_custom_group(str(version)):
-            self.content.listed_kinds.add(listed)
-        for item in items:
-            self.add(item_of_list(item, kind, version), source, depth + 1)
+    def _add_list(self, listing: Json, place: str, depth: int) -> None:
+        if listed := dumps.listed_kind(listing, self._source):
+            self._content.listed_kinds.add(listed)
+        kind, version = listing.get("kind"), listing.get("apiVersion")
+        for index, item in enumerate(listing["items"] or ()):
+            item, at = item_of_list(item, kind, version), f"{place}, items[{index}]"
+            if not self._add(item, at, depth + 1) and kind == "List" and isinstance(item, dict) and item:
+                self._add_object(item, at)
 
-    def shrink(self, item: Any) -> Any:
-        """Keeps a dump of 150,000 pods within memory."""
-        if type(item) is not dict or not isinstance(item.get("metadata"), dict) or "auditID" in item:
-            return item
-        if not isinstance(kind := item.get("kind") or _guess_kind(item), str):
-            return item
-        if kind in BYSTANDERS and not is_custom_group(str(item.get("apiVersion"))):
-            return {
-                "apiVersion": item.get("apiVersion"),
-                "kind": kind,
-                "metadata": {"name": item["metadata"].get("name")},
-            }
-        slim = without_bulk(item | {"kind": kind})
-        if kind == "Pod":
-            for section, names in _REPEATED_PARTS.items():
-                if isinstance(parts := slim.get(section), dict):
-                    slim[section] = parts | {name: self._shared(parts[name]) for name in names if name in parts}
-        return _Shrunk(slim)
+    def _add_object(self, value: Json, place: str) -> None:
+        manifest = dumps.with_kind(value, self._source)
+        if (problem := header_problem(manifest)) is None:
+            self._content.objects.append(Found(self._shrinker.shrink(manifest), self._source))
+        elif self._named or any(key.lower() in ("kind", "apiversion") for key in value):
+            self.faults.append(self._fault(value, place, problem))
+        else:  # in a folder, it may be a patch, or an item of a kind that a support bundle does not name
+            self._content.skipped.append(self._fault(value, place, problem))
 
-    def _shared(self, part: Any) -> Any:
-        if len(self._parts) > _MOST_SHARED_PARTS:
-            self._parts.clear()
-        try:
-            return self._parts.setdefault(msgspec.json.encode(part), part)
-        except (UnicodeError, RecursionError):
-            raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
+    def _fault(self, value: Json, place: str, problem: str) -> Fault:
+        name = metadata.get("name") if isinstance(metadata := value.get("metadata"), dict) else None
+        return Fault(f"{self._source}: {place}" + (f" ({shown(name)})" if name else ""), problem)
 
 
-def unless_irrelevant(value: Any) -> Any:
-    """Nearly all of a real audit log is reads, leases and events. One small entry stands in for each of those."""
-    if not isinstance(value, dict) or "auditID" not in value:
+def _audit_entry(value: Json) -> Json | None:
+    if audit_entries.is_entry(value):
         return value
-    target = value.get("objectRef")
-    is_read = value.get("verb") in ("get", "list", "watch")
-    return (
-        _IRRELEVANT_ENTRY
-        if is_read or not isinstance(target, dict) or str(target.get("resource")) not in _AUDITED
-        else value
-    )
-
-
-def _from_aks_row(row: Json) -> Json:
-    """Documents come as they are, as text, or as a note that they were too large."""
-    entry = {name: row[column] for column, name in _AKS_TEXTS.items() if row.get(column)}
-    for column in _AKS_DOCUMENTS:
-        if isinstance(document := row.get(column), str):
-            with suppress(msgspec.DecodeError, RecursionError, UnicodeError):
-                document = msgspec.json.decode(document)
-        if isinstance(document, dict | list):
-            entry[column[0].lower() + column[1:]] = document
-    return entry | {"auditID": row["AuditId"]}
-
-
-def is_beside_the_point(source: str) -> bool:
-    """Whether a collector's name for the file says that it holds nothing that bears on placement."""
-    return source.endswith(".json") and ("/custom-resources/" in source or _kind_from_path(source) in BYSTANDERS)
-
-
-def _is_object(value: Json) -> bool:
-    """Also true of one that lacks its kind or its metadata, so that the check can say so."""
-    if "kind" in value and "apiVersion" in value:
-        return "metadata" in value or "spec" in value or str(value["kind"]) in MODELLED
-    return "metadata" in value and ("kind" in value or "apiVersion" in value or is_from_server(value))
-
-
-def _guess_kind(item: Json) -> str | None:
-    """The kind of a typed list may come after its items, and pods are worth shrinking before then."""
-    spec, status = item.get("spec"), item.get("status")
-    is_pod = isinstance(spec, dict) and "containers" in spec and isinstance(status, dict) and "phase" in status
-    return "Pod" if is_pod and "apiVersion" not in item else None
-
-
-def _with_kind(value: Json, source: str) -> Json:
-    """Older support bundles hold bare lists of items, in files such as `pods/default.json` and `nodes.json`."""
-    if (value.get("kind") and value.get("apiVersion")) or not is_from_server(value):
-        return value
-    kind = str(value.get("kind") or _guess_kind(value) or _kind_from_path(source) or "object of unknown kind")
-    return value | {"kind": kind, "apiVersion": MODELLED[kind].api_version if kind in MODELLED else "v1"}
-
-
-def _kind_from_path(source: str) -> str | None:
-    *folders, file = re.split(r"[/\\]", source)
-    for word in (*folders[-1:], file.partition(".")[0]):
-        word = word.replace("-", "")
-        for spelling in (word, word.removesuffix("s"), word.removesuffix("es")):
-            if (kind := canonical_kind(spelling)) in MODELLED or kind in BYSTANDERS:
-                return kind
-    return None
-
-
-def _is_entry_as_text(value: Any) -> bool:
-    return isinstance(value, str) and value.startswith("{") and '"auditID"' in value
-
-
-def _audit_entries_in(value: Any, depth: int) -> Iterator[Any]:
-    if _is_entry_as_text(value) or (isinstance(value, dict) and "auditID" in value and "verb" in value):
-        yield value
-    elif isinstance(value, dict | list) and depth < _DEEPEST_WRAPPING:
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _audit_entries_in(inner, depth + 1)
+    return next(filter(None, (store.audit_entry(value) for store in LOG_STORES)), None)

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from twin.importers.namespaces import check_live_copies
 from twin.importers.reader import Content, Upload, read_inputs
 from twin.importers.snapshot import partial_dump_warnings
 from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
@@ -22,7 +23,7 @@ from twin.scenario.wire import to_wire
 
 
 def read_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Parsed:
-    """Each fault names its file. What `files` gave to warn of is kept in the scenario, which no longer names them."""
+    """The scenario in a file, with its `files` read in and their warnings kept. Each fault names its file."""
     path, warnings = Path(path), list[str]()
     try:
         raw = load_document(_read_bytes(path, limits), limits, warnings)
@@ -44,7 +45,7 @@ def resolve_scenario(path: Path | str, limits: Limits = DEFAULT_LIMITS) -> Json:
 
 
 def parse_with_files(raw: Any, folder: Path, limits: Limits = DEFAULT_LIMITS) -> Parsed:
-    """For a scenario built in Python, whose `files` are relative to `folder`."""
+    """A scenario that was built in Python, whose `files` are relative to `folder`."""
     return Files(folder, limits).parse(raw, [])
 
 
@@ -116,6 +117,7 @@ class Files:
             return []
         try:
             content = read_inputs([match for name in names for match in self.matches(name)], self.limits)
+            content.warnings += check_live_copies(content) if path == "cluster" else ()
         except InvalidInput as refused:
             self.sources.update(fault.path.partition(": ")[0] for fault in refused.faults)
             self.faults += refused.faults
@@ -129,7 +131,7 @@ class Files:
         return content.objects
 
     def matches(self, name: str | Path) -> Sequence[Path | Upload]:
-        """A name that matches nothing stays, to be reported as missing."""
+        """The paths for a name or a pattern. A name that matches nothing stays, to be reported as missing."""
         path = self.folder / name
         return (
             [path]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 import tempfile
+from typing import IO
 
 from twin.importers.content import Content
 from twin.importers.reader import Reader
@@ -12,14 +13,24 @@ from twin.importers.snapshot import FULL_DUMP
 from twin.importers.sources import Source
 from twin.kube.faults import InvalidInput, refusal
 from twin.kube.kinds import MODELLED
+from twin.kube.text import decode_text
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
 
 def kubectl_command(context: str | None, *arguments: str) -> list[str]:
-    """With no context, kubectl uses its current one."""
+    """The command line that runs kubectl. With no context, it uses its current one."""
     if (program := shutil.which("kubectl")) is None:
         raise refusal("", "kubectl is not on the PATH, and it is needed to read a live cluster")
     return [program, *([f"--context={context}"] if context else []), *arguments]
+
+
+def complaints_in(errors: IO[bytes]) -> list[str]:
+    """The lines that kubectl wrote to the file that stood in for its standard error."""
+    errors.seek(0)
+    try:
+        return decode_text(errors.read()).strip().splitlines()
+    except InvalidInput as refused:
+        return [f"its message {refused}"]
 
 
 def read_context(context: str | None, limits: Limits = DEFAULT_LIMITS) -> Content:
@@ -28,8 +39,7 @@ def read_context(context: str | None, limits: Limits = DEFAULT_LIMITS) -> Conten
         with subprocess.Popen(kubectl_command(context, *FULL_DUMP), stdout=subprocess.PIPE, stderr=errors) as kubectl:
             assert kubectl.stdout is not None
             reader.read_source(Source(name, kubectl.stdout, reader.allowance, named=True))
-        errors.seek(0)
-        complaint = " ".join(errors.read().decode(errors="replace").strip().splitlines()[-3:])[:1000]
+        complaint = " ".join(complaints_in(errors)[-3:])[:1000]
     if kubectl.returncode and not reader.content.objects:
         raise refusal(name, f"kubectl failed: {complaint}")
     if reader.faults:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from twin.importers.content import Content
+from twin.importers.namespaces import check_live_copies
 from twin.kube.kinds import DUMP_RESOURCES, is_custom_group
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.omissions import pod_spec_of
@@ -34,9 +35,9 @@ _NEEDED = {
 def import_scenario(content: Content, *, name: str = "imported", limits: Limits = DEFAULT_LIMITS) -> Json:
     """The scenario as users write it. It carries its warnings, so that they reach every verdict."""
     reading = Reading(limits)
-    objects = reading.checker.check(content.objects, "")
+    warnings = [*content.warnings, *check_live_copies(content)]
+    objects = reading.checker.check(content.objects, "", content.namespace or "default")
     check_size(ClusterSpec(objects=objects), [], "", reading)
-    warnings = list(content.warnings)
     if not reading.faults:
         warnings[:0] = partial_dump_warnings(objects, content.listed_kinds)
     reading.finish(warnings)

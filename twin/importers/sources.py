@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import gzip
 import io
 import os
 import sys
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from twin.importers.formats import archives
 from twin.kube.faults import InvalidInput, refusal
 
 HEAD_BYTES = 1 << 16
-READ_ERRORS = (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
+BLOCK_BYTES = 1 << 20
+READ_ERRORS = (OSError, *archives.ERRORS)
 
 _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 class Upload(NamedTuple):
+    """A file that is held in memory. Its name is only a label."""
+
     name: str
     data: bytes
 
 
-class TooLarge(InvalidInput):
-    """Ends the reading of all inputs, where another fault ends only that of one file."""
+class AllowanceSpent(InvalidInput):
+    """The refusal of inputs that unpack to too much. Unlike other faults, it ends the reading of all files."""
 
 
 class Allowance:
@@ -55,6 +55,12 @@ class Source(io.RawIOBase):
         buffer[: len(data)] = data
         return len(data)
 
+    def blocks(self) -> Iterator[bytes]:
+        """All of the bytes, in blocks that end with a line, unless that line is long."""
+        stream = io.BufferedReader(self)
+        while block := stream.read(BLOCK_BYTES) + stream.readline(HEAD_BYTES):
+            yield block
+
     def _take_all(self, size: int) -> bytes:
         data = b""
         while len(data) < size and (more := self._take(size - len(data))):
@@ -69,14 +75,12 @@ class Source(io.RawIOBase):
         self._allowance.left -= len(data)
         if self._allowance.left < 0:
             message = f"the input unpacks to more than {self._allowance.limit:,} bytes (the limit on unpacked size)"
-            raise TooLarge(refusal(self.name, message).faults)
+            raise AllowanceSpent(refusal(self.name, message).faults)
         return data
 
     def unpacked(self) -> Source:
-        if not self.head.startswith(b"\x1f\x8b"):
-            return self
-        packed: Any = gzip.GzipFile(fileobj=io.BufferedReader(self))
-        return Source(self.name, packed, self._allowance, self.named)
+        stream = archives.gunzipped(self.head, self)
+        return self if stream is None else Source(self.name, stream, self._allowance, self.named)
 
 
 def list_files(source: Path | Upload) -> list[tuple[Path | Upload, bool]]:
@@ -111,15 +115,14 @@ def name_of(file: Path | Upload) -> str:
 
 
 def open_sources(file: Path | Upload, named: bool, allowance: Allowance) -> Iterator[Source]:
-    """The file itself or, for an archive that the user named, its members. Nothing is written to disk."""
+    """The file itself or, for an archive that the user named, its members."""
     refuse_unrendered(name_of(file))
     with _open(file) as stream:
         source = Source(name_of(file), stream, allowance, named).unpacked()
-        is_tar, is_zip = source.head[257:262] == b"ustar", source.head.startswith(b"PK\x03\x04")
-        if not is_tar and not is_zip:
+        if (members := archives.members(source.head, source)) is None:
             yield source
         elif named:
-            for name, member in _tar_members(source) if is_tar else _zip_members(source):
+            for name, member in members:
                 refuse_unrendered(f"{source.name}/{name}")
                 if not any(part.startswith(".") and part != "." for part in name.split("/")):
                     yield Source(f"{source.name}/{name}", member, allowance, named=False).unpacked()
@@ -129,20 +132,3 @@ def _open(file: Path | Upload) -> Any:
     if isinstance(file, Upload):
         return io.BytesIO(file.data)
     return nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb")
-
-
-def _tar_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=io.BufferedReader(source), mode="r|") as archive:
-        for member in archive:
-            if member.isfile() and (stream := archive.extractfile(member)):
-                yield member.name, stream
-
-
-def _zip_members(source: Source) -> Iterator[tuple[str, IO[bytes]]]:
-    with zipfile.ZipFile(io.BytesIO(source.readall())) as archive:
-        for member in archive.infolist():
-            if member.flag_bits & 1:
-                raise refusal(source.name, "is encrypted; unpack it first")
-            if not member.is_dir():
-                with archive.open(member) as stream:
-                    yield member.filename, stream

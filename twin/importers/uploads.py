@@ -11,7 +11,8 @@ from pathlib import Path
 from twin.importers.files import Files, in_file
 from twin.importers.sources import HEAD_BYTES, Upload
 from twin.kube.faults import Fault, InvalidInput, refusal, shown
-from twin.kube.manifests.yaml import decode_text, load_document
+from twin.kube.manifests.yaml import load_document
+from twin.kube.text import outline
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.parsing.scenario import Parsed
 
@@ -22,7 +23,7 @@ _OBJECT_KEY = re.compile(r"^(apiVersion|kind)\s*:", re.MULTILINE)
 
 
 def read_uploaded_scenario(uploads: Sequence[Upload], limits: Limits = DEFAULT_LIMITS) -> Parsed | None:
-    """None if no upload is a scenario. Each fault names its file."""
+    """The scenario among the uploads, or None if there is none. Each fault names its file."""
     scenarios = [upload for upload in uploads if _is_scenario(upload)]
     if not scenarios:
         return None
@@ -45,7 +46,7 @@ def read_uploaded_scenario(uploads: Sequence[Upload], limits: Limits = DEFAULT_L
 
 
 def _is_scenario(upload: Upload) -> bool:
-    head = decode_text(upload.data[:HEAD_BYTES])
+    head = outline(upload.data[:HEAD_BYTES])
     return bool(_SCENARIO_KEY.search(head)) and not _OBJECT_KEY.search(head)
 
 
@@ -55,7 +56,7 @@ class _UploadedFiles(Files):
         self.uploads, self.used = uploads, set[str]()
 
     def matches(self, name: str | Path) -> Sequence[Upload]:
-        """A file, a folder or a pattern. A file that was picked alone has lost its folder, so its bare name will do."""
+        """The uploads for a file, a folder or a pattern. A file that was picked alone goes by its bare name."""
         wanted = posixpath.normpath(posixpath.join(self.folder.as_posix(), name))
         found = [
             u for u in self.uploads if wanted == "." or fnmatchcase(u.name, wanted) or u.name.startswith(f"{wanted}/")

@@ -9,17 +9,19 @@ from hashlib import blake2b
 from msgspec.structs import replace
 from multipart import MultipartError, MultipartSegment, PushMultipartParser, parse_options_header
 
+from twin.importers.namespaces import check_namespace
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.recordings import WHOLE, Cut, import_content
 from twin.importers.sources import READ_ERRORS, Allowance, open_sources
 from twin.importers.uploads import read_uploaded_scenario
 from twin.kube.faults import InvalidInput, refusal, shown, suggestion
+from twin.kube.text import decode_text
 from twin.results.views import ScenarioView
 from twin.scenario.parsing.scenario import parse_scenario
 from twin.service.core import Service
 from twin.service.limits import check_values
 
-_OPTIONS = ("name", "from", "to", "causesOnly")
+_OPTIONS = ("name", "from", "to", "causesOnly", "namespace")
 _MOST_PARTS = 10_000
 _LONGEST_OPTION = 300
 
@@ -27,27 +29,34 @@ _LONGEST_OPTION = 300
 def import_form(
     service: Service, data: bytes, content_type: str, query: dict[str, str], key: str | None
 ) -> ScenarioView:
-    """From a multipart body. Its fields with a file name are inputs; the others are options, like those of `query`."""
+    """Stores the scenario in a multipart body. Fields with a file name are inputs; the rest add to `query`."""
     uploads, options = _read_form(data, content_type)
     options = query | options
     causes_only = options.get("causesOnly", "false").lower()
     if causes_only not in ("true", "false"):
         raise refusal("causesOnly", f"must be true or false, not {shown(causes_only)}")
     cut = Cut(options.get("from") or None, options.get("to") or None, causes_only == "true")
-    return import_uploads(service, uploads, cut, options.get("name") or "imported", key)
+    return import_uploads(
+        service, uploads, cut, options.get("name") or "imported", key, options.get("namespace") or None
+    )
 
 
 def import_uploads(
-    service: Service, uploads: list[Upload], cut: Cut, name: str, key: str | None = None
+    service: Service, uploads: list[Upload], cut: Cut, name: str, key: str | None = None, namespace: str | None = None
 ) -> ScenarioView:
+    check_namespace(namespace, "namespace")
     # What is unpacked is held in memory, as a body is.
     most_bytes = min(service.limits.input.unpacked_bytes, service.limits.body_bytes)
     limits = replace(service.limits.input, unpacked_bytes=most_bytes)
     check_values(_unpacked(uploads, most_bytes), service.limits, may_be_yaml=True)
     parsed = read_uploaded_scenario(uploads, limits) if cut == WHOLE else None
     if parsed is None:
-        parsed = parse_scenario(import_content(read_inputs(uploads, limits), cut, name=name, limits=limits), limits)
-    fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads]))
+        content = read_inputs(uploads, limits)
+        content.namespace = namespace
+        parsed = parse_scenario(import_content(content, cut, name=name, limits=limits), limits)
+    elif namespace:
+        raise refusal("namespace", "is for dumps and manifests, but the upload holds a scenario")
+    fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads])) + (namespace or "")
     return service.create_parsed(parsed, key, fingerprint)
 
 
@@ -67,7 +76,7 @@ def _read_form(data: bytes, content_type: str) -> tuple[list[Upload], dict[str, 
         if segment.filename is not None or (field not in _OPTIONS and len(content) > _LONGEST_OPTION):
             uploads.append(Upload((segment.filename or field or "upload")[:200], content))
         elif field in _OPTIONS:
-            options[field] = content[:_LONGEST_OPTION].decode(errors="replace")
+            options[field] = decode_text(content, field)[:_LONGEST_OPTION]
         else:
             raise refusal(
                 field[:100], f"is neither a file nor one of {', '.join(_OPTIONS)}{suggestion(field, _OPTIONS)}"

@@ -27,6 +27,7 @@ _ENDINGS = (".json", ".yaml", ".yml")
 @click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
               help="The scenario to write: FILE.json or FILE.yaml; - for JSON on standard output.")  # fmt: skip
 @click.option("--context", metavar="NAME", help="Read this live cluster through kubectl, which only gets.")
+@click.option("-n", "--namespace", metavar="NAME", help="The namespace of objects that name none.  [default: default]")
 @click.option("--from", "from_", metavar="TIME", help="Start a recording here: a timestamp, or a duration into it.")
 @click.option("--to", metavar="TIME", help="End a recording here.")
 @click.option("--causes-only", is_flag=True, help="Keep what people and machines did; the twin works out the effects.")
@@ -35,6 +36,7 @@ def import_(
     paths: tuple[Path, ...],
     output: Path,
     context: str | None,
+    namespace: str | None,
     from_: str | None,
     to: str | None,
     causes_only: bool,
@@ -48,15 +50,18 @@ def import_(
     \b
     Examples:
       twin import --context prod -o prod.json
-      helm template shop ./chart | twin import nodes.json - -o shop.yaml
+      helm template shop ./chart | twin import nodes.json - -n shop -o shop.yaml
       twin import dump.json audit.log --from 2026-03-01T02:00:00Z -o incident.json
     """
+    from twin.importers.namespaces import check_namespace
     from twin.importers.recordings import Cut, import_content
     from twin.scenario.parsing.scenario import parse_scenario
 
     _check_arguments(paths, output, context)
+    check_namespace(namespace, "--namespace")
     with progress("Importing") as show:
         content = _read(paths, context)
+        content.namespace = namespace
         show(0, None, "working out the scenario")
         name = name or (output.stem if output.suffix else "imported")
         scenario = import_content(content, Cut(from_, to, causes_only), name=name)

@@ -1,1 +1,1 @@
-"""One module for each format of input."""
+"""One module for each format of input. `registry` lists them."""

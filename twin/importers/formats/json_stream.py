@@ -1,26 +1,73 @@
-"""Reads JSON values one after another from text of any size, passing over the lines that tools print between them."""
+"""JSON values one after another, in text of any size, with the lines that tools print between them."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from twin.importers.formats import yaml_documents
+from twin.importers.formats.audit_entries import unless_irrelevant
+from twin.importers.formats.cloudwatch import LINE_PREFIX
+from twin.importers.formats.cluster_info import LOGS_END, LOGS_START
+from twin.importers.formats.text_file import TextFile
+from twin.kube.faults import refusal
+from twin.kube.manifests.yaml import CUT_OFF
 
 _CHUNK = 1 << 21
 _SPACE = re.compile(r"[\s\ufeff]*")
 _VALUE_START = re.compile(r'\{|\[\s*[{\["\]]|"\{\\"')
-# `aws logs tail` and exports to S3 put a time, and maybe a stream's name, before each entry.
-_PREFIXED_ENTRY = re.compile(r'[^{\n]{1,300}(?=\{"kind": ?"Event")')
+_JSON_START = re.compile(r'^[ \t]*(\{\s*["}]|\[\s*[{\[\]])|\{"kind": ?"Event"|\A"\{\\"', re.MULTILINE)
+_YAML_START = re.compile(r"^(- )?(apiVersion|kind|items|metadata|spec|data|cluster|timeline):", re.MULTILINE)
 _YAML_LINE = re.compile(r"(- )?(apiVersion|kind|items|metadata|spec):")
 _SURROGATE = re.compile(r"\\u[dD]")
 _PART_OF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*\Z")
-_LOGS_START, _LOGS_END = "==== START logs for ", "==== END logs for "
-
-END: Any = object()
+_END: Any = object()
 
 
-class NotJson(Exception):
+def matches(file: TextFile) -> bool:
+    json_start, yaml_start = _JSON_START.search(file.head), _YAML_START.search(file.head)
+    return json_start is not None and not (yaml_start and yaml_start.start() < json_start.start())
+
+
+def read(file: TextFile) -> list[Any]:
+    stream = _JsonStream(file.pieces(), file.shrink)
+    try:
+        return _values(stream, file)
+    except _NotJson as error:
+        if error.cut_off or (text := stream.whole_text()) is None:
+            problem = CUT_OFF if error.cut_off else error.problem
+            raise refusal(f"line {error.line}", f"not valid JSON: {problem}") from None
+    # YAML may begin like JSON, and it allows a trailing comma.
+    return yaml_documents.parse(text, file)
+
+
+def _values(stream: _JsonStream, file: TextFile) -> list[Any]:
+    """Every value. A log with a damaged entry is still of use, but a dump with a damaged list is not."""
+    values, damage = list[Any](), list[_NotJson]()
+    while True:
+        try:
+            if (value := stream.next()) is _END:
+                break
+            values.append(unless_irrelevant(value))
+        except _NotJson as error:
+            if file.is_log and error.cut_off and stream.unfinished_list:
+                values.append(stream.unfinished_list)
+                stream.unfinished_list = []
+            if not file.is_log or (not values and error.cut_off) or len(damage) > 100 + len(values):
+                raise
+            damage.append(error)
+            stream.skip_damage()
+    if damage and not values:
+        raise damage[0]
+    if damage:
+        more = f", as were {len(damage) - 1} more" if len(damage) > 1 else ""
+        file.warnings.append(f"line {damage[0].line}: an entry is cut off or damaged and was skipped{more}")
+    return values
+
+
+class _NotJson(Exception):
     def __init__(self, line: int, problem: str, cut_off: bool = False) -> None:
         self.line, self.problem, self.cut_off = line, problem, cut_off
 
@@ -32,32 +79,32 @@ def _refuse_constant(name: str) -> None:
 _decode = json.JSONDecoder(parse_constant=_refuse_constant).raw_decode
 
 
-class JsonStream:
-    """A value too large for the buffer is read piece by piece, and `shrink` is applied to the entries of its lists."""
+class _JsonStream:
+    """A cursor over JSON values. One too large for the buffer is read in parts, and its lists' entries are shrunk."""
 
-    def __init__(self, stream: IO[str], shrink: Callable[[Any], Any]) -> None:
-        self._stream, self._shrink = stream, shrink
-        self._text, self._at, self._lines_dropped, self._ended = "", 0, 0, False
+    def __init__(self, pieces: Iterator[str], shrink: Callable[[Any], Any]) -> None:
+        self._pieces, self._shrink = pieces, shrink
+        self._text, self._at, self._lines_dropped, self._ended, self._is_whole = "", 0, 0, False, True
         self.unfinished_list: list[Any] = []  # the whole items of a list in which the text ended
         self._fill(_CHUNK)
 
     def whole_text(self) -> str | None:
         """All of the input, unless its start has been dropped."""
-        return None if self._lines_dropped else self._text + self._stream.read()
+        return "".join((self._text, *self._pieces)) if self._is_whole else None
 
     def next(self) -> Any:
-        """The next value, or END. Raises NotJson; `skip_damage` then moves on."""
+        """The next value, or _END. Raises _NotJson; `skip_damage` then moves on."""
         while self._peek():
-            if prefix := _PREFIXED_ENTRY.match(self._text, self._at):
+            if prefix := LINE_PREFIX.match(self._text, self._at):
                 self._at = self._at if _VALUE_START.match(self._text, self._at) else prefix.end()
             if _VALUE_START.match(self._text, self._at):
                 return self._value(depth=0)
             if _YAML_LINE.match(self._text, self._at):
                 raise self._error(self._at, "YAML where JSON is expected")
-            if self._text.startswith(_LOGS_START, self._at):
-                self._skip_past(_LOGS_END)
+            if self._text.startswith(LOGS_START, self._at):
+                self._skip_past(LOGS_END)
             self._skip_past("\n")
-        return END
+        return _END
 
     def skip_damage(self) -> None:
         """Goes to the next line that is not indented."""
@@ -67,9 +114,13 @@ class JsonStream:
 
     def _fill(self, wanted: int) -> None:
         if not self._ended and len(self._text) - self._at < wanted:
-            more = self._stream.read(2 * wanted)
+            parts, size = [self._text[self._at :]], 0
+            while size < 2 * wanted and (piece := next(self._pieces, None)) is not None:
+                parts.append(piece)
+                size += len(piece)
             self._lines_dropped += self._text.count("\n", 0, self._at)
-            self._text, self._at, self._ended = self._text[self._at :] + more, 0, len(more) < 2 * wanted
+            self._is_whole &= self._at == 0
+            self._text, self._at, self._ended = "".join(parts), 0, size < 2 * wanted
 
     def _peek(self) -> str:
         """The next character that is not white space."""
@@ -89,11 +140,13 @@ class JsonStream:
         while True:
             opening = self._peek()
             try:
-                start = self._at
-                value, self._at = _decode(self._text, start)
-                if _SURROGATE.search(self._text, start, self._at):  # half of a pair cannot be stored
-                    value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+                value, end = _decode(self._text, self._at)
+                if _SURROGATE.search(self._text, self._at, end):
+                    json.dumps(value, ensure_ascii=False).encode()  # half of a pair cannot be stored
+                self._at = end
                 return value
+            except UnicodeError:
+                raise self._error(self._at, "a \\u escape is half of a surrogate pair") from None
             except json.JSONDecodeError as error:
                 ran_out = error.msg.startswith("Unterminated") or bool(_PART_OF_A_TOKEN.match(self._text, error.pos))
                 is_divisible = depth < 2 and opening in ("[", "{")
@@ -135,5 +188,5 @@ class JsonStream:
             raise self._error(self._at, f"Expecting {character!r}", cut_off=not found)
         self._at += 1
 
-    def _error(self, position: int, problem: str, cut_off: bool = False) -> NotJson:
-        return NotJson(self._lines_dropped + self._text.count("\n", 0, position) + 1, problem, cut_off)
+    def _error(self, position: int, problem: str, cut_off: bool = False) -> _NotJson:
+        return _NotJson(self._lines_dropped + self._text.count("\n", 0, position) + 1, problem, cut_off)

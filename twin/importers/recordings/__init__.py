@@ -15,7 +15,7 @@ from twin.importers.recordings.audit import audit_writes
 from twin.importers.recordings.implied import deployment_key, implied_changes
 from twin.importers.recordings.rewind import rewind
 from twin.importers.recordings.timeline import Timeline
-from twin.importers.recordings.tracker import Change, Tracker
+from twin.importers.recordings.tracker import Tracker, Transition
 from twin.importers.recordings.watch import watch_writes
 from twin.importers.recordings.writes import (
     Key,
@@ -90,8 +90,8 @@ def import_content(
 
 
 def _capture(content: Content, cut: Cut, limits: Limits, remarks: Remarks) -> _Capture:
-    """Where both show a kind, the audit log is believed: it has times and names."""
-    snapshot = _snapshot(content.objects, limits)
+    """The starting cluster and the writes. Where both logs show a kind, the audit log wins: it has times and names."""
+    snapshot = _snapshot(content.objects, content.namespace or "default", limits)
     writes = audit_writes(content.audit, remarks) if content.audit else []
     logged = {write.key.kind for write in writes}
     watched = watch_writes(content.watch, snapshot, _timestamp_ms(cut.from_, "from"), remarks)
@@ -108,15 +108,15 @@ def _capture(content: Content, cut: Cut, limits: Limits, remarks: Remarks) -> _C
     return _Capture(start, writes, logged | followed, began_ms)
 
 
-def _snapshot(found: list[Found], limits: Limits) -> Snapshot:
-    """Of an object that several snapshots have, the oldest copy."""
+def _snapshot(found: list[Found], home: str, limits: Limits) -> Snapshot:
+    """The checked objects. Of one that several snapshots have, the oldest copy counts."""
     oldest: dict[tuple[str, ...], Found] = {}
     for each in sorted(found, key=lambda each: -version_of(each.manifest)):
         names = (str(dig(each.manifest, "metadata", field)) for field in ("namespace", "name"))
         oldest[str(each.manifest.get("apiVersion")), str(each.manifest.get("kind")), *names] = each
     kept = {id(each) for each in oldest.values()}
     reading = Reading(limits)
-    objects = reading.checker.check([each for each in found if id(each) in kept], "")
+    objects = reading.checker.check([each for each in found if id(each) in kept], "", home)
     reading.finish(None)
     versions = {
         (kind, namespace if kind in MODELLED and MODELLED[kind].namespaced else "", name): version_of(each.manifest)
@@ -176,13 +176,13 @@ def _play(capture: _Capture, from_ms: int | None, remarks: Remarks) -> tuple[lis
     return list(tracker.objects.values()) if objects is None else objects, timeline
 
 
-def _changes(tracker: Tracker, write: Write, kinds: set[str]) -> Iterator[Change]:
+def _changes(tracker: Tracker, write: Write, kinds: set[str]) -> Iterator[Transition]:
     for change in tracker.play(write):
         implied = list(implied_changes(tracker, change, kinds))
         yield from (*implied, change) if change.after is not None else (change, *implied)
 
 
 def _start_ms(capture: _Capture, timeline: Timeline) -> int:
-    """A whole second, before the first event, so that t=0 shows the cluster untouched."""
+    """The time of t=0: a whole second before the first event, so that it shows the cluster untouched."""
     first_ms = min(filter(None, (capture.began_ms, timeline.first_ms)))
     return (first_ms - 1) // 1000 * 1000

@@ -87,7 +87,7 @@ class _Entry(Api, frozen=True):
 
     @property
     def stamp(self) -> str:
-        """A request is received before anything that it leads to, though it may be logged later."""
+        """The request's time: when it was received, which is before all that it led to, unlike when it was logged."""
         return self.request_received_timestamp or self.stage_timestamp
 
     @property
@@ -100,7 +100,7 @@ class _Entry(Api, frozen=True):
 
 
 def audit_writes(raws: list[Json], remarks: Remarks) -> list[Write]:
-    """Those that took effect, once each and in order. Raises InvalidInput if the log cannot tell what they were."""
+    """The writes that took effect, once each and in order. Raises InvalidInput if the log cannot tell them."""
     reader = _Reader(remarks)
     writes = [write for at_ms, entry in _entries(raws, remarks) for write in reader.read(at_ms, entry)]
     if not reader.relevant:
@@ -173,7 +173,7 @@ class _Reader:
             )
 
     def _collection(self, write: Write, entry: _Entry) -> Iterator[Write]:
-        """The reply lists the objects as they were just before."""
+        """A write for each object of a deleted collection. The reply lists them as they were just before."""
         items = dig(entry.response_object, "items")
         if not isinstance(items, list):
             selectors = {field: entry.query.get(field, [""])[0] for field in ("labelSelector", "fieldSelector")}
@@ -194,7 +194,7 @@ def _is_dry_run(entry: _Entry) -> bool:
 
 
 def _is_builtin(entry: _Entry) -> bool:
-    """Small clusters give every component one identity, and then only the user agent tells them apart."""
+    """Whether Kubernetes itself sent it. Where all components share one identity, only the user agent tells."""
     user = entry.user.username
     if user in _OWN_USERS or user in _OWN_ACCOUNTS or user.startswith("system:node:"):
         return True
@@ -202,7 +202,7 @@ def _is_builtin(entry: _Entry) -> bool:
 
 
 def _order_by_version(writes: list[Write]) -> None:
-    """Of two requests for one object that were in flight together, the later may have been stored first."""
+    """Puts each object's writes in stored order: of two in flight together, the later may have been stored first."""
     places = defaultdict[Key, list[int]](list)
     for place, write in enumerate(writes):
         if write.version:
@@ -214,7 +214,7 @@ def _order_by_version(writes: list[Write]) -> None:
 
 
 def _mark_idle(writes: list[Write]) -> None:
-    """A write that changed nothing, as a GitOps tool makes all day, keeps an old version. It must not be undone."""
+    """Marks the writes that changed nothing, as GitOps tools make all day. They keep an old version: never undo one."""
     done, stored_version = 0, 0
     for write in writes:
         while writes[done].at_ms < write.at_ms - _LONGEST_REQUEST_MS:

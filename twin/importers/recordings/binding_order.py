@@ -1,5 +1,6 @@
-"""The scheduler decides in the order of its queue, but sends bindings side by side, so they may overtake each other.
+"""The order of bindings, put back to that in which the scheduler decided.
 
+The scheduler decides in the order of its queue, but sends bindings side by side, so they may overtake each other.
 A binding is judged against those before it, so each is put back where it was decided.
 """
 
@@ -8,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from twin.cluster.stamps import condition_of
-from twin.importers.recordings.tracker import Change
+from twin.importers.recordings.tracker import Transition
 from twin.importers.recordings.writes import Key, node_of
 from twin.kube.shared import Json
 
@@ -27,8 +28,8 @@ class BindingOrder:
         self._waiting: dict[Key, _Turn] = {}
         self._bound: dict[str, _Turn] = {}  # by the id of the binding's event
 
-    def note(self, change: Change, events: list[Json]) -> None:
-        """The last of `events` is the observation of this change to a pod, and may be moved."""
+    def note(self, change: Transition, events: list[Json]) -> None:
+        """Takes in a change to a pod. The last of `events` is its observation, and may be moved."""
         (write, before, after), event = change, events[-1]
         turn = self._waiting.pop(write.key, None)
         if after is None:

@@ -13,7 +13,7 @@ import msgspec
 from twin.apiserver.records.pods import is_finished
 from twin.importers.recordings.difference import patch_between
 from twin.importers.recordings.implied import deployment_key
-from twin.importers.recordings.tracker import Change, Tracker, is_active
+from twin.importers.recordings.tracker import Tracker, Transition, is_active
 from twin.importers.recordings.undo_nodes import own_taints, taints_of
 from twin.importers.recordings.writes import Key, dig, disruption, is_deleting, node_of, owner_key, readiness
 from twin.kube.shared import Json
@@ -25,8 +25,8 @@ _COPIED_LABELS = {"beta.kubernetes.io/os", "beta.kubernetes.io/arch"}  # the nod
 _NOT_INTENT = ("apiVersion", "kind", "metadata", "status")
 
 
-def causes_of(change: Change, tracker: Tracker) -> list[Json]:
-    """Events without their id, time and actor."""
+def causes_of(change: Transition, tracker: Tracker) -> list[Json]:
+    """The events that would make this change, without their id, time and actor."""
     key = change.write.key
     namespace = tracker.objects.get(Key("Namespace", "", key.namespace))
     if namespace is not None and is_deleting(namespace):
@@ -66,7 +66,7 @@ def _target(key: Key) -> Json:
     return {"kind": key.kind, **({"namespace": key.namespace} if key.namespace else {}), "name": key.name}
 
 
-def _node_causes(change: Change) -> Iterator[Json]:
+def _node_causes(change: Transition) -> Iterator[Json]:
     (write, before, after), node = change, {"node": change.write.key.name}
     if after is None:
         yield {"action": "delete", **_target(write.key)}
@@ -101,7 +101,7 @@ def _room(node: Json) -> Json:
     return dig(node, "status", "allocatable") or {}
 
 
-def _object_causes(change: Change) -> Iterator[Json]:
+def _object_causes(change: Transition) -> Iterator[Json]:
     write, before, after = change
     key, manifest = write.key, after or before or {}
     if key.kind == "ReplicaSet" and (owner := owner_key(manifest)):
@@ -125,8 +125,8 @@ def _object_causes(change: Change) -> Iterator[Json]:
             yield {"action": "patch", **_target(key), "patch": patch}
 
 
-def _is_volume_cause(change: Change) -> bool:
-    """Binding, provisioning and reclaiming are the twin's own work, whichever driver did them."""
+def _is_volume_cause(change: Transition) -> bool:
+    """Whether a change to storage is a cause. Binding, provisioning and reclaiming are the twin's own work."""
     write, before, after = change
     manifest = after or before or {}
     if write.builtin or "pv.kubernetes.io/provisioned-by" in manifest["metadata"].get("annotations", {}):
@@ -134,7 +134,7 @@ def _is_volume_cause(change: Change) -> bool:
     return before is None or after is None or is_deleting(after)
 
 
-def _pod_causes(change: Change, tracker: Tracker) -> Iterator[Json]:
+def _pod_causes(change: Transition, tracker: Tracker) -> Iterator[Json]:
     write, before, after = change
     if before is None:
         if after is not None and owner_key(after) is None and is_active(after):
@@ -153,8 +153,8 @@ def _pod_causes(change: Change, tracker: Tracker) -> Iterator[Json]:
         yield {"action": "delete", **_target(write.key), **{k: v for k, v in place.items() if v}, **manner}
 
 
-def _manner_of_deletion(change: Change, pod: Json, tracker: Tracker) -> Json | None:
-    """None if Kubernetes' own controllers took the pod away, or if it was on its way already."""
+def _manner_of_deletion(change: Transition, pod: Json, tracker: Tracker) -> Json | None:
+    """How a pod was deleted. None if Kubernetes' own controllers took it away, or it was on its way already."""
     write, _, after = change
     last, owner = write.body or after or pod, owner_key(pod)
     if is_finished(last) and not is_deleting(last) and not is_deleting(pod):
@@ -170,8 +170,8 @@ def _manner_of_deletion(change: Change, pod: Json, tracker: Tracker) -> Json | N
     return _inferred_manner(change, pod, is_forced, tracker)
 
 
-def _inferred_manner(change: Change, pod: Json, is_forced: bool, tracker: Tracker) -> Json | None:
-    """For a deletion that shows only in the pod, as in a watch stream."""
+def _inferred_manner(change: Transition, pod: Json, is_forced: bool, tracker: Tracker) -> Json | None:
+    """How a pod was deleted, where that shows only in the pod, as in a watch stream."""
     node = tracker.objects.get(Key("Node", "", node_of(pod) or ""))
     taints, reason = taints_of(node) if node else [], disruption(change.write.body or pod)
     if reason == "DeletionByPodGC" or (node is None and node_of(pod)):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from twin.apiserver.records.pods import is_finished
 from twin.importers.recordings.causes import has_ended, intent, workload_key
-from twin.importers.recordings.tracker import Change, Tracker
+from twin.importers.recordings.tracker import Tracker, Transition
 from twin.importers.recordings.undo_nodes import taints_of
 from twin.importers.recordings.writes import Key, dig, disruption, is_deleting, node_of, owner_key, readiness
 from twin.kube.manifests.revisions import REVISION_HASH, revision_of
@@ -19,8 +19,8 @@ class Ending(NamedTuple):
     blames: Key | None = None  # the object whose last change led to it
 
 
-def observation(change: Change) -> Json | None:
-    """None if the twin would see no difference."""
+def observation(change: Transition) -> Json | None:
+    """The `observe` event for a change, or None if the twin would see no difference."""
     key = change.write.key
     before, after = (None if side is None or (key.kind == "Pod" and is_finished(side)) else side for side in change[1:])
     if after is None:
@@ -54,7 +54,7 @@ def _facts(manifest: Json) -> object:
 
 
 def ending_by(event: Json) -> Ending | None:
-    """For a pod that a cause took away. None if it ran to its end."""
+    """The ending of a pod that a cause took away. None if it ran to its end."""
     if event.get("note") == "the pod finished":
         return None
     how = "evicted" if event.get("evict") else "force-deleted" if event.get("force") else "deleted"
@@ -64,8 +64,8 @@ def ending_by(event: Json) -> Ending | None:
     )
 
 
-def ending_of(change: Change, pod: Json, tracker: Tracker) -> Ending | None:
-    """For a pod that Kubernetes' own controllers took away. None if it ran to its end."""
+def ending_of(change: Transition, pod: Json, tracker: Tracker) -> Ending | None:
+    """The ending of a pod that Kubernetes' own controllers took away. None if it ran to its end."""
     write, last = change.write, change.write.body or change.after or pod
     reason, actor, name = disruption(last), write.actor or "", node_of(pod) or ""
     place, owner, workload = Key("Node", "", name), owner_key(pod), workload_key(pod, tracker)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from twin.importers.recordings.tracker import Change, Tracker
+from twin.importers.recordings.tracker import Tracker, Transition
 from twin.importers.recordings.writes import Key, Write, copied, dig, owner_key, with_fields
 from twin.kube.manifests.revisions import TEMPLATE_HASH
 from twin.kube.shared import Json
@@ -14,7 +14,7 @@ SIZE_NOTES = DESIRED, _MOST = tuple(f"deployment.kubernetes.io/{size}-replicas" 
 
 
 def deployment_key(pod: Json) -> Key | None:
-    """By the names that the Deployment controller gives."""
+    """A pod's Deployment, going by the names that the Deployment controller gives."""
     owner, suffix = owner_key(pod), f"-{dig(pod, 'metadata', 'labels', TEMPLATE_HASH)}"
     if owner is None or owner.kind != "ReplicaSet" or not owner.name.endswith(suffix):
         return None
@@ -36,14 +36,14 @@ def replica_set_of(deployment: Json, template_hash: str) -> Json:
     }
 
 
-def implied_changes(tracker: Tracker, change: Change, captured_kinds: set[str]) -> Iterator[Change]:
+def implied_changes(tracker: Tracker, change: Transition, captured_kinds: set[str]) -> Iterator[Transition]:
     if "ReplicaSet" not in captured_kinds:
         yield from _replica_sets(tracker, change)
     if "PersistentVolumeClaim" not in captured_kinds and change.write.key.kind == "Pod" and change.before is None:
         yield from _claims(tracker, change.write, change.after or {})
 
 
-def _claims(tracker: Tracker, write: Write, pod: Json) -> Iterator[Change]:
+def _claims(tracker: Tracker, write: Write, pod: Json) -> Iterator[Transition]:
     owner = tracker.objects.get(owner_key(pod) or write.key, {})
     for template in dig(owner, "spec", "volumeClaimTemplates") or ():
         key = Key("PersistentVolumeClaim", write.key.namespace, f"{dig(template, 'metadata', 'name')}-{write.key.name}")
@@ -57,7 +57,7 @@ def _claims(tracker: Tracker, write: Write, pod: Json) -> Iterator[Change]:
             yield tracker.put(Write(write.at_ms, key, "create", builtin=True), claim)
 
 
-def _replica_sets(tracker: Tracker, change: Change) -> Iterator[Change]:
+def _replica_sets(tracker: Tracker, change: Transition) -> Iterator[Transition]:
     key, at_ms = change.write.key, change.write.at_ms
     if key.kind == "Deployment" and change.after is None:
         for own in [own for own, found in tracker.objects.items() if own.kind != "Pod" and owner_key(found) == key]:

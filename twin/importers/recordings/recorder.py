@@ -15,11 +15,12 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from twin.importers.live import kubectl_command
+from twin.importers.live import complaints_in, kubectl_command
 from twin.importers.recordings.writes import RECORDED_KINDS, Cleaner, Key, Remarks, dig, version_of, with_fields
-from twin.kube.faults import refusal
+from twin.kube.faults import InvalidInput, refusal
 from twin.kube.kinds import MODELLED
 from twin.kube.shared import Json
+from twin.kube.text import decode_text
 from twin.scenario.times import format_timestamp
 
 _NEEDED = ("Node", "Pod")
@@ -32,7 +33,7 @@ _EXPIRED = re.compile(r"\((Expired|Gone)\)|[Tt]oo (old|large) resource version")
 
 
 class Listed(NamedTuple):
-    """A kind's first listing is over; `problem` says why there is none."""
+    """The news that a kind's first listing is over; `problem` says why there is none."""
 
     kind: str
     problem: str | None = None
@@ -46,7 +47,7 @@ class _Failed(Exception):
 
 
 class Recorder:
-    """One thread and one kubectl for each kind."""
+    """Follows a live cluster, with one thread and one kubectl for each kind."""
 
     def __init__(self, context: str | None) -> None:
         self.messages = queue.Queue[Message | Exception]()
@@ -110,8 +111,7 @@ class Recorder:
                     with self._lock:
                         self._processes.discard(process)
             if process.returncode:
-                errors.seek(0)
-                complaint = errors.read().decode(errors="replace").strip().rpartition("\n")[2][:500]
+                complaint = "".join(complaints_in(errors)[-1:])[:500]
                 raise _Failed(complaint or f"kubectl ended with status {process.returncode}")
 
     def _guarded(self, kind: str) -> None:
@@ -185,7 +185,7 @@ class _Follower:
                 self._emit("MODIFIED" if key in self._known else "ADDED", key, manifest, listed=False)
 
     def _watch(self, is_late: bool) -> None:
-        """What is caught up on after a gap gets no time, so the import goes by the stamps inside it."""
+        """Follows one watch. What it catches up on after a gap gets no time, so the import goes by its stamps."""
         query = {"watch": "true", "resourceVersion": self._version, "allowWatchBookmarks": "true"}
         late_until_s = None
         with self._recorder.get(self._path, query | {"timeoutSeconds": _WATCH_S}) as stream:
@@ -208,7 +208,7 @@ class _Follower:
         self._send({"type": event_type, **extra, "object": manifest})
 
     def _redacted(self, raw: Any) -> tuple[Key, Json] | None:
-        """Clean, but with what tells the order of changes and who made them."""
+        """The clean object, with what tells the order of changes and who made them."""
         key = Key(self._kind, str(dig(raw, "metadata", "namespace") or ""), str(dig(raw, "metadata", "name")))
         remarks = Remarks()
         if not isinstance(raw, dict) or (manifest := Cleaner(remarks).clean(raw, key)) is None:
@@ -226,8 +226,8 @@ class _Follower:
 
 def _decoded(data: bytes) -> Json:
     try:
-        return msgspec.json.decode(data, type=dict)
-    except msgspec.DecodeError:
+        return msgspec.json.decode(decode_text(data), type=dict)
+    except (msgspec.DecodeError, InvalidInput):
         raise _Failed("kubectl's output broke off, or is not JSON") from None
 
 

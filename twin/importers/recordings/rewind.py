@@ -59,7 +59,7 @@ def _histories(writes: list[Write]) -> dict[Key, tuple[int, list[Write]]]:
 
 
 def _is_earlier(snapshot: Snapshot, histories: dict[Key, tuple[int, list[Write]]]) -> bool:
-    """Whether all of it is from before the log. Equal versions prove nothing: the write may have changed nothing."""
+    """Whether the whole snapshot is from before the log. Equal versions prove nothing: a write may be idle."""
     leads = [
         snapshot[key].version - own[0].version + (own[0].verb == "create")
         for key, (_, own) in histories.items()

@@ -7,7 +7,7 @@ from itertools import count
 from twin.importers.recordings.binding_order import BindingOrder
 from twin.importers.recordings.causes import causes_of, workload_key
 from twin.importers.recordings.effects import ending_by, ending_of, observation
-from twin.importers.recordings.tracker import Change, Tracker, is_active
+from twin.importers.recordings.tracker import Tracker, Transition, is_active
 from twin.importers.recordings.writes import Key, Write, dig, node_of, owner_key, readiness
 from twin.kube.shared import Json
 from twin.scenario.model import Settings
@@ -18,7 +18,7 @@ SILENCE_MS = Settings().node_monitor_grace_period_ms
 
 
 class Timeline:
-    """Until `events` is called, each event's `at` is Unix time in milliseconds."""
+    """The events of a recording as they are gathered. Until `events` is called, each `at` is Unix milliseconds."""
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
@@ -42,7 +42,7 @@ class Timeline:
             if (end_ms is None or event["at"] <= end_ms) and not (causes_only and event["action"] == "observe")
         ]
 
-    def add(self, change: Change) -> None:
+    def add(self, change: Transition) -> None:
         write, key = change.write, change.write.key
         causes = [self._add_cause(change, cause) for cause in causes_of(change, self._tracker)]
         if (seen := observation(change)) is not None:
@@ -63,7 +63,7 @@ class Timeline:
         self._events.append(event)
         return event
 
-    def _add_cause(self, change: Change, fields: Json) -> Json:
+    def _add_cause(self, change: Transition, fields: Json) -> Json:
         write, name = change.write, change.write.key.name
         # A fork may well be without what a cause acted on, and that says nothing about the fork's drill.
         fields = {field: value for field, value in fields.items() if value is not False}
@@ -83,7 +83,7 @@ class Timeline:
         return event
 
     def _complete_drain(self, write: Write, removal: Json, name: str) -> None:
-        """In a fork a drained node may hold other pods than it did, and they would have been evicted too."""
+        """Completes a drain for forks, where the node may hold other pods, which would have been evicted too."""
         objects = self._tracker.objects
         if not removal.get("evict") or not dig(objects.get(Key("Node", "", name)), "spec", "unschedulable"):
             return
@@ -91,13 +91,13 @@ class Timeline:
             fields = {"action": "drain", "node": name, "note": "the evictions left the node empty"}
             self._drains[name] = self._append("c", write, fields | {"actor": removal["actor"], "optional": True})
 
-    def _origin(self, change: Change) -> Json | None:
+    def _origin(self, change: Transition) -> Json | None:
         key = change.write.key
         if key.kind == "Node":
             return self._failures.get(key.name) or self._latest.get(key)
         return self._latest.get(owner_key(change.after or change.before or {}) or key)
 
-    def _explain_pod(self, change: Change, own: Json | None) -> tuple[Json | None, str | None]:
+    def _explain_pod(self, change: Transition, own: Json | None) -> tuple[Json | None, str | None]:
         """The cause, and the reason if this is the pod's deletion."""
         (write, before, after), pod = change, change.before or change.after or {}
         workload, node, note = workload_key(pod, self._tracker), node_of(after or pod) or "", None

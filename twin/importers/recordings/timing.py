@@ -37,7 +37,7 @@ def _stamps(raw: Json) -> Iterator[Any]:
 
 
 def estimate_times(clues: list[Clue]) -> list[int] | None:
-    """Never decreasing; None if no clue has a time. Leases make versions tick steadily, which allows interpolation."""
+    """A time for each clue, never decreasing, or None if none has one. Leases tick versions evenly enough to go by."""
     anchors = _consistent([(place, clue.at_ms) for place, clue in enumerate(clues) if clue.at_ms is not None])
     if not anchors:
         return None if clues else []

@@ -31,13 +31,17 @@ from twin.scenario.times import format_timestamp
 _DEFAULT_GRACE_SECONDS = 30
 
 
-class Change(NamedTuple):
+class Transition(NamedTuple):
+    """One object before and after a write. None stands for an object that does not exist."""
+
     write: Write
     before: Json | None
     after: Json | None
 
 
 class Tracker:
+    """The objects of a cluster, kept up to date as writes are played."""
+
     def __init__(self, start: Snapshot, remarks: Remarks) -> None:
         self.objects: dict[Key, Json] = {}
         self.active_pods = Counter[Key | None]()  # by owner
@@ -48,8 +52,8 @@ class Tracker:
         for key, seen in start.items():
             self._store(key, seen.manifest)
 
-    def play(self, write: Write) -> Iterator[Change]:
-        """Each change has been made by the time that it is yielded, and the next has not."""
+    def play(self, write: Write) -> Iterator[Transition]:
+        """The transitions that a write makes. Each has been made when it is yielded, and the next has not."""
         if write.verb == "delete all":
             for key in self._selected(write):
                 yield from self.play(replace(write, key=key, verb="delete"))
@@ -69,12 +73,12 @@ class Tracker:
         if before is not None or after is not None:
             yield self.put(write, after)
 
-    def put(self, write: Write, after: Json | None) -> Change:
+    def put(self, write: Write, after: Json | None) -> Transition:
         before = self.objects.get(write.key)
         self._store(write.key, after)
         if after is None and before is not None:
             self._gone.add(before["metadata"].get("uid"))
-        return Change(write, before, after)
+        return Transition(write, before, after)
 
     def _store(self, key: Key, manifest: Json | None) -> None:
         if key.kind == "Pod":
@@ -144,7 +148,7 @@ def _with_metadata(raw: Any, **fields: str) -> Json | None:
 
 
 def _never_back(before: Json, after: Json) -> Json:
-    """Bindings and evictions have no version, so a reply that is in truth older may be played after them."""
+    """`after`, without undoing a binding or an eviction. Those have no version, so an older reply may follow them."""
     if node_of(before) and not node_of(after):
         after = with_fields(after, "spec", nodeName=node_of(before))
     if is_deleting(before) and not is_deleting(after):
@@ -195,7 +199,7 @@ def _rewritten(before: Json, write: Write) -> Any:
 
 
 def _patched(before: Json, patch: Any) -> Json | None:
-    """The log does not say which type of patch it was."""
+    """The object after a patch, whose type the log does not give."""
     is_json_patch = isinstance(patch, list) and all(isinstance(operation, dict) for operation in patch)
     for patch_type in ("json",) if is_json_patch else ("strategic", "merge"):
         with suppress(InvalidInput):

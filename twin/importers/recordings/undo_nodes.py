@@ -20,7 +20,7 @@ def taints_of(node: Json) -> list[Taint]:
 
 
 def own_taints(node: Json) -> list[Taint]:
-    """Those that do not follow from its condition or a cordon."""
+    """The node's taints that do not follow from its condition or a cordon."""
     return [taint for taint in taints_of(node) if not is_managed(taint)]
 
 
@@ -104,7 +104,7 @@ def _unlabelled(node: Json, label: str, value: Any, kin: list[Json], remarks: Re
 
 
 def _untainted(node: Json, kin: list[Json], remarks: Remarks) -> Json:
-    """A patch holds the whole new list. A taint that the nodes most alike lack is taken for the one that it added."""
+    """The node before a patch of its taints. One that the nodes most alike lack is taken for the one added."""
     usual = set(own_taints(kin[0])) if kin else set()
     added = next((taint for taint in own_taints(node) if taint not in usual), None)
     added = added or next(iter(own_taints(node)), None)

@@ -38,7 +38,7 @@ def undo_pod(pod: Json, writes: list[Write], since_ms: int, remarks: Remarks) ->
 
 
 def _undeleted(pod: Json, writes: list[Write], since_ms: int) -> Json:
-    """A kubelet only confirms a deletion that has begun."""
+    """The pod before its deletion. A kubelet only confirms a deletion that has begun."""
     deleter = next((write for write in writes if write.verb in ("delete", "evict")), None)
     if not deleter.by_kubelet if deleter else (deletion_ms(pod) or 0) >= since_ms:
         return with_fields(pod, "metadata", deletionTimestamp=None, deletionGracePeriodSeconds=None)

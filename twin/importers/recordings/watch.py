@@ -58,7 +58,7 @@ class Watched(NamedTuple):
 
 
 def watch_writes(raws: list[Json], snapshot: Snapshot, from_ms: int | None, remarks: Remarks) -> Watched:
-    """A watch first lists what exists. That goes into `snapshot`, unless it has the object from earlier."""
+    """The writes in watch events. What a watch first lists goes into `snapshot`, unless that has it from earlier."""
     lines = list(_lines(raws, remarks))
     previous: dict[Key, _Line] = {}
     changes = {}
@@ -163,7 +163,7 @@ def _clue(line: _Line, before: _Line | None, write: Write) -> Clue:
 
 
 def _tell_deletions_apart(writes: list[Write]) -> None:
-    """A controller that deletes a pod wants no like one in its place. If one came, someone else deleted it."""
+    """Tells a controller's deletions from others': a controller that deletes a pod wants no like one in its place."""
     waiting = defaultdict[object, list[Write]](list)
     vacant_ms: dict[object, int] = {}  # a ReplicaSet replaces a pod at once, the others when it is gone
     for write in writes:

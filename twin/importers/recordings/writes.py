@@ -24,6 +24,8 @@ _LARGEST_MEMO = 50_000
 
 
 class Key(NamedTuple):
+    """What identifies an object."""
+
     kind: str
     namespace: str
     name: str
@@ -34,6 +36,8 @@ class Key(NamedTuple):
 
 @dataclass(slots=True)
 class Write:
+    """One request that changed an object."""
+
     at_ms: int  # Unix time
     key: Key
     verb: Verb
@@ -50,6 +54,8 @@ class Write:
 
 
 class Seen(NamedTuple):
+    """An object as a snapshot shows it, with its resource version."""
+
     manifest: Json
     version: int
 
@@ -98,7 +104,7 @@ def key_of(manifest: Json) -> Key:
 
 
 def owner_key(manifest: Json) -> Key | None:
-    """None also for a static pod, which belongs to its node."""
+    """The object's owner. None if it has none, or is a static pod, which belongs to its node."""
     owner = controller_of(manifest)
     if owner.get("kind", "Node") == "Node":
         return None
@@ -106,7 +112,7 @@ def owner_key(manifest: Json) -> Key | None:
 
 
 def dig(value: Any, *path: str) -> Any:
-    """None where the path ends early, whatever the value's shape."""
+    """The value at a path, or None where the path ends early, whatever the value's shape."""
     for field in path:
         value = value.get(field) if isinstance(value, dict) else None
     return value
@@ -147,7 +153,7 @@ def node_of(pod: Json) -> str | None:
 
 
 def readiness(manifest: Json) -> str:
-    """`True`, `False` or `Unknown`. A node is Ready unless it says otherwise."""
+    """The Ready condition: `True`, `False` or `Unknown`. A node is Ready unless it says otherwise."""
     return str(condition_of(manifest, "Ready").get("status", str(manifest["kind"] == "Node")))
 
 

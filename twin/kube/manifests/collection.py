@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
 from twin.kube.kinds import MODELLED
 from twin.kube.manifests.clean import describe, inspect_manifest, is_modelled
+from twin.kube.manifests.header import CUT_LIST, is_cut_list
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.yaml import TEMPLATE_ACTION, UNRENDERED
 from twin.kube.shared import Json, digest_of
@@ -69,6 +70,8 @@ class ObjectChecker:
             if isinstance(raw, Found):
                 yield raw.manifest, _Place(raw.source, ": ")
             elif is_list(raw) and isinstance(raw["items"] or [], list) and depth < _DEEPEST_LIST:
+                if is_cut_list(raw):
+                    self.omissions.add(f"a list {CUT_LIST}", f"{path}[{index}]")
                 items = (item_of_list(item, raw.get("kind"), raw.get("apiVersion")) for item in raw["items"] or ())
                 yield from self._flatten(items, f"{path}[{index}].items", depth + 1)
             elif is_list(raw):

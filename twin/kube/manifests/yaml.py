@@ -15,6 +15,7 @@ import msgspec
 import yaml
 
 from twin.kube.faults import InvalidInput, refusal, shown
+from twin.kube.text import decode_text
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -35,17 +36,14 @@ _BYTES_PER_VALUE = 64
 
 
 class YamlLimits(msgspec.Struct, frozen=True, kw_only=True):
+    """Bounds on what one input may expand to."""
+
     yaml_aliases: int = 1_000_000
     """Values that aliases may add to one input."""
     nesting: int = 100
 
 
 _DEFAULT_LIMITS = YamlLimits()
-
-
-def decode_text(data: bytes) -> str:
-    """UTF-8, or what a byte order mark announces, as in files that PowerShell writes."""
-    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def load_documents(
@@ -58,10 +56,8 @@ def load_documents(
 
     `each_item` may shrink the entries of a YAML document's `items` as they are read.
     """
-    if (document := _as_json(data, limits)) is not None:
-        return [document]
     text = data if isinstance(data, str) else decode_text(data)
-    if not data[:4].isascii() and (document := _as_json(text, limits)) is not None:
+    if (document := _as_json(text, limits)) is not None:
         return [document]
     try:
         return [document for document in _Builder(limits, warnings, each_item).read(text) if document is not None]
@@ -70,14 +66,14 @@ def load_documents(
         raise nesting_refusal(limits) if "nesting depth" in str(error) else _syntax_refusal(error, text) from None
 
 
-def _as_json(data: bytes | str, limits: YamlLimits) -> Any:
+def _as_json(text: str, limits: YamlLimits) -> Any:
     try:
-        return msgspec.json.decode(data)
+        return msgspec.json.decode(text)
     except RecursionError:
         raise nesting_refusal(limits) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         # JSON that is right as far as it goes is no YAML either, and YAML would take far longer to say so.
-        if "truncated" in str(error) and data[:1000].lstrip()[:1] in ("{", "[", b"{", b"["):
+        if "truncated" in str(error) and text[:1000].lstrip()[:1] in ("{", "["):
             raise refusal("", f"not valid JSON: {CUT_OFF}") from None
         return None
 
@@ -94,7 +90,7 @@ def nesting_refusal(limits: YamlLimits, path: str = "") -> InvalidInput:
 
 
 class _TemplateLeftIn(Exception):
-    """`{{ x }}` is well-formed YAML: a mapping whose key is a mapping."""
+    """A template's `{{ x }}`, which is well-formed YAML: a mapping whose key is a mapping."""
 
     def __init__(self, mark: Any) -> None:
         self.problem_mark = mark
@@ -108,7 +104,7 @@ def _syntax_refusal(error: Exception, text: str) -> InvalidInput:
     problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
     if mark is None:
         return refusal("", f"not valid YAML or JSON: {problem}")
-    if mark.index >= len(text.rstrip()):
+    if mark.index >= len(text.removesuffix(":").rstrip()):
         problem = CUT_OFF
     elif text[mark.index] == "\t":
         problem = "a tab is used to indent; YAML needs spaces"

@@ -1,0 +1,89 @@
+"""The objects in a dump or a support bundle, whose kind may show only in their list, their fields or their path."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import msgspec
+
+from twin.kube.faults import refusal
+from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, is_custom_group
+from twin.kube.manifests.bulk import is_from_server, without_bulk
+from twin.kube.shared import Json
+
+_REPEATED_PARTS = {
+    "metadata": ("labels", "ownerReferences", "annotations"),
+    "spec": ("containers", "initContainers", "tolerations", "volumes", "affinity", "topologySpreadConstraints"),
+    "status": ("conditions",),
+}
+_MOST_SHARED_PARTS = 50_000
+
+
+class _Shrunk(dict[str, Any]):
+    """An item that was shrunk while its list was still being read."""
+
+
+class Shrinker:
+    """Keeps a dump of 150,000 pods within memory: it drops objects' bulk, and lets pods share their equal parts."""
+
+    def __init__(self) -> None:
+        self._parts: dict[bytes, Any] = {}
+
+    def shrink(self, item: Any) -> Any:
+        if type(item) is not dict or not isinstance(item.get("metadata"), dict) or "auditID" in item:
+            return item
+        if not isinstance(kind := item.get("kind") or _kind_from_fields(item), str):
+            return item
+        slim = without_bulk(item | {"kind": kind})
+        if kind == "Pod":
+            for section, names in _REPEATED_PARTS.items():
+                if isinstance(parts := slim.get(section), dict):
+                    slim[section] = parts | {name: self._shared(parts[name]) for name in names if name in parts}
+        return _Shrunk(slim)
+
+    def _shared(self, part: Any) -> Any:
+        if len(self._parts) > _MOST_SHARED_PARTS:
+            self._parts.clear()
+        try:
+            return self._parts.setdefault(msgspec.json.encode(part), part)
+        except (UnicodeError, RecursionError):
+            raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
+
+
+def listed_kind(listing: Json, source: str) -> str | None:
+    """The modelled kind that a list was asked for, if it shows."""
+    kind = str(listing.get("kind") or "").removesuffix("List") or (not listing["items"] and _kind_from_path(source))
+    return kind if kind and kind in MODELLED and not is_custom_group(str(listing.get("apiVersion"))) else None
+
+
+def with_kind(value: Json, source: str) -> Json:
+    """An item of a bare list, as older support bundles hold in `pods/default.json`, with its kind if that shows."""
+    if (value.get("kind") and value.get("apiVersion")) or not is_from_server(value):
+        return value
+    if not (kind := str(value.get("kind") or _kind_from_fields(value) or _kind_from_path(source) or "")):
+        return value
+    version = value.get("apiVersion") or (MODELLED[kind].api_version if kind in MODELLED else "v1")
+    return value | {"kind": kind, "apiVersion": version}
+
+
+def is_beside_the_point(source: str) -> bool:
+    """Whether a collector's name for the file says that it holds nothing that bears on placement."""
+    return source.endswith(".json") and ("/custom-resources/" in source or _kind_from_path(source) in BYSTANDERS)
+
+
+def _kind_from_fields(item: Json) -> str | None:
+    """`Pod` for what can only be one. A typed list may name its kind after its items, too late to shrink them."""
+    spec, status = item.get("spec"), item.get("status")
+    is_pod = isinstance(spec, dict) and "containers" in spec and isinstance(status, dict) and "phase" in status
+    return "Pod" if is_pod and "apiVersion" not in item else None
+
+
+def _kind_from_path(source: str) -> str | None:
+    *folders, file = re.split(r"[/\\]", source)
+    for word in (*folders[-1:], file.partition(".")[0]):
+        word = word.replace("-", "")
+        for spelling in (word, word.removesuffix("s"), word.removesuffix("es")):
+            if (kind := canonical_kind(spelling)) in MODELLED or kind in BYSTANDERS:
+                return kind
+    return None
