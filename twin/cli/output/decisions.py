@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from twin.analysis.wording import listed
 from twin.cli.output.terminal import Style, Styled
 from twin.client import DecisionView
+from twin.kube.wording import listed
 
 _STYLES: dict[str, Style | None] = {"scheduled": None, "unschedulable": "bad"}
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from twin.analysis.tally import Subject
-from twin.analysis.wording import counted
 from twin.cli.output.cells import TimeFormat
 from twin.cli.output.terminal import Styled, heading, print_json, say
 from twin.cli.output.timeline import print_timeline
 from twin.cli.output.verdicts import print_fixes, print_outcome, print_verdict
 from twin.cli.output.workloads import domain_key, print_pending, print_workloads, workloads_as_json
 from twin.cli.play import Played
+from twin.kube.wording import counted
 from twin.results.drills import Fix
 from twin.scenario.times import seconds
 

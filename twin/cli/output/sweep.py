@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from twin.analysis.wording import counted, listed
 from twin.cli.output.cells import cut, print_more, short_for
 from twin.cli.output.summary import MOST_WORKLOADS, print_summary
 from twin.cli.output.terminal import Row, Styled, heading, paragraph, say, table
@@ -16,6 +15,7 @@ from twin.cli.output.verdicts import MARKS, print_assumptions, print_outcome
 from twin.experiments.sweeps.failures import with_nodes
 from twin.experiments.sweeps.run import label_of, must_survive
 from twin.kube.manifests.yaml import dump_yaml
+from twin.kube.wording import counted, listed
 from twin.report.junit import sweep_xml
 from twin.results.drills import Sweep, SweepFailure, SweepRun
 from twin.scenario.model import Scenario

@@ -42,33 +42,44 @@ class _Printer:
         # In a pipe or a log, a message stays on one line for grep.
         self.width = self.console.width if stream.isatty() else None
 
-    def write(self, parts: Iterable[tuple[str, Style | None]]) -> None:
-        line = "".join(self.styles[style].render(text) if style in self.styles else text for text, style in parts)
-        self.stream.write(line.rstrip(" ") + "\n")
+    def paint(self, text: str, style: Style | None) -> str:
+        return self.styles[style].render(text) if style in self.styles else text
+
+    def write(self, parts: Iterable[object]) -> None:
+        self.stream.write("".join(self.paint(*_cell(part)) for part in parts).rstrip(" ") + "\n")
+
+    def pad(self, column: Iterable[object], gap: int) -> tuple[list[str], int]:
+        """A column's cells at one width, and that width."""
+        from rich.cells import cell_len
+
+        cells = list(map(_cell, column))
+        sizes = [cell_len(text) for text, _ in cells]
+        width = max(sizes) + gap
+        return [self.paint(*cell) + " " * (width - size) for cell, size in zip(cells, sizes, strict=True)], width
 
     def wrap(self, text: str, margin: int) -> list[str]:
-        from rich.text import Text
-
         if self.width is None:
             return [text]
+        from rich.text import Text
+
         hang = text[: len(text) - len(text.lstrip())]
         room = max(self.width - margin - 1, _NARROWEST_PROSE) - len(hang)
         return [hang + line.plain.rstrip() for line in Text(text.lstrip()).wrap(self.console, room, overflow="fold")]
 
 
 def escaped(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(*parts: object) -> None:
     """Print one line of the result."""
-    _Printer(sys.stdout).write(map(_cell, parts))
+    _Printer(sys.stdout).write(parts)
 
 
 def note(*parts: object) -> None:
     """Print one line that is not part of the result, on standard error."""
     sys.stdout.flush()  # keeps the order when both streams go to one log
-    _Printer(sys.stderr).write(map(_cell, parts))
+    _Printer(sys.stderr).write(parts)
 
 
 def warn(*warnings: str) -> None:
@@ -79,7 +90,7 @@ def warn(*warnings: str) -> None:
 def complain(message: str, *details: str) -> None:
     # Unlike a note, it leaves standard output alone, which may be what failed.
     for parts in ((Styled("error: ", "bad"), message), *(("  ", line) for line in details)):
-        _Printer(sys.stderr).write(map(_cell, parts))
+        _Printer(sys.stderr).write(parts)
 
 
 def heading(title: str) -> None:
@@ -102,18 +113,14 @@ def table(rows: Iterable[Row], *, omit: Sequence[str] = (), indent: int = 0, wra
 
 def grid(rows: Iterable[Sequence[object]], *, indent: int = 0, gap: int = _GAP, wrap: bool = False) -> None:
     """Print aligned columns, none of them cut. With `wrap`, the last is prose that folds on a terminal."""
-    from rich.cells import cell_len
-
-    printer, lines = _Printer(sys.stdout), [list(map(_cell, row)) for row in rows]
-    widths = [max(cell_len(text) for text, _ in column) + gap for column in list(zip(*lines, strict=True))[:-1]]
-    margin = indent + sum(widths)
-    for *cells, (last, style) in lines:
-        lead: list[tuple[str, Style | None]] = [(" " * indent, None)]
-        for cell, width in zip(cells, widths, strict=True):
-            lead += cell, (" " * (width - cell_len(cell[0])), None)
-        for text in printer.wrap(last, margin) if wrap else [last]:
-            printer.write([*lead, (text, style)])
-            lead = [(" " * margin, None)]
+    printer, columns = _Printer(sys.stdout), list(zip(*rows, strict=True))
+    padded = [printer.pad(column, gap) for column in columns[:-1]]
+    margin = indent + sum(width for _, width in padded)
+    for *cells, last in zip(*(cells for cells, _ in padded), *columns[-1:], strict=True):
+        lead, (text, style) = " " * indent + "".join(cells), _cell(last)
+        for line in printer.wrap(text, margin) if wrap else [text]:
+            sys.stdout.write((lead + printer.paint(line, style)).rstrip(" ") + "\n")
+            lead = " " * margin
 
 
 def print_listing(items: Sequence[object], rows: Iterable[Row], output: str, nothing: str, **layout: Any) -> None:

@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from twin.analysis.wording import describe_event, listed
+from twin.analysis.wording import describe_event
 from twin.cli.output.cells import TimeFormat, duration
 from twin.cli.output.terminal import Styled, grid, heading
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import Decision, EventState
-from twin.kube.wording import and_more
+from twin.kube.wording import and_more, listed
 from twin.report.effects import effects_of
 from twin.scenario.events import Event, Observe
 from twin.scenario.times import seconds

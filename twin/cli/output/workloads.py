@@ -9,7 +9,6 @@ from twin.analysis.distribution import workload_rows
 from twin.analysis.scan import END, Replay
 from twin.analysis.summary import summarize
 from twin.analysis.tally import Subject
-from twin.analysis.wording import counted, listed
 from twin.cli.output.cells import (
     TimeFormat,
     cut,
@@ -24,6 +23,7 @@ from twin.cluster.history import History
 from twin.cluster.objects import Pod
 from twin.kube.faults import refusal, suggestion
 from twin.kube.selectors import HOSTNAME, ZONE
+from twin.kube.wording import counted, listed
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
 
