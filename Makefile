@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo install lint quick test
 
-demo: install  ## Replay a zone outage into SQLite and print the result
+demo: install  ## Play a zone outage into SQLite and print the result
 	$(BIN)/twin run examples/zone-outage.yaml --db sqlite:///twin.db
 
 test: lint  ## Run every check

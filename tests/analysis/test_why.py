@@ -4,8 +4,9 @@ from tests.support.manifests import ZONE, deployment, job, pod
 from tests.support.scenarios import FAIL_A, WEB, outage, recorded, web, zones
 from tests.support.sim import play, settled_fork
 from twin.analysis.why.chain import UnknownPod
+from twin.analysis.why.explanation import explain_pod
 from twin.experiments.fixes.expectations import fix_expectation
-from twin.experiments.why import explain_pod
+from twin.experiments.fixes.pending import with_fixes
 from twin.scenario.parsing.scenario import parse_expectations
 
 
@@ -13,7 +14,8 @@ def why_pending(scenario, at):
     drill = play(scenario, at)
     stuck = drill.cluster.pods_on(None)[0]
     expectations = parse_expectations(scenario.get("expect"))
-    why = explain_pod(drill.history, drill.events, expectations, stuck.namespace, stuck.name, at * 1000)
+    explanation = explain_pod(drill.history, drill.events, stuck.namespace, stuck.name, at * 1000)
+    why = with_fixes(drill.history, drill.events, expectations, explanation)
     for fix in why.fixes:
         pods = settled_fork(drill, at * 1000, fix.events).workload_pods(stuck.namespace, stuck.workload)
         assert sum(each.node is None for each in pods) == fix.pending, fix.what
@@ -124,14 +126,14 @@ def test_a_rollout_that_only_drops_pending_pods_is_no_fix():
 def test_a_pod_that_holds_up_a_drain_names_its_budget():
     drill = play(recorded("drain-blocked-by-budget"), 20)
     (held,) = drill.cluster.workload_pods("default", "deployment/patient")
-    why = explain_pod(drill.history, drill.events, [], "default", held.name, 20_000)
+    why = explain_pod(drill.history, drill.events, "default", held.name, 20_000).why
     assert "PodDisruptionBudget" in why.causes[-1].what
 
 
 def test_a_pod_that_is_not_pending_has_a_chain_and_no_fixes():
     drill = play(outage(), 900)
     stuck = drill.cluster.pods_on("node-0")[0]
-    ends = [explain_pod(drill.history, drill.events, [], "default", stuck.name, at * 1000) for at in (30, 70, 200, 900)]
+    ends = [explain_pod(drill.history, drill.events, "default", stuck.name, at * 1000).why for at in (30, 70, 200, 900)]
     wanted = ("became Ready", "not noticed yet", "evicted at 6m50s", "stays Terminating")
     assert [words for why, words in zip(ends, wanted, strict=True) if words not in why.causes[-1].what] == []
     assert not any(why.fixes for why in ends)
@@ -140,7 +142,7 @@ def test_a_pod_that_is_not_pending_has_a_chain_and_no_fixes():
 def test_a_pod_that_does_not_exist_yet_is_refused_with_its_time():
     drill = play(outage("DoNotSchedule"), 900)
     with pytest.raises(UnknownPod, match="not created until 6m50s"):
-        explain_pod(drill.history, drill.events, [], "default", drill.cluster.pods_on(None)[0].name, 1000)
+        explain_pod(drill.history, drill.events, "default", drill.cluster.pods_on(None)[0].name, 1000)
 
 
 def remedies(scenario):

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.paths import ROOT
+from twin.cli import play as playing
 from twin.cluster.state import EventState
-from twin.experiments.running import run_drill
 from twin.importers.files import read_scenario
 from twin.kube.manifests.yaml import load_document
 from twin.scenario.parsing.scenario import parse_scenario
@@ -13,7 +13,9 @@ FOLDER = ROOT / "examples"
 def run(name, old="", new="", seed=0, until_ms=None):
     text = (FOLDER / name).read_text()
     assert old in text
-    return run_drill(parse_scenario(load_document(text.replace(old, new).encode()) | {"seed": seed}), until_ms=until_ms)
+    parsed = parse_scenario(load_document(text.replace(old, new).encode()) | {"seed": seed})
+    with playing.play(parsed, until_ms, None) as played:
+        return played
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.glob("*.yaml")))

@@ -14,14 +14,14 @@ from tests.support.scenarios import WEB, outage, web, zones
 from tests.support.sim import play
 from twin.analysis.summary import summarize
 from twin.experiments import executor as workers
-from twin.experiments.sweeps.sweep import Plan, sweep
+from twin.experiments.sweeps.sweep import SweepPlan, sweep
 from twin.kube.faults import InvalidInput
 from twin.report.junit import sweep_xml
 from twin.scenario.parsing.scenario import parse_scenario
 
 
 def swept(scenario, plan=None, **options):
-    return sweep(parse_scenario(scenario), plan or Plan(), **options)
+    return sweep(parse_scenario(scenario), plan or SweepPlan(), **options)
 
 
 def pinned():
@@ -30,35 +30,35 @@ def pinned():
 
 @pytest.mark.parametrize(("when", "passed"), [("ScheduleAnyway", True), ("DoNotSchedule", False)])
 def test_with_no_expectations_a_run_passes_when_nothing_is_left_short(when, passed):
-    result = swept(outage(when, timeline=()), Plan(seeds=2))
+    result = swept(outage(when, timeline=()), SweepPlan(seeds=2))
     assert [(run.failure, run.seed) for run in result.runs] == [(f"zone={z}", s) for z in "abc" for s in (0, 1)]
     assert {run.passed for run in result.runs} == {result.passed} == {passed}
 
 
 def test_the_worst_failure_comes_first_and_can_be_repeated_alone():
-    result = swept(pinned(), Plan(seeds=2))
+    result = swept(pinned(), SweepPlan(seeds=2))
     worst = result.failures[0]
     assert (worst.failure, worst.failed_seeds, worst.left_short) == ("zone=b", 2, ["deployment/db"])
     assert [failure.failed_seeds for failure in result.failures[1:]] == [0, 0]
-    assert swept({**pinned(), "seed": 1}, Plan(only=("zone=b",))).runs == [result.runs[3]]
+    assert swept({**pinned(), "seed": 1}, SweepPlan(only=("zone=b",))).runs == [result.runs[3]]
     assert ElementTree.fromstring(sweep_xml("pinned", result)).get("failures") == "2"
 
 
 def test_a_run_is_the_scenario_with_its_events_added():
-    for run in swept(pinned(), Plan(fail="each-node", for_ms=600_000, delete_after_ms=90_000)).runs:
+    for run in swept(pinned(), SweepPlan(fail="each-node", for_ms=600_000, delete_after_ms=90_000)).runs:
         assert summarize(play({**pinned(), "timeline": run.events}).history) == run.workloads
 
 
 def test_a_run_says_what_holds_a_workload_back():
     database = {**deployment("db", 3), "kind": "StatefulSet"}
-    (run,) = swept({"cluster": zones(web("DoNotSchedule"), database, count=3)}, Plan(only=("zone=a",))).runs
+    (run,) = swept({"cluster": zones(web("DoNotSchedule"), database, count=3)}, SweepPlan(only=("zone=a",))).runs
     assert "4 of 6 serving and 2 Pending (0/3 nodes are available" in run.reasons[0]
     assert "stays Terminating" in run.reasons[1]
 
 
 def test_expectations_are_judged_on_the_past_too():
     expect = {"workload": WEB, "from": 0, "to": "1h", "serving": {"min": 1}}
-    (run,) = swept(outage("ScheduleAnyway", expect, timeline=()), Plan(fail="each-pool")).runs
+    (run,) = swept(outage("ScheduleAnyway", expect, timeline=()), SweepPlan(fail="each-pool")).runs
     assert run.reasons[0].startswith("At 0s")
 
 
@@ -71,14 +71,14 @@ def test_manifests_alone_get_three_zones():
 @pytest.mark.parametrize(
     ("scenario", "plan", "words"),
     [
-        ({"cluster": zones(web(), zones=[])}, Plan(), "no node has the label"),
-        ({"cluster": zones(web())}, Plan(fail="each:kubernetes.io/oss"), 'did you mean "kubernetes.io/os"'),
-        ({"cluster": zones(web())}, Plan(fail="zones"), "is not each-zone"),
-        ({"cluster": zones(web())}, Plan(only=("zone=x",)), "not one of the failures"),
-        ({"cluster": zones()}, Plan(), "would test nothing"),
+        ({"cluster": zones(web(), zones=[])}, SweepPlan(), "no node has the label"),
+        ({"cluster": zones(web())}, SweepPlan(fail="each:kubernetes.io/oss"), 'did you mean "kubernetes.io/os"'),
+        ({"cluster": zones(web())}, SweepPlan(fail="zones"), "is not each-zone"),
+        ({"cluster": zones(web())}, SweepPlan(only=("zone=x",)), "not one of the failures"),
+        ({"cluster": zones()}, SweepPlan(), "would test nothing"),
         (
             outage("ScheduleAnyway", {"workload": WEB, "at": 30, "pending": {"max": 0}}, timeline=()),
-            Plan(),
+            SweepPlan(),
             "ends before",
         ),
     ],
@@ -90,8 +90,8 @@ def test_a_sweep_that_would_test_nothing_is_refused(scenario, plan, words):
 
 def test_two_processes_give_the_bytes_of_one():
     steps = []
-    spread_out = swept(pinned(), Plan(seeds=3), workers=2, on_progress=lambda *step: steps.append(step))
-    assert msgspec.json.encode(spread_out) == msgspec.json.encode(swept(pinned(), Plan(seeds=3)))
+    spread_out = swept(pinned(), SweepPlan(seeds=3), workers=2, on_progress=lambda *step: steps.append(step))
+    assert msgspec.json.encode(spread_out) == msgspec.json.encode(swept(pinned(), SweepPlan(seeds=3)))
     assert steps == [(done, 9) for done in range(10)]
 
 
@@ -118,7 +118,7 @@ def scheduler_address(folder):
 
 
 def test_dask_gives_the_same_bytes_although_a_worker_is_killed(tmp_path):
-    plan, worker = Plan(fail="each-node", seeds=8), ("worker", "--no-nanny", "--nthreads", "2")
+    plan, worker = SweepPlan(fail="each-node", seeds=8), ("worker", "--no-nanny", "--nthreads", "2")
     with ExitStack() as stack:
         stack.enter_context(dask_process(tmp_path, "scheduler", "--port", "0"))
         doomed = stack.enter_context(dask_process(tmp_path, *worker))

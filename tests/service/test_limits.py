@@ -85,7 +85,7 @@ def test_the_limit_on_work_holds_within_one_instant(service):
 
 
 def test_trying_fixes_on_a_future_of_too_much_work_is_refused(service, monkeypatch):
-    monkeypatch.setattr("twin.experiments.trials._MOST_CHANGES", 500)
+    monkeypatch.setattr("twin.experiments.fixes.trials._MOST_CHANGES", 500)
     scenario = hard_outage(expect=[{"workload": WEB, "at": 90, "serving": {"min": 6}}])
     scenario["timeline"] += [{"at": 1000 + at, "action": "restart", "workload": WEB} for at in range(0, 3000, 100)]
     scenario_id = service.create(scenario).id

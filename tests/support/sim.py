@@ -3,13 +3,13 @@
 from collections import Counter
 
 from tests.support.scenarios import scenario_of
+from twin.cli import play as playing
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import KINDS, Codec, Version
 from twin.cluster.state import EventState, Notice
 from twin.engine.engine import Engine, Goal
-from twin.experiments.running import run_drill
 from twin.scenario.parsing.scenario import parse_events, parse_scenario
 
 
@@ -82,7 +82,8 @@ def simulate(nodes, objects=(), timeline=(), **fields):
 
 
 def play(scenario, until=None):
-    return run_drill(parse_scenario(scenario), until_ms=None if until is None else round(until * 1000))
+    with playing.play(parse_scenario(scenario), None if until is None else round(until * 1000), None) as played:
+        return played
 
 
 def settled_fork(drill, at_ms, events):

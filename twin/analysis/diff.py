@@ -1,9 +1,9 @@
-"""Two scenarios side by side."""
+"""Compares two scenarios, workload by workload."""
 
 from __future__ import annotations
 
 from twin.analysis.distribution import placement
-from twin.analysis.scan import END, Replay
+from twin.analysis.scan import END, Scan
 from twin.analysis.summary import summarize
 from twin.analysis.tally import Subject
 from twin.cluster.history import History
@@ -13,7 +13,10 @@ from twin.scenario.times import seconds
 
 
 def compare(history: History, other: History) -> Diff:
-    """Points are compared by hostname. A node that only one side has makes every point differ, if only by a zero."""
+    """Two summaries side by side, and when the scenarios first differ.
+
+    Points are compared by hostname, so a node that only one side has makes every point differ, if only by a zero.
+    """
     until_ms = min(history.now_ms, other.now_ms)
     by_workload, nodes_differ_ms = _first_differences(history, other, until_ms)
     ours, theirs = ({Subject(row.namespace, row.workload): row for row in summarize(side)} for side in (history, other))
@@ -36,16 +39,16 @@ def compare(history: History, other: History) -> Diff:
 
 def _first_differences(history: History, other: History, until_ms: int) -> tuple[dict[Subject, int], int | None]:
     """When each workload's own pods first differ, and when the nodes do."""
-    replays = [Replay(side, None, start=(0, END), to_ms=until_ms) for side in (history, other)]
-    subjects = {subject for replay in replays for subject in replay.workloads()}
+    scans = [Scan(side, None, start=(0, END), to_ms=until_ms) for side in (history, other)]
+    subjects = {subject for scan in scans for subject in scan.workloads()}
     if not subjects:
         return {}, None
-    tallies = {subject: [replay.tally(subject, HOSTNAME) for replay in replays] for subject in subjects}
-    ours, theirs = (replay.topologies[HOSTNAME] for replay in replays)
-    rests = {rest for replay in replays for rest in replay.stops()}
+    tallies = {subject: [scan.tally(subject, HOSTNAME) for scan in scans] for subject in subjects}
+    ours, theirs = (scan.topologies[HOSTNAME] for scan in scans)
+    rests = {rest for scan in scans for rest in scan.stops()}
     found: dict[Subject, int] = {}
     nodes_differ_ms, editions = None, None
-    for ((at_ms, _), here), (_, there) in zip(*(replay.run(rests) for replay in replays), strict=True):
+    for ((at_ms, _), here), (_, there) in zip(*(scan.run(rests) for scan in scans), strict=True):
         for subject in {tally.subject for tally in (*here, *there)}.difference(found):
             if placement(tallies[subject][0], ours) != placement(tallies[subject][1], theirs):
                 found[subject] = at_ms

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from twin.analysis.scan import END, Replay
+from twin.analysis.scan import END, Scan
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.topology import Topology
 from twin.cluster.history import History
@@ -22,12 +22,14 @@ MAX_COUNTS_PER_PAGE = 1_000_000
 
 
 class PointPage(NamedTuple):
+    """One page of a workload's history."""
+
     points: list[Point]
     next_ms: int | None  # the `from_ms` of the next page
 
 
 def point_at(history: History, subject: Subject, at_ms: int, key: str = HOSTNAME) -> Point:
-    """All zeros for a workload that does not exist at that time."""
+    """Where the subject's pods are at one time. It is all zeros for a workload that does not exist then."""
     return next(_changes(history, subject, key, at_ms, at_ms))[1]
 
 
@@ -57,10 +59,10 @@ def point_history(
 
 
 def workload_rows(history: History, at_ms: int, namespace: str | None = None) -> list[WorkloadRow]:
-    """Sorted by namespace and workload."""
-    replay = Replay(history, None if namespace is None else [Subject(namespace)], start=(at_ms, END), to_ms=at_ms)
-    tallies = [replay.tally(subject) for subject in replay.workloads()]
-    next(replay.run())
+    """Every workload's pod counts at one time, sorted by namespace and workload."""
+    scan = Scan(history, None if namespace is None else [Subject(namespace)], start=(at_ms, END), to_ms=at_ms)
+    tallies = [scan.tally(subject) for subject in scan.workloads()]
+    next(scan.run())
     return [
         WorkloadRow(
             namespace=tally.subject.namespace,
@@ -91,17 +93,17 @@ def unknown_workload(history: History, namespace: str, workload: str) -> str | N
 
 
 def placement(tally: Tally, topology: Topology) -> tuple[object, ...]:
-    """All of a point but its time and its empty domains."""
+    """What a diff compares: all of a point but its time and its empty domains."""
     counts = tally.unlabelled, tally.ready, tally.serving, tally.pending, tally.terminating, tally.desired
     return counts, topology.skew(tally), dict(tally.domains)
 
 
 def _changes(history: History, subject: Subject, key: str, from_ms: int, to_ms: int) -> Iterator[tuple[int, Point]]:
-    replay = Replay(history, [subject], start=(from_ms, END), to_ms=to_ms)
-    tally = replay.tally(subject, key)
-    topology = replay.topologies[key]
+    scan = Scan(history, [subject], start=(from_ms, END), to_ms=to_ms)
+    tally = scan.tally(subject, key)
+    topology = scan.topologies[key]
     edition, empty, last = -1, dict[str, int](), None
-    for (at_ms, _), touched in replay.run():
+    for (at_ms, _), touched in scan.run():
         if topology.edition != edition:
             edition, empty = topology.edition, dict.fromkeys(sorted(topology.domains), 0)
         elif not touched:

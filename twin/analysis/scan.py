@@ -1,4 +1,4 @@
-"""One pass over stored versions that keeps tallies up to date from rest to rest.
+"""Walks through a history once, and keeps tallies of pods up to date from rest to rest.
 
 A change costs work only for the tallies that it touches: a failed node, for those with a pod on it.
 """
@@ -14,7 +14,7 @@ from typing import Any
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.topology import Topology
 from twin.cluster.history import History
-from twin.cluster.objects import Node, Pod, Workload
+from twin.cluster.objects import Node, Pod, Workload, is_up
 from twin.cluster.record import R, Version
 from twin.cluster.state import EventState
 from twin.controllers.cloud.machines import lasting_taints
@@ -29,7 +29,7 @@ _MAX_SCOPED_READS = 20
 
 
 class Rests:
-    """Tells which rest follows a change. Without events, only the end of an instant counts as a rest."""
+    """Maps each change to the rest that follows it. Without events, only the end of an instant is a rest."""
 
     def __init__(self, events: Iterable[Version[EventState]] = ()) -> None:
         self._starts: dict[int, list[int]] = {}
@@ -47,6 +47,7 @@ class Rests:
         self.after_first_cause = self.after_event[opening.record.id] if opening else None
 
     def after(self, change: int, at_ms: int) -> Rest:
+        """The first rest after this change."""
         starts = self._starts.get(at_ms)
         if starts is None or change >= starts[-1]:
             return at_ms, END
@@ -58,7 +59,7 @@ class Rests:
         return ids[-1] if ids else None
 
 
-class _Step:
+class _Delta:
     """What changed between two rests."""
 
     __slots__ = ("began", "deleted", "ended", "nodes")
@@ -70,7 +71,9 @@ class _Step:
         self.deleted: list[Version[Pod]] = []  # deleted and gone with no rest between
 
 
-class Replay:
+class Scan:
+    """One pass over a history. Ask for the tallies that you want, and then `run` it."""
+
     def __init__(
         self,
         history: History,
@@ -80,10 +83,10 @@ class Replay:
         to_ms: int | None = None,
         rests: Rests | None = None,
     ) -> None:
-        """Reads what `subjects` need; with None, every workload. All that came before `start` is its first step."""
+        """Reads what `subjects` need, or with None every workload. All before `start` makes up the first step."""
         self._history, self._start, self._rests = history, start, rests or Rests()
         self._to_ms = history.now_ms if to_ms is None else to_ms
-        self._steps: defaultdict[Rest, _Step] = defaultdict(_Step)
+        self._steps: defaultdict[Rest, _Delta] = defaultdict(_Delta)
         self._scopes: set[tuple[str, str]] = set()
         self._tallies: dict[tuple[Subject, str | None], Tally] = {}
         self._by_workload: dict[tuple[str, str], list[Tally]] = {}
@@ -99,11 +102,11 @@ class Replay:
             self._file(self._read(Pod, where))
 
     def workloads(self, namespace: str | None = None) -> list[Subject]:
-        """Those that were read and exist at some rest, sorted."""
+        """The workloads that were read and exist at some rest, sorted."""
         return [Subject(*scope) for scope in sorted(self._scopes) if namespace in (None, scope[0])]
 
     def tally(self, subject: Subject, key: str | None = None) -> Tally:
-        """Ask for every tally before `run`."""
+        """The subject's tally, counted by the node label `key` if one is given. Ask for it before `run`."""
         if (subject, key) not in self._tallies:
             tally = self._tallies[subject, key] = Tally(subject, key)
             if subject.workload is not None:
@@ -119,7 +122,7 @@ class Replay:
         return list(self._steps)
 
     def run(self, also_at: Iterable[Rest] = ()) -> Iterator[tuple[Rest, Iterable[Tally]]]:
-        """Stops at the start, at each rest after a change, and `also_at`, with the tallies that may have changed."""
+        """Yields each rest, with the tallies that may have changed: the start, those after a change, and `also_at`."""
         self._touched = dict.fromkeys(self._tallies.values())
         extra = (rest for rest in also_at if rest >= self._start and rest[0] <= self._to_ms)
         for rest in sorted({self._start, *self._steps, *extra}):
@@ -164,7 +167,7 @@ class Replay:
             elif type(record) is Pod and record.deleted_ms is not None and began != self._start:
                 steps[began].deleted.append(version)  # type: ignore[arg-type]
 
-    def _apply(self, step: _Step, event: str | None) -> None:
+    def _apply(self, step: _Delta, event: str | None) -> None:
         for version in step.ended:
             self._count(version.record, -1, None)
         for name, node in step.nodes.items():
@@ -214,7 +217,8 @@ class Replay:
                 self._place(tally, self.nodes.get(record.node), step, ready)
 
     def _place(self, tally: Tally, node: Node | None, bound: int, ready: int) -> None:
-        if _is_up(node):
+        # `Pod.is_serving`, for all of a node's Ready pods at once.
+        if is_up(node):
             tally.serving += ready
         if tally.key is not None:
             self.topologies[tally.key].place(tally, node, bound)
@@ -224,7 +228,7 @@ class Replay:
         if new is not None:
             self.nodes[name] = new
         alike = old and new and old.labels == new.labels and lasting_taints(old) == lasting_taints(new)
-        if alike and _is_up(old) == _is_up(new):
+        if alike and is_up(old) == is_up(new):
             return
         for tally, (bound, ready) in self._hosted[name].items():
             self._place(tally, old, -bound, -ready)
@@ -234,10 +238,6 @@ class Replay:
             for topology in self.topologies.values():
                 for tally in topology.change_node(old, new):
                     self._touch(tally, cause)
-
-
-def _is_up(node: Node | None) -> bool:
-    return node is not None and node.failed_ms is None
 
 
 def _reads(subjects: Iterable[Subject] | None) -> list[dict[str, str]]:

@@ -1,8 +1,8 @@
-"""How each workload fared."""
+"""Sums up how each workload fared: its lowest point, and how long it took to recover."""
 
 from __future__ import annotations
 
-from twin.analysis.scan import END, Replay, Rests
+from twin.analysis.scan import END, Rests, Scan
 from twin.analysis.tally import Tally
 from twin.cluster.history import History
 from twin.cluster.state import EventState
@@ -26,15 +26,18 @@ class _Course:
 
 
 def summarize(history: History, *, from_event: str | None = None) -> list[SummaryRow]:
-    """From the first cause, or that event. Before any event has begun, it describes the present."""
+    """A row for each workload, counted from the first event that is not an observation, or from `from_event`.
+
+    Before any event has begun, it describes the present.
+    """
     rests = Rests(history.versions(EventState))
     first = rests.after_event[from_event] if from_event else rests.after_first_cause or (history.now_ms, END)
     # From just before the event, so that a workload which it deletes has a row.
-    replay = Replay(history, None, start=(first[0], 0) if rests.after_event else first, rests=rests)
-    tallies = [replay.tally(subject) for subject in replay.workloads()]
+    scan = Scan(history, None, start=(first[0], 0) if rests.after_event else first, rests=rests)
+    tallies = [scan.tally(subject) for subject in scan.workloads()]
     courses: dict[Tally, _Course] = {}
     earlier: set[Tally] = set()
-    for rest, touched in replay.run(also_at=[first]):
+    for rest, touched in scan.run(also_at=[first]):
         if rest < first:
             earlier = {tally for tally in (*earlier, *touched) if tally.exists}
             continue

@@ -13,7 +13,10 @@ K = TypeVar("K", bound=Hashable)
 
 
 class Subject(NamedTuple):
-    """A workload, or the pods that a selector matches. With neither, each workload of the namespace."""
+    """The pods that a question is about: a workload's, or those that a selector matches.
+
+    With neither, it stands for each workload of the namespace.
+    """
 
     namespace: str
     workload: str | None = None
@@ -25,7 +28,7 @@ class Subject(NamedTuple):
 
 
 def bump(counts: dict[K, int], key: K, step: int) -> None:
-    """Keeps no zeros."""
+    """Adds `step` to a count, and removes the count if that makes it zero."""
     if total := counts.get(key, 0) + step:
         counts[key] = total
     else:
@@ -33,7 +36,7 @@ def bump(counts: dict[K, int], key: K, step: int) -> None:
 
 
 class Tally:
-    """`Replay` keeps it up to date. Domains are counted only if it has a `key`."""
+    """The counts of one subject's pods, which a `Scan` keeps up to date. With a `key` it also counts domains."""
 
     def __init__(self, subject: Subject, key: str | None = None) -> None:
         self.subject, self.key = subject, key
@@ -53,7 +56,7 @@ class Tally:
 
     @property
     def has_members(self) -> bool:
-        """Unlike `exists`, false for an ownerless pod that is gone and only missed."""
+        """Whether it has a workload or a live pod. Unlike `exists`, it is false for a deleted ownerless pod."""
         return bool(self.workloads or self._live)
 
     @property
@@ -78,7 +81,7 @@ class Tally:
         return self.exists and self.desired == self.updated == self.ready == sum(self._live.values())
 
     def templates(self) -> list[PodTemplate]:
-        """What decides where the pods could run."""
+        """The pod templates that decide where its pods could run."""
         found = {name: workload.template for name, workload in self.workloads.items()}
         for name, _ in self._live:
             # A RuntimeClass adds its node selector and tolerations only on admission.
@@ -87,7 +90,7 @@ class Tally:
         return list(found.values())
 
     def count_pod(self, pod: Pod, step: int) -> None:
-        """All that does not depend on the pod's node."""
+        """Adds a pod, or with `step` -1 takes it away, in the counts that do not depend on its node."""
         self.seen = True
         if pod.deleted_ms is not None:
             self.terminating += step

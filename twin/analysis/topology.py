@@ -1,4 +1,4 @@
-"""The values of one node label, and those among them where a workload could run at all."""
+"""Topology domains, which are the values of one node label, and the skew of a workload across them."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from twin.kube.template import PodTemplate
 
 
 def could_run(template: PodTemplate, node: Node) -> bool:
+    """Whether the pod's node selector, node affinity and tolerations allow this node, ignoring passing taints."""
     return template.accepts_node(node.name, node.labels) and not (
         node.taints and repels(lasting_taints(node), template.spec.tolerations)
     )
@@ -27,7 +28,7 @@ def _placement_rules(template: PodTemplate) -> bytes:
     return canonical_json((spec.node_selector, spec.affinity.node_affinity.required, spec.tolerations))
 
 
-class _Reach:
+class _OpenDomains:
     """The domains that are open to some placement rules. Many workloads share one."""
 
     def __init__(self, key: str, templates: list[PodTemplate], nodes: Iterable[Node]) -> None:
@@ -43,13 +44,15 @@ class _Reach:
 
 
 class Topology:
+    """The domains of one node label, kept up to date during a `Scan`."""
+
     def __init__(self, key: str, nodes: Mapping[str, Node]) -> None:
         self.key, self._nodes = key, nodes
         self.domains: dict[str, int] = Counter(node.labels[key] for node in nodes.values() if key in node.labels)
         self.edition = 0  # goes up whenever a domain appears or vanishes
         self._occupants = Groups[str, Tally]()
-        self._reaches: dict[frozenset[bytes], _Reach] = {}
-        self._filed: dict[Tally, tuple[_Reach, int]] = {}
+        self._open: dict[frozenset[bytes], _OpenDomains] = {}
+        self._filed: dict[Tally, tuple[_OpenDomains, int]] = {}
 
     def place(self, tally: Tally, node: Node | None, pods: int) -> None:
         domain = None if node is None else node.labels.get(self.key)
@@ -60,36 +63,40 @@ class Topology:
         (self._occupants.add if domain in tally.domains else self._occupants.discard)(domain, tally)
 
     def open_domains(self, tally: Tally) -> Mapping[str, int]:
-        return self._reach(tally).domains
+        """The domains in which the tally's pods could run, each with its number of such nodes."""
+        return self._open_to(tally).domains
 
     def skew(self, tally: Tally) -> int:
-        """Also files the tally, so that `change_node` can tell whether a new or lost domain bears on it."""
-        reach = self._reach(tally)
-        counts = [pods for domain, pods in tally.domains.items() if domain in reach.domains]
+        """The most pods in an open domain, less the fewest.
+
+        It also files the tally, so that `change_node` can tell whether a new or lost domain bears on it.
+        """
+        opened = self._open_to(tally)
+        counts = [pods for domain, pods in tally.domains.items() if domain in opened.domains]
         if filed := self._filed.get(tally):
             filed[0].by_spread.discard(filed[1], tally)
-        self._filed[tally] = reach, len(counts)
-        reach.by_spread.add(len(counts), tally)
-        return max(counts, default=0) - (min(counts, default=0) if len(counts) == len(reach.domains) else 0)
+        self._filed[tally] = opened, len(counts)
+        opened.by_spread.add(len(counts), tally)
+        return max(counts, default=0) - (min(counts, default=0) if len(counts) == len(opened.domains) else 0)
 
     def change_node(self, old: Node | None, new: Node | None) -> list[Tally]:
-        """Returns the tallies whose skew may have changed although none of their pods did."""
+        """Takes in a node's change. Returns the tallies whose skew may have changed though none of their pods did."""
         before, after = (None if node is None else node.labels.get(self.key) for node in (old, new))
         self.edition += len(_move(self.domains, before, after))
         touched: list[Tally] = []
-        for reach in self._reaches.values():
-            size = len(reach.domains)
-            for domain in _move(reach.domains, reach.domain_of(old), reach.domain_of(new)):
+        for opened in self._open.values():
+            size = len(opened.domains)
+            for domain in _move(opened.domains, opened.domain_of(old), opened.domain_of(new)):
                 # An empty domain matters only to those who have, or had, no other empty one.
-                touched += (*self._occupants[domain], *reach.by_spread[size], *reach.by_spread[size - 1])
+                touched += (*self._occupants[domain], *opened.by_spread[size], *opened.by_spread[size - 1])
         return touched
 
-    def _reach(self, tally: Tally) -> _Reach:
+    def _open_to(self, tally: Tally) -> _OpenDomains:
         templates = {_placement_rules(template): template for template in tally.templates()}
         rules = frozenset(templates)
-        if rules not in self._reaches:
-            self._reaches[rules] = _Reach(self.key, list(templates.values()), self._nodes.values())
-        return self._reaches[rules]
+        if rules not in self._open:
+            self._open[rules] = _OpenDomains(self.key, list(templates.values()), self._nodes.values())
+        return self._open[rules]
 
 
 def _move(nodes_by_domain: dict[str, int], before: str | None, after: str | None) -> list[str]:

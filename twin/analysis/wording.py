@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 from twin.analysis.tally import Subject
 from twin.kube.selectors import parse_selector
-from twin.kube.wording import counted as counted
-from twin.kube.wording import listed as listed
+from twin.kube.wording import counted, listed
 from twin.scenario import events as actions
 from twin.scenario.events import Event
 from twin.scenario.expectations import Bounds, Expectation, SkewBounds
@@ -15,12 +14,12 @@ from twin.scenario.times import format_duration
 
 
 def name_event(event: Event) -> str:
-    """`e1 (fail zone a)`"""
+    """An event's id with its description: `e1 (fail zone a)`."""
     return f"{event.id} ({describe_event(event)})"
 
 
 def describe_event(event: Event) -> str:
-    """As an order: `fail zone a`, `scale deployment/web to 4`."""
+    """An event as an order: `fail zone a`, `scale deployment/web to 4`."""
     return _order(event) + (f", by {event.actor}" if event.actor else "")
 
 
@@ -85,7 +84,7 @@ def describe_bounds(bounds: Bounds | SkewBounds) -> str:
 
 
 def title_of(expectation: Expectation) -> str:
-    """Its name, or else `deployment/web: serving at least 66%, from 30s to 30m`."""
+    """An expectation's name, or else a description: `deployment/web: serving at least 66%, from 30s to 30m`."""
     if expectation.name:
         return expectation.name
     counts = {"serving": expectation.serving, "ready": expectation.ready, "pending": expectation.pending}

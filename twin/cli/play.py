@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,8 +13,8 @@ from twin.analysis.verdict.judge import judge
 from twin.cli.output.progress import ShowProgress, progress, show_advance
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
-from twin.engine.engine import Engine, Goal, Stop
-from twin.experiments.running import advance, horizon_warnings, last_expected_ms, run_to_end
+from twin.engine.engine import Engine, Stop
+from twin.engine.running import MemorySimulation, horizon_warnings, last_expected_ms, run_to_end
 from twin.results.drills import Seconds, Verdict
 from twin.scenario.events import Event
 from twin.scenario.model import Scenario
@@ -53,27 +52,23 @@ def _in_memory(parsed: Parsed, until_ms: int | None) -> Played:
 
     with progress(scenario.name, look):
         engine = Engine.create(scenario)
-        if until_ms is None:
-            stop = run_to_end(engine, history, scenario.expect)
-        else:
-            stop = advance(engine, history, Goal(to_ms=until_ms))
+        stop = run_to_end(MemorySimulation(engine, history), scenario.expect, until_ms)
         return _judged(parsed, history, engine.cluster, engine.events, stop)
 
 
 @contextmanager
 def _in_database(parsed: Parsed, until_ms: int | None, db: str) -> Iterator[Played]:
     from twin.service.core import Service
+    from twin.service.simulation import StoredSimulation
 
     scenario, end = parsed.scenario, _planned_end(parsed.scenario, until_ms)
     with Service.open(db, ServiceLimits.from_environment(os.environ)) as service:
         with progress(scenario.name) as show:
             identifier = service.create_parsed(parsed).id
-            go = partial(service.advance, identifier, on_progress=lambda p: show_advance(show, p.at, end, p.decisions))
-            reached = go({"until": "settled"} if until_ms is None else {"to": end})
-            if end > reached.now:
-                go({"to": end})
+            simulation = StoredSimulation(service, identifier, lambda p: show_advance(show, p.at, end, p.decisions))
+            stop = run_to_end(simulation, scenario.expect, until_ms)
         with service.reading(identifier) as stored:
-            history, stop = stored.history, Stop(reached.stopped, reached.loop)
+            history = stored.history
             played = _judged(parsed, history, history.cluster_at(history.now_ms), stored.events(), stop)
             yield played._replace(stored_as=identifier)
 

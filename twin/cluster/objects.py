@@ -39,6 +39,11 @@ class Node(Record, frozen=True, kw_only=True):
         return self.condition == "Ready"
 
 
+def is_up(node: Node | None) -> bool:
+    """Whether the node exists and has not failed, whatever Kubernetes believes."""
+    return node is not None and node.failed_ms is None
+
+
 class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     """A pod that has not finished. Pods are most of a database, so they are stored by position, without field names."""
 
@@ -80,6 +85,10 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     @property
     def terminating(self) -> bool:
         return self.deleted_ms is not None
+
+    def is_serving(self, node: Node | None) -> bool:
+        """Whether it can really take traffic: it is Ready and not Terminating, and `node`, its own, is up."""
+        return self.ready and not self.terminating and is_up(node)
 
     @property
     def is_static(self) -> bool:

@@ -20,7 +20,7 @@ from twin.engine.recordings.observations import begin_replay
 from twin.engine.registry import ACTIONS, CONTROLLERS
 from twin.engine.settling import LoopWatch
 from twin.scenario.events import Event, Observe
-from twin.scenario.model import Scenario, Settings
+from twin.scenario.model import Scenario
 
 # Controllers that undo each other's work without time passing are cut off, and go on a second later.
 MAX_TURNS = 2000
@@ -167,17 +167,3 @@ class Engine:
             for subject in sorted(batch):
                 self.cluster.warn(f"The {controller.name} controller did not come to rest, and was made to wait 1 s.")
                 controller.wake_at(subject, self.now_ms + RETRY_MS)
-
-
-def reconfigure(
-    cluster: Cluster, *, seed: int | None = None, settings: Settings | None = None, simulate: bool = False
-) -> None:
-    """Changes a fork's seed or settings, or has it leave its recording. Call it before an Engine takes the cluster."""
-    old = cluster.config
-    new = replace(
-        old,
-        seed=old.seed if seed is None else seed,
-        settings=settings or old.settings,
-        recording=old.recording and not simulate,
-    )
-    cluster.put(replace(new, synced=old.synced and (new.settings, new.recording) == (old.settings, old.recording)))

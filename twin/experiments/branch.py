@@ -14,12 +14,13 @@ class ForkPoint:
     """A moment to fork from, many times over. What its forks read of their common past is read once."""
 
     def __init__(self, history: History, at_ms: int, cluster: Cluster | None = None) -> None:
-        """Pass the `cluster` of that moment if it is at hand. It is never changed."""
+        """Takes the `cluster` of that moment if it is at hand, and never changes it."""
         self.history, self.at_ms = history, at_ms
         self.cluster = cluster or history.cluster_at(at_ms)
         self._ended: dict[tuple[object, ...], list[Version[Any]]] = {}
 
     def ended(self, kind: type[R], scope: str | None, namespace: str | None, from_ms: int) -> list[Version[R]]:
+        """The versions that had ended by this moment."""
         query = kind, scope, namespace, from_ms
         if query not in self._ended:
             found = self.history.versions(kind, scope=scope, namespace=namespace, from_ms=from_ms, to_ms=self.at_ms)
@@ -28,7 +29,7 @@ class ForkPoint:
 
 
 class Branch(MemoryHistory):
-    """Its parent's past, and then its own."""
+    """The history of a fork in memory: its parent's past, and then its own."""
 
     def __init__(self, origin: ForkPoint, start: Cluster) -> None:
         """`start` is a fresh copy of the origin's cluster."""

@@ -1,4 +1,4 @@
-"""Spreads a sweep's runs over processes, or over a Dask cluster. Results come in any order."""
+"""Spreads independent tasks over worker processes, or over a Dask cluster."""
 
 from __future__ import annotations
 
@@ -6,32 +6,42 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Any
 
-from twin.experiments.sweeps.failures import Failure
-from twin.experiments.sweeps.run import run_failure
 from twin.kube.faults import refusal, shown
 
-Task = tuple[int, Failure]  # with its seed
+TaskFunction = Callable[[bytes, Any], bytes]
 
 _CONNECT_S = 10
 _FIRST_WORKER_S = 60
 
-_packed = b""  # in a worker process
+_shared = b""  # in a worker process
 
 
-def on_processes(packed: bytes, tasks: Sequence[Task], workers: int) -> Iterator[bytes]:
+def execute(
+    function: TaskFunction, shared: bytes, tasks: Sequence[object], workers: int, dask: str | None
+) -> Iterator[bytes]:
+    """Yields `function(shared, task)` for each task, in any order: on Dask at that address, or else on processes.
+
+    `function` must be importable by name, and the tasks picklable. `shared` is sent to each worker once.
+    """
+    if dask is not None:
+        return _on_dask(function, shared, tasks, dask)
+    return _on_processes(function, shared, tasks, min(workers, len(tasks)))
+
+
+def _on_processes(function: TaskFunction, shared: bytes, tasks: Sequence[object], workers: int) -> Iterator[bytes]:
     # Forking a process that has threads, such as a progress bar's, can deadlock.
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (packed, lifeline))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (shared, lifeline))
     try:
         with _ctrl_c_put_off():
-            futures = [pool.submit(_run_task, *task) for task in tasks]
+            futures = [pool.submit(_run_task, function, task) for task in tasks]
         for future in as_completed(futures):
             yield future.result()
         pool.shutdown()
@@ -45,7 +55,7 @@ def on_processes(packed: bytes, tasks: Sequence[Task], workers: int) -> Iterator
 
 @contextmanager
 def _ctrl_c_put_off() -> Iterator[None]:
-    """Workers inherit the mask. Without it, one that is interrupted while it starts prints a traceback."""
+    """Holds back Ctrl-C while workers start. They inherit the mask, and so print no traceback."""
     if threading.current_thread() is not threading.main_thread() or not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -61,9 +71,9 @@ def _ctrl_c_put_off() -> Iterator[None]:
         signal.raise_signal(signal.SIGINT)
 
 
-def _start_worker(packed: bytes, lifeline: Connection) -> None:
-    global _packed
-    _packed = packed
+def _start_worker(shared: bytes, lifeline: Connection) -> None:
+    global _shared
+    _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:
@@ -73,12 +83,12 @@ def _start_worker(packed: bytes, lifeline: Connection) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run_task(seed: int, failure: Failure) -> bytes:
-    return run_failure(_packed, seed, failure)
+def _run_task(function: TaskFunction, task: object) -> bytes:
+    return function(_shared, task)
 
 
-def on_dask(packed: bytes, tasks: Sequence[Task], address: str) -> Iterator[bytes]:
-    """Dask gives the tasks of a worker that dies to another."""
+def _on_dask(function: TaskFunction, shared: bytes, tasks: Sequence[object], address: str) -> Iterator[bytes]:
+    """Runs the tasks on a Dask cluster, which gives those of a worker that dies to another."""
     try:
         import distributed
     except ImportError:
@@ -94,8 +104,8 @@ def on_dask(packed: bytes, tasks: Sequence[Task], address: str) -> Iterator[byte
         try:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_S)
             # As a task and not scattered data, so that it outlives the worker that holds it.
-            shared = client.submit(bytes, packed)
-            futures = [client.submit(run_failure, shared, *task, priority=-turn) for turn, task in enumerate(tasks)]
+            held = client.submit(bytes, shared)
+            futures = [client.submit(function, held, task, priority=-turn) for turn, task in enumerate(tasks)]
             for future in dask.as_completed(futures, loop=client.loop):
                 yield future.result()
         except TimeoutError:
@@ -104,4 +114,4 @@ def on_dask(packed: bytes, tasks: Sequence[Task], address: str) -> Iterator[byte
             raise refusal("dask", "one run killed every worker that tried it, perhaps for want of memory") from None
         except (CancelledError, OSError, RuntimeError, ImportError) as error:
             hint = "the scheduler and its workers must be up, with this release of cluster-twin installed"
-            raise refusal("dask", f"the sweep was broken off ({error}): {hint}") from None
+            raise refusal("dask", f"the work was broken off ({error}): {hint}") from None

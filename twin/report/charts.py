@@ -18,7 +18,7 @@ _MAX_EVENT_LINES = 8
 _TICK_STEPS_S = (1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400)
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     name: str
     path: str
 
@@ -29,15 +29,15 @@ class Axis(NamedTuple):
 
 
 class Charts(NamedTuple):
-    """Of one workload. Each domain has a row of its own, `row_height` high."""
+    """The charts of one workload. Each domain has a row of its own, `row_height` high."""
 
     subject: Subject
     worst_ms: int
     most_pods: int
-    health: list[Line]
+    health: list[ChartLine]
     most_in_domain: int
     row_height: float
-    domains: list[Line]
+    domains: list[ChartLine]
     domains_left_out: int
     most_skew: int
     skew: str
@@ -74,14 +74,14 @@ def charts_of(history: History, subject: Subject, key: str, first_event_ms: int)
         worst_ms=_worst_ms(points, first_event_ms),
         most_pods=most_pods,
         health=[
-            Line("serving", line(lambda point: point.serving, most_pods)),
-            Line("ready", line(lambda point: point.ready, most_pods)),
-            Line("desired", line(lambda point: point.desired, most_pods)),
-            Line("pending", line(lambda point: point.pending, most_pods)),
+            ChartLine("serving", line(lambda point: point.serving, most_pods)),
+            ChartLine("ready", line(lambda point: point.ready, most_pods)),
+            ChartLine("desired", line(lambda point: point.desired, most_pods)),
+            ChartLine("pending", line(lambda point: point.pending, most_pods)),
         ],
         most_in_domain=most_in_domain,
         row_height=round(row_height, 1),
-        domains=[Line(name, line(in_domain(name), most_in_domain, row_height - 4)) for name in shown],
+        domains=[ChartLine(name, line(in_domain(name), most_in_domain, row_height - 4)) for name in shown],
         domains_left_out=len(peaks) - len(shown),
         most_skew=most_skew,
         skew=line(lambda point: point.skew, most_skew),
@@ -105,7 +105,7 @@ def _all_points(history: History, subject: Subject, key: str) -> list[Point]:
 
 
 def _step_path(steps: Sequence[tuple[int, int]], scale: float, height: float) -> str:
-    """The changes within one pixel become its least, greatest and last value: bounded, yet no dip is lost."""
+    """An SVG path of steps. The changes within a pixel become their least, greatest and last, so no dip is lost."""
     path, level = f"M0 {height - steps[0][1] * scale:.1f}", steps[0][1]
     for x, group in groupby(steps, key=lambda step: step[0]):
         values = [value for _, value in group]

@@ -18,6 +18,8 @@ Tone = Literal["caution", "bad"]
 
 
 class Effect(NamedTuple):
+    """One line on what the cluster did, such as `3 pods scheduled`."""
+
     at_ms: int
     change: int
     text: str
@@ -26,7 +28,7 @@ class Effect(NamedTuple):
 
 @dataclass
 class _Gathering:
-    """All of one kind that happened between two events, such as the pods that were evicted."""
+    """Everything of one kind that happened between two events, such as the pods that were evicted."""
 
     at_ms: int
     change: int
@@ -36,28 +38,28 @@ class _Gathering:
     details: dict[str, None] = field(default_factory=dict)
 
 
-class _Kind(NamedTuple):
+class _Happening(NamedTuple):
     noun: str
     happened: str
     tone: Tone | None = None
 
 
-_JOINED = _Kind("node", "joined")
-_REMOVED = _Kind("node", "removed")
-_READINESS = {True: _Kind("node", "Ready again"), False: _Kind("node", "marked NotReady", "caution")}
-_EVICTING = _Kind("node", "tainted NoExecute", "caution")
-_STARTED = _Kind("pod", "became Ready")
+_JOINED = _Happening("node", "joined")
+_REMOVED = _Happening("node", "removed")
+_READINESS = {True: _Happening("node", "Ready again"), False: _Happening("node", "marked NotReady", "caution")}
+_EVICTING = _Happening("node", "tainted NoExecute", "caution")
+_STARTED = _Happening("pod", "became Ready")
 _OUTCOMES = {
-    "scheduled": _Kind("pod", "scheduled"),
-    "unschedulable": _Kind("pod", "went Pending", "bad"),
-    "preempting": _Kind("pod", "preempted others", "caution"),
+    "scheduled": _Happening("pod", "scheduled"),
+    "unschedulable": _Happening("pod", "went Pending", "bad"),
+    "preempting": _Happening("pod", "preempted others", "caution"),
 }
 
 
 def effects_of(
     nodes: list[Version[Node]], pods: list[Version[Pod]], decisions: list[Decision], event_changes: list[int]
 ) -> list[Effect]:
-    """`event_changes` are the sorted numbers of the changes at which the events began."""
+    """Sums up a run's changes between events. `event_changes` are the sorted changes at which those began."""
     effects = _Effects(event_changes)
     effects.read_nodes(nodes)
     effects.read_pods(pods)
@@ -68,9 +70,9 @@ def effects_of(
 class _Effects:
     def __init__(self, event_changes: list[int]) -> None:
         self._event_changes = event_changes
-        self._found: dict[tuple[_Kind, int], _Gathering] = {}
+        self._found: dict[tuple[_Happening, int], _Gathering] = {}
 
-    def add(self, kind: _Kind, at_ms: int, change: int, name: str, detail: str = "") -> None:
+    def add(self, kind: _Happening, at_ms: int, change: int, name: str, detail: str = "") -> None:
         key = kind, bisect_right(self._event_changes, change)
         if (effect := self._found.get(key)) is None:
             effect = self._found[key] = _Gathering(at_ms, change)
@@ -103,7 +105,7 @@ class _Effects:
             if before is None:
                 continue
             if pod.terminating and not before.terminating:
-                kind = _Kind("pod", pod.deletion_reason.partition(" ")[0] or "deleted", "caution")
+                kind = _Happening("pod", pod.deletion_reason.partition(" ")[0] or "deleted", "caution")
                 self._add_version(kind, version, pod.workload, _in_general(pod))
             elif pod.ready and not before.ready and not pod.terminating:
                 self._add_version(_STARTED, version, pod.workload)
@@ -129,7 +131,7 @@ class _Effects:
             text += "" if f" {names} " in f"{happened} " else f": {names}"
             yield Effect(effect.at_ms, effect.change, text, tone)
 
-    def _add_version(self, kind: _Kind, version: Version[Any], name: str, detail: str = "") -> None:
+    def _add_version(self, kind: _Happening, version: Version[Any], name: str, detail: str = "") -> None:
         self.add(kind, version.since_ms, version.since, name, detail)
 
 

@@ -13,14 +13,14 @@ _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def verdict_xml(name: str, verdict: Verdict) -> bytes:
-    """A test for the timeline, and one for each expectation. One that is still waiting counts as a failure."""
+    """A verdict as JUnit XML, with a test for the timeline and one for each expectation. Waiting is failing."""
     cases = [("the timeline's events", [problem.message for problem in verdict.events])]
     cases += [(item.title, [] if item.status == "passed" else [item.message]) for item in verdict.items]
     return _report(name, cases, (verdict.message, *_caveats(verdict)))
 
 
 def sweep_xml(name: str, sweep: Sweep) -> bytes:
-    """A test for each run."""
+    """A sweep as JUnit XML, with a test for each run."""
     return _report(name, [(f"lose {run.failure}, seed {run.seed}", run.reasons) for run in sweep.runs], _caveats(sweep))
 
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import msgspec
 
 from twin.cluster.history import History
-from twin.cluster.objects import Node, Pod
+from twin.cluster.objects import Node, Pod, is_up
 from twin.cluster.record import R
 from twin.kube.taints import NO_EXECUTE
 from twin.results.drills import Result, Seconds
@@ -28,7 +28,7 @@ _MAX_PODS_TO_EXPLAIN = 5000
 
 
 class PodCounts(msgspec.Struct, rename="camel"):
-    """`cutOff` pods are on a node that has failed or is gone, whatever Kubernetes believes of them."""
+    """Pods by state. `cutOff` pods are on a node that has failed or is gone, whatever Kubernetes believes."""
 
     serving: int = 0
     unready: int = 0
@@ -38,6 +38,8 @@ class PodCounts(msgspec.Struct, rename="camel"):
 
 
 class PodMark(Result, frozen=True, kw_only=True):
+    """One pod, as it is drawn."""
+
     namespace: str
     name: str
     workload: str
@@ -45,7 +47,10 @@ class PodMark(Result, frozen=True, kw_only=True):
 
 
 class NodeCard(Result, frozen=True, kw_only=True):
-    """`requested` is the share of allocatable cpu and memory, and empty when pods were left out of the count."""
+    """One node and its pods.
+
+    `requested` is the share of allocatable cpu and memory, and empty when pods were left out of the count.
+    """
 
     name: str
     domain: str | None
@@ -70,7 +75,7 @@ class NodeCount(Result, frozen=True, kw_only=True):
 
 
 class Domain(Result, frozen=True, kw_only=True):
-    """`name` is null for the nodes that lack the key."""
+    """The nodes with one value of a label. `name` is null for the nodes that lack the label."""
 
     name: str | None
     groups: list[NodeCount]
@@ -87,7 +92,10 @@ class PodGroup(Result, frozen=True, kw_only=True):
 
 
 class Layout(Result, frozen=True, kw_only=True):
-    """`nodes` lists the first of the `matched` nodes. `stranded` pods are bound to a node that is gone."""
+    """The cluster at one time, by domain.
+
+    `nodes` lists the first of the `matched` nodes. `stranded` pods are bound to a node that is gone.
+    """
 
     at: Seconds
     key: str
@@ -125,17 +133,17 @@ def pod_state(pod: Pod, node: Node | None) -> PodState:
         return "terminating"
     if pod.node is None:
         return "pending"
-    if node is None or node.failed_ms is not None:
-        return "cutOff"
-    return "serving" if pod.ready else "unready"
+    return "serving" if pod.is_serving(node) else "unready" if is_up(node) else "cutOff"
 
 
 def records_at(history: History, kind: type[R], at_ms: int, scope: str | None = None) -> list[R]:
+    """The records of one kind as they stood at that time."""
     # Asking from a millisecond later leaves out, unread, the many versions that ended in that very instant.
     return [version.record for version in history.versions(kind, scope=scope, from_ms=at_ms + 1, to_ms=at_ms)]
 
 
 def lay_out(history: History, at_ms: int, key: str, focus: Focus) -> Layout:
+    """The cluster at that time, with its nodes grouped by the label `key`."""
     nodes = {node.name: node for node in sorted(records_at(history, Node, at_ms), key=lambda node: node.ordinal)}
     pods = records_at(history, Pod, at_ms, focus.scope) if focus.pods else []
     hosted: defaultdict[str | None, list[Pod]] = defaultdict(list)

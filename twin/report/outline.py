@@ -12,7 +12,7 @@ from twin.cluster.history import History
 from twin.cluster.objects import Node, Workload
 from twin.cluster.record import Version
 from twin.cluster.state import Config, EventState, Timer
-from twin.experiments.running import last_expected_ms
+from twin.engine.running import last_expected_ms
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
 from twin.report.layout import records_at
 from twin.results.drills import Result, Seconds
@@ -25,7 +25,7 @@ _MAX_DOMAINS = 24
 
 
 class EventLine(Result, frozen=True, kw_only=True):
-    """`problem` is why it failed, or what it is waiting for."""
+    """A timeline event in words. `problem` is why it failed, or what it is waiting for."""
 
     id: str
     at: Seconds
@@ -38,7 +38,9 @@ class EventLine(Result, frozen=True, kw_only=True):
 
 
 class Outline(Result, frozen=True, kw_only=True):
-    """Each list holds at most 2,000 items, and a recording's effects are not among the events.
+    """A scenario in brief.
+
+    Each list holds at most 2,000 items, and a recording's effects are not among the events.
 
     `end` is the latest time that an event or an expectation names. `workloads` are `namespace/kind/name`. `keys` are
     the node labels with few enough values to be columns, the zone first. `nodeChanges` are times.
@@ -99,7 +101,7 @@ def _most_at_once(nodes: Iterable[Version[Node]]) -> int:
 
 
 def _grouping_keys(nodes: Iterable[Node]) -> list[str]:
-    """Never empty: with no such label, all nodes fall in the zone's column for those that lack it."""
+    """The node labels to group by. The zone always comes first, even if no node has it."""
     values: defaultdict[str, set[str]] = defaultdict(set)
     for node in nodes:
         for key, value in node.labels.items():

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from twin.analysis.why.explanation import explain_pod
 from twin.cluster.history import History
 from twin.cluster.objects import Pod
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
-from twin.experiments.why import explain_pod
 from twin.results.drills import Why
 from twin.scenario.events import Event
 
@@ -29,6 +29,8 @@ class _Wait(NamedTuple):
 
 
 class PendingWorkload(NamedTuple):
+    """A workload whose pods waited for a node. `still` of its `pods` are waiting now."""
+
     namespace: str
     workload: str
     pods: int
@@ -43,7 +45,7 @@ class PendingWorkload(NamedTuple):
 def pending_workloads(
     history: History, events: Sequence[Event], versions: Sequence[Version[Pod]], decisions: Sequence[Decision]
 ) -> tuple[list[PendingWorkload], int]:
-    """The worst of them, and how many more there are."""
+    """The workloads whose pods waited longest, and how many more there are."""
     now_ms = history.now_ms
 
     def badness(wait: _Wait) -> tuple[bool, int]:
@@ -69,9 +71,7 @@ def pending_workloads(
                 longest_ms=max(badness(wait)[1] for wait in waits),
                 refusals=list(refusals.get(pod.scope, {}).values())[:_MAX_MESSAGES],
                 example=pod.name,
-                why=explain_pod(history, events, [], pod.namespace, pod.name, at_ms, fixes=False)
-                if rank < chains
-                else None,
+                why=explain_pod(history, events, pod.namespace, pod.name, at_ms).why if rank < chains else None,
             )
         )
     return found, len(ranked) - len(found)

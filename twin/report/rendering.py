@@ -1,3 +1,5 @@
+"""Renders the HTML templates."""
+
 from __future__ import annotations
 
 from functools import cache

@@ -25,12 +25,12 @@ _MAX_CARDS = 24
 
 
 def run_report(name: str, history: History, events: Sequence[Event], verdict: Verdict) -> str:
-    """One HTML file that needs nothing else. Long lists are cut to their worst, and say so."""
+    """The report of a run, as one HTML file that needs nothing else. Long lists are cut to their worst."""
     return render("run.html", name=name, verdict=verdict, **course_of(history, events, verdict))
 
 
 def course_of(history: History, events: Sequence[Event], verdict: Verdict) -> dict[str, object]:
-    """What the template `course.html` shows."""
+    """The values that the template `course.html` shows."""
     outline, nodes, pods = outline_of(history, events), history.versions(Node), history.versions(Pod)
     events_ms = [round(event.at * 1000) for event in outline.events]
     rows = sorted(summarize(history), key=lambda row: _badness(row, verdict), reverse=True)
@@ -61,7 +61,7 @@ def course_of(history: History, events: Sequence[Event], verdict: Verdict) -> di
 
 
 def _story(events: list[EventLine], begun: dict[str, int], effects: list[Effect]) -> list[EventLine | Effect]:
-    """In the order in which it all happened, and then the events that have not begun."""
+    """Events and effects in the order in which they happened, and then the events that have not begun."""
     lines: list[EventLine | Effect] = [*events, *effects]
     return sorted(lines, key=lambda line: line.change if isinstance(line, Effect) else begun.get(line.id, math.inf))
 

@@ -6,11 +6,8 @@ from collections import defaultdict
 
 import msgspec
 
-from twin.analysis.verdict.judge import judge
-from twin.experiments.branch import Branch
-from twin.experiments.running import fork_engine, run_to_end
 from twin.experiments.sweeps.failures import with_nodes
-from twin.experiments.sweeps.run import Base, Plan, pack
+from twin.experiments.sweeps.run import SweepPlan, SweepStart, pack
 from twin.report.rendering import render
 from twin.report.run import course_of
 from twin.results.drills import SummaryRow, Sweep, SweepRun
@@ -21,7 +18,7 @@ _MAX_DETAILED = 10
 
 
 def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None) -> str:
-    """One HTML file that needs nothing else. Given the swept `scenario`, it plays the worst run again, to chart it."""
+    """The report of a sweep, as one HTML file. Given the `scenario`, it plays the worst run again to chart it."""
     runs = {(run.failure, run.seed): run for run in sweep.runs}
     worst = [runs[failure.failure, failure.worst_seed] for failure in sweep.failures]
     outcomes: defaultdict[str, list[tuple[int, bool]]] = defaultdict(list)
@@ -42,13 +39,9 @@ def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None) -> s
 
 
 def _course(scenario: Scenario, run: SweepRun) -> dict[str, object]:
-    plan = Plan(at_ms=parse_duration(run.events[0]["at"]))
-    base = Base(pack(with_nodes(scenario)[0], plan), run.seed)
-    cluster = base.origin.cluster.copy()
-    history = Branch(base.origin, cluster)
-    engine, _ = fork_engine(cluster, base.timeline, run.events)
-    run_to_end(engine, history, base.expectations)
-    return course_of(history, engine.events, judge(history, engine.events, base.expectations, ended=True))
+    plan = SweepPlan(at_ms=parse_duration(run.events[0]["at"]))
+    fork = SweepStart(pack(with_nodes(scenario)[0], plan), run.seed).play(run.events)
+    return course_of(fork.history, fork.engine.events, fork.verdict)
 
 
 def _share_left(row: SummaryRow) -> float:

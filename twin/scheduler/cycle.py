@@ -33,11 +33,16 @@ class Placement(NamedTuple):
 class Unschedulable(NamedTuple):
     """An attempt that found no node, like upstream's FitError. `candidate` is where preemption would make room."""
 
-    message: str
+    gist: str  # what the filters said
     examined: Slots
     plugins: frozenset[str] = frozenset()
     candidate: PreemptionCandidate | None = None
     keeps_nomination: bool = False
+    remarks: str = ""  # what the PostFilter plugins said
+
+    @property
+    def message(self) -> str:
+        return f"{self.gist} {self.remarks}" if self.remarks else self.gist
 
 
 def pod_signature(pod: Pod) -> str:
@@ -119,7 +124,8 @@ class Cycle:
         if not len(nodes):
             return Unschedulable(messages.NO_NODES, nodes)
         if plan.rejected is not None:
-            return Unschedulable(messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile), nodes[:0])
+            gist, remarks = messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile)
+            return Unschedulable(gist, nodes[:0], remarks=remarks)
         nominees = plan.nominees(pod)
         if sampled and pod.nominated_node in columns.slots:
             promised = np.array([columns.slots[pod.nominated_node]], dtype=np.intp)
@@ -170,14 +176,14 @@ class Cycle:
         nodes, rejections = len(self.cache.columns.slots), plan.rejections(examined, nominees)
         reasons = messages.count_reasons(rejections)
         reasons[messages.NOT_NAMED] = nodes - len(examined)
-        message, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
+        gist, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
         if not plan.profile.preemption:
-            return Unschedulable(messages.with_post_filters(message, plan.profile, None), examined, plugins)
+            return Unschedulable(gist, examined, plugins, remarks=messages.post_filter_remarks(plan.profile, None))
         unresolvable = np.zeros(len(examined), dtype=np.bool_)
         for rejection in rejections:
             unresolvable |= rejection.nodes & rejection.unresolvable
         found = preempt(plan, pod, examined[~unresolvable], nominees)
         if isinstance(found, PreemptionCandidate):
-            return Unschedulable(message, examined, plugins, found)
-        message = messages.with_post_filters(message, plan.profile, found.message)
-        return Unschedulable(message, examined, plugins, keeps_nomination=found.keeps_nomination)
+            return Unschedulable(gist, examined, plugins, found)
+        remarks = messages.post_filter_remarks(plan.profile, found.message)
+        return Unschedulable(gist, examined, plugins, keeps_nomination=found.keeps_nomination, remarks=remarks)

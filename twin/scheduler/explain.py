@@ -50,13 +50,20 @@ class SpreadCount(NamedTuple):
 
 def pending_message(cluster: Cluster, pod: Pod) -> str | None:
     """The scheduler's message for a Pending pod as the cluster stands, or None if the pod has a node."""
-    if pod.node is not None:
-        return None
+    return None if pod.node is not None else _refusal_of(cluster, pod).message
+
+
+def pending_gist(cluster: Cluster, pod: Pod) -> str:
+    """The message for a Pending pod, without the remarks on preemption and resource claims."""
+    return _refusal_of(cluster, pod).gist
+
+
+def _refusal_of(cluster: Cluster, pod: Pod) -> Unschedulable:
     cycle = Cycle.of(cluster)
-    if (reason := cycle.held_back(pod)) is not None:
-        return reason
-    result = cycle.attempt(pod)
-    return result.message if isinstance(result, Unschedulable) else messages.AWAITING_RETRY
+    reason = cycle.held_back(pod)
+    if reason is None and isinstance(result := cycle.attempt(pod), Unschedulable):
+        return result
+    return Unschedulable(reason or messages.AWAITING_RETRY, np.empty(0, dtype=np.intp))
 
 
 def node_table(cluster: Cluster, pod: Pod) -> list[NodeRow]:

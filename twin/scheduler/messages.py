@@ -31,15 +31,15 @@ def unavailable(nodes: int, reasons: Counter[str]) -> str:
     return f"0/{nodes} nodes are available: {', '.join(entries)}."
 
 
-def with_post_filters(message: str, profile: Profile, preemption: str | None) -> str:
-    """Adds what each PostFilter plugin said. DynamicResources speaks even of a pod that has no claims."""
+def post_filter_remarks(profile: Profile, preemption: str | None) -> str:
+    """What each PostFilter plugin said. DynamicResources speaks even of a pod that has no claims."""
     said = {"DynamicResources": "no new claims to deallocate", "DefaultPreemption": f"preemption: {preemption}"}
-    return f"{message} {', '.join(said[name] for name in profile.post_filters)}".rstrip()
+    return ", ".join(said[name] for name in profile.post_filters)
 
 
-def rejected_outright(nodes: int, reason: str, profile: Profile) -> str:
-    """The message for a pod that a PreFilter plugin refused."""
+def rejected_outright(nodes: int, reason: str, profile: Profile) -> tuple[str, str]:
+    """The gist and the PostFilter remarks for a pod that a PreFilter plugin refused."""
     message = f"0/{nodes} nodes are available: {reason}."
     if "DynamicResources" in profile.post_filters:
-        return f"{message} not found"  # its PreFilter never ran, so it cannot find its own state
-    return with_post_filters(message, profile, unavailable(nodes, Counter({NOT_HELPFUL: nodes})))
+        return f"{message} not found", ""  # its PreFilter never ran, so it cannot find its own state
+    return message, post_filter_remarks(profile, unavailable(nodes, Counter({NOT_HELPFUL: nodes})))

@@ -22,6 +22,7 @@ from twin.results.views import (
     ScenarioView,
 )
 from twin.scenario.parsing.scenario import Parsed, parse_scenario
+from twin.scenario.parsing.timeline import next_event_number
 from twin.service import editing
 from twin.service.advancing import Advance, read_advance
 from twin.service.cache import Cache
@@ -30,7 +31,7 @@ from twin.service.forking import add_fork
 from twin.service.growth import bound_growth
 from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
 from twin.service.paging import read_cursor, write_cursor
-from twin.service.requests import next_event_number, read_request
+from twin.service.requests import read_request
 from twin.service.stored import StoredScenario, keep_engine, notices, scenario_view
 from twin.store import scenarios, schema, timeline
 from twin.store.calls import KeyedCall

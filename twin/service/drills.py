@@ -6,8 +6,9 @@ from twin.analysis.diff import compare
 from twin.analysis.summary import summarize
 from twin.analysis.verdict.judge import judge
 from twin.analysis.why.chain import UnknownPod
+from twin.analysis.why.explanation import explain_pod
 from twin.experiments.fixes.expectations import fix_expectation
-from twin.experiments.why import explain_pod
+from twin.experiments.fixes.pending import with_fixes
 from twin.kube.wording import counted
 from twin.results.drills import Diff, Remedies, SummaryRow, Verdict, Why
 from twin.results.views import DEFAULT_PAGE, Page, Time
@@ -38,11 +39,12 @@ def why(
     service: Service, scenario_id: str, namespace: str, name: str, *, at: Time | None = None, fixes: bool = True
 ) -> Why:
     with service.reading(scenario_id) as stored:
-        events, expectations = stored.events(), stored.expectations()
+        events = stored.events()
         try:
-            return explain_pod(stored.history, events, expectations, namespace, name, stored.past_ms(at), fixes=fixes)
+            explanation = explain_pod(stored.history, events, namespace, name, stored.past_ms(at))
         except UnknownPod as error:
             raise NotFound(f"{str(error)[0].upper()}{str(error)[1:]}") from None
+        return with_fixes(stored.history, events, stored.expectations(), explanation) if fixes else explanation.why
 
 
 def expectation_fixes(service: Service, scenario_id: str, index: int) -> Remedies:

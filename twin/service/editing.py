@@ -14,13 +14,13 @@ from twin.results.views import Json, Page
 from twin.scenario.events import Event
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import parse_events, parse_expectations
+from twin.scenario.parsing.timeline import next_event_number
 from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, LimitExceeded
 from twin.service.limits import variable
 from twin.service.paging import read_cursor, write_cursor
 from twin.service.presenting import event_view
-from twin.service.requests import next_event_number
 from twin.service.stored import StoredScenario
 from twin.store import scenarios, timeline
 from twin.store.scenarios import ScenarioRow

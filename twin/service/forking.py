@@ -1,4 +1,4 @@
-"""A fork has its own copy of the past, so it outlives its parent."""
+"""Stores a fork. It gets its own copy of the past, so it outlives its parent."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import Config, EventState, Notice
-from twin.engine.engine import reconfigure
+from twin.engine.forking import make_fork
 from twin.engine.recordings.causes import NOT_SIMULATING
-from twin.kube.faults import refusal, shown, suggestion
 from twin.results.views import ForkRequest
-from twin.scenario.events import Event, Observe
 from twin.scenario.parsing.scenario import parse_settings
 from twin.service.editing import add_events
 from twin.service.errors import Conflict
@@ -21,7 +19,7 @@ from twin.store.scenarios import ScenarioRow
 
 
 def add_fork(parent: StoredScenario, request: ForkRequest) -> ScenarioRow:
-    """Writes in the parent's transaction."""
+    """Stores a fork of `parent`, in the parent's transaction, and returns its row."""
     connection, at_ms = parent.connection, parent.past_ms(request.at)
     warnings = list(parent.row.details.warnings)
     cluster = _without_objects(parent, at_ms)
@@ -30,8 +28,10 @@ def add_fork(parent: StoredScenario, request: ForkRequest) -> ScenarioRow:
     settings = None
     if request.settings is not None:
         settings = parse_settings(request.settings, cluster.settings, warnings=warnings)
-    reconfigure(cluster, seed=request.seed, settings=settings, simulate=request.simulate)
-    events = _inherited(parent.events(), cluster, request, warnings)
+    events, remarks = make_fork(
+        cluster, parent.events(), seed=request.seed, settings=settings, simulate=request.simulate, drop=request.drop
+    )
+    warnings += remarks
     changes, config = cluster.journal.take(), cluster.config
     if request.seed is None and config.seed != parent.row.details.seed:
         warnings.append(f"The parent got its seed after this time, so the fork has the earlier one, {config.seed}.")
@@ -60,22 +60,6 @@ def add_fork(parent: StoredScenario, request: ForkRequest) -> ScenarioRow:
 
 
 def _without_objects(parent: StoredScenario, at_ms: int) -> Cluster:
-    """All that a fork changes or must know of; the nodes and pods are copied within the database."""
+    """The parent's cluster with only what a fork changes or must know; the rest is copied in the database."""
     found = (parent.history.versions(kind, from_ms=at_ms, to_ms=at_ms) for kind in (Config, EventState, Notice))
     return Cluster((v for versions in found for v in versions if v.holds_at(at_ms)), at_ms, parent.row.head)
-
-
-def _inherited(events: list[Event], cluster: Cluster, request: ForkRequest, warnings: list[str]) -> list[Event]:
-    begun, drop = cluster.table(EventState), set(request.drop)
-    known = {name for event in events for name in (event.id, event.actor) if name}
-    for index, name in enumerate(request.drop):
-        if name not in known:
-            raise refusal(f"drop[{index}]", f"no event has the id or actor {shown(name)}{suggestion(name, known)}")
-    to_come = {name for event in events if event.id not in begun for name in (event.id, event.actor)}
-    warnings += [f"Dropping {shown(name)} changed nothing: it came before the fork." for name in sorted(drop - to_come)]
-    return [
-        event
-        for event in events
-        if event.id in begun
-        or not (event.id in drop or event.actor in drop or (request.simulate and isinstance(event, Observe)))
-    ]

@@ -19,15 +19,14 @@ from twin.scheduler.explain import NodeTable, pending_message
 
 def pod_view(cluster: Cluster, pod: Pod) -> PodView:
     node = None if pod.node is None else cluster.nodes.get(pod.node)
-    ready = pod.ready and not pod.terminating
     return PodView(
         namespace=pod.namespace,
         name=pod.name,
         workload=pod.workload,
         labels=dict(pod.labels),
         node=pod.node,
-        ready=ready,
-        serving=ready and node is not None and node.failed_ms is None,
+        ready=pod.ready and not pod.terminating,
+        serving=pod.is_serving(node),
         terminating=pod.terminating,
         message=pending_message(cluster, pod) if pod.node is None else None,
         nominated_node=pod.nominated_node,

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 from twin.kube.decoding import Decoder
 from twin.kube.faults import Fault, InvalidInput, refusal
 from twin.results.views import Request
-from twin.scenario.events import Event
 from twin.service.limits import ServiceLimits
 
 Shape = TypeVar("Shape", bound=Request)
@@ -30,9 +28,3 @@ def read_field(path: str, parse: Callable[[Value], Result], value: Value) -> Res
         return parse(value)
     except ValueError as error:
         raise refusal(path, str(error)) from None
-
-
-def next_event_number(number: int, added: Sequence[Event]) -> int:
-    """Past every id that looks like a made one, so that no id made later is taken already."""
-    given = (int(event.id[1:]) + 1 for event in added if re.fullmatch(r"e[0-9]{1,15}", event.id))
-    return max([number + len(added), *given])

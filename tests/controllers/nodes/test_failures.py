@@ -5,7 +5,8 @@ from tests.support.scenarios import at
 from tests.support.sim import simulate
 from twin.cluster.objects import Node
 from twin.cluster.state import Timer
-from twin.engine.engine import Engine, Goal, reconfigure
+from twin.engine.engine import Engine, Goal
+from twin.engine.forking import make_fork
 from twin.scenario.model import Settings
 
 UNREACHABLE = "node.kubernetes.io/unreachable"
@@ -81,7 +82,7 @@ def test_a_released_brake_starts_with_an_empty_bucket():
 def test_a_fork_with_other_settings_takes_them_up_mid_outage():
     sim = simulate(zone_with(3, 1), timeline=[at(0, "fail", selector="fate=down")]).to(100)
     fork = sim.cluster.copy()
-    reconfigure(fork, settings=Settings(unhealthy_zone_threshold=0.9, node_eviction_rate=1.0))
+    make_fork(fork, settings=Settings(unhealthy_zone_threshold=0.9, node_eviction_rate=1.0))
     Engine(fork, sim.engine.events).advance(Goal(to_ms=102_000))
     assert sum(taint.effect == "NoExecute" for each in fork.nodes.values() for taint in each.taints) == 2
 
@@ -92,7 +93,7 @@ def test_a_recording_that_is_left_mid_outage_keeps_the_time_of_its_taints():
     unready = app | {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}}
     sim = simulate(1, [node("n"), app], [at(100, "observe", objects=[down, unready])], recording=True).to(250)
     fork = sim.cluster.copy()
-    reconfigure(fork, simulate=True)
+    make_fork(fork, simulate=True)
     Engine(fork, sim.engine.events).advance(Goal())
     assert fork.pods["default/app"].deleted_ms == 400_000
 

@@ -12,7 +12,8 @@ from tests.support.sim import Sim
 from twin.analysis.distribution import point_at
 from twin.analysis.tally import Subject
 from twin.cluster.state import EventState
-from twin.engine.engine import Engine, reconfigure
+from twin.engine.engine import Engine
+from twin.engine.forking import make_fork
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.recordings import Cut, import_content
 from twin.scenario.parsing.scenario import parse_events
@@ -105,7 +106,7 @@ def fork(parent, at, events=(), drop=()):
     sim = object.__new__(Sim)
     sim.cluster = parent.history.cluster_at(round(at * 1000))
     sim.history = type(parent.history)(sim.cluster)
-    reconfigure(sim.cluster, simulate=True)
+    make_fork(sim.cluster, simulate=True)
     kept = [event for event in parent.engine.events if event.id not in drop and event.actor not in drop]
     sim.engine = Engine(sim.cluster, [*kept, *parse_events(list(events), now_ms=sim.cluster.now_ms)])
     return sim

@@ -26,8 +26,8 @@ from tests.support.paths import CASES
 from tests.support.sim import Sim
 from twin.analysis.distribution import point_at
 from twin.analysis.tally import Subject
+from twin.analysis.why.explanation import explain_pod
 from twin.cluster.objects import Workload
-from twin.experiments.why import explain_pod
 from twin.scheduler.explain import judge_binding
 
 CAPTURES = ("audit", "EKS", "watch", "audit, snapshot after", "EKS, snapshot after", "watch, snapshot after")
@@ -157,7 +157,7 @@ def test_no_environment_value_reaches_the_scenario(capture):
 
 
 def why(sim, namespace, name, at):
-    chain = explain_pod(sim.history, sim.engine.events, [], namespace, name, round(at * 1000), fixes=False)
+    chain = explain_pod(sim.history, sim.engine.events, namespace, name, round(at * 1000)).why
     return " ".join(cause.what for cause in chain.causes)
 
 

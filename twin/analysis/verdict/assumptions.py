@@ -1,4 +1,4 @@
-"""What a verdict rests on."""
+"""The assumptions that a verdict rests on, as sentences."""
 
 from __future__ import annotations
 

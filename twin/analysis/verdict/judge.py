@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from twin.analysis.distribution import unknown_workload
-from twin.analysis.scan import END, Replay, Rest, Rests
+from twin.analysis.scan import END, Rest, Rests, Scan
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.verdict.assumptions import assumptions_of
 from twin.analysis.verdict.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
@@ -32,8 +32,8 @@ def judge(
     warnings: Iterable[str] = (),
     ended: bool = False,
 ) -> Verdict:
-    """A window with no `to` closes once the cluster has settled or, with `ended`, now."""
-    run = _Run(history, events, ended)
+    """The verdict on a run so far. A window with no `to` closes once the cluster has settled or, with `ended`, now."""
+    run = _Judge(history, events, ended)
     items = run.judge(expectations)
     problems = list(run.event_problems())
     blocking = [problem for problem in problems if run.stands_in_the_way(problem, expectations)]
@@ -67,12 +67,12 @@ def _headline(items: list[Judgement], problems: list[EventProblem]) -> str:
 
 
 def _emptied_ms(watches: list[Watch]) -> int | None:
-    """A namespace's workloads may come and go, but one that has lost them all is not serving."""
+    """When a namespace lost its last workload, if it did. Workloads may come and go, but not all of them."""
     times_ms = [watch.gone_ms for watch in watches if watch.tested and watch.needs_pods and not watch.outlives]
     return None if not times_ms or None in times_ms else max(time_ms or 0 for time_ms in times_ms)
 
 
-class _Run:
+class _Judge:
     def __init__(self, history: History, events: Sequence[Event], ended: bool) -> None:
         self._history, self._now_ms = history, history.now_ms
         self._events = {event.id: event for event in events}
@@ -105,7 +105,11 @@ class _Run:
                 yield EventProblem(id=event.id, status="running", message=f"{name} has not finished{blocked}.")
 
     def stands_in_the_way(self, problem: EventProblem, expectations: Sequence[Expectation]) -> bool:
-        """A plain replay may be stopped anywhere, and a drill that has begun once all of its windows have closed."""
+        """Whether this event keeps the run from passing.
+
+        A failed one always does. A run with no expectations may be stopped anywhere, and a drill that has begun may be
+        stopped once all of its windows have closed.
+        """
         if problem.status == "failed" or not expectations:
             return problem.status == "failed"
         if problem.status == "running" or not self._states:
@@ -115,15 +119,15 @@ class _Run:
     def judge(self, expectations: Sequence[Expectation]) -> list[Judgement]:
         if not expectations:
             return []
-        replay = Replay(self._history, map(subject_of, expectations), rests=self._rests)
-        watches = [list(self._watches(replay, expectation)) for expectation in expectations]
+        scan = Scan(self._history, map(subject_of, expectations), rests=self._rests)
+        watches = [list(self._watches(scan, expectation)) for expectation in expectations]
         by_tally: defaultdict[Tally, list[Watch]] = defaultdict(list)
         opening: defaultdict[Rest, list[Watch]] = defaultdict(list)
         for group in watches:
             for watch in group:
                 by_tally[watch.tally].append(watch)
                 opening[watch.window.first].append(watch)
-        for rest, touched in replay.run(also_at=opening):
+        for rest, touched in scan.run(also_at=opening):
             for tally in touched:
                 for watch in by_tally[tally]:
                     watch.look(rest)
@@ -142,18 +146,18 @@ class _Run:
         # With no event to count from, the pods' first start would be all that there is to see: judge the end.
         return Window((self._now_ms, END) if expectation.to_ms is None and self._over else last, last)
 
-    def _watches(self, replay: Replay, expectation: Expectation) -> Iterator[Watch]:
+    def _watches(self, scan: Scan, expectation: Expectation) -> Iterator[Watch]:
         subject, window = subject_of(expectation), self._window(expectation)
         named = subject.workload is not None or subject.selector is not None
         skew = expectation.skew
         counts = {"serving": expectation.serving, "ready": expectation.ready, "pending": expectation.pending}
-        for each in [subject] if named else replay.workloads(subject.namespace):
-            tally = replay.tally(each, skew.key if skew else None)
+        for each in [subject] if named else scan.workloads(subject.namespace):
+            tally = scan.tally(each, skew.key if skew else None)
             for measure, bounds in counts.items():
                 if bounds:
                     yield CountWatch(tally, window, measure, bounds, outlives=named)
             if skew:
-                yield SkewWatch(tally, window, skew, replay.topologies[skew.key], outlives=named)
+                yield SkewWatch(tally, window, skew, scan.topologies[skew.key], outlives=named)
             if expectation.rolled_out is not None:
                 yield RolloutWatch(tally, window, expectation.rolled_out, outlives=named)
             if expectation.recovers_within_ms is not None:

@@ -1,4 +1,4 @@
-"""Follows one condition of an expectation on one tally, from rest to rest."""
+"""Watches, each of which follows one condition of an expectation on one tally, from rest to rest."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from twin.kube.wording import counted, listed
 from twin.scenario.expectations import Bounds, SkewBounds
 from twin.scenario.times import format_duration, seconds
 
-Observed = dict[str, int | float | bool | None]
+Measurements = dict[str, int | float | bool | None]
 
 
 class Window(NamedTuple):
+    """The first and the last rest at which a condition must hold."""
+
     first: Rest
     last: Rest
 
@@ -34,17 +36,22 @@ class Stretch:
 
 
 class Violation(NamedTuple):
+    """The first moment within its window at which a condition did not hold."""
+
     at_ms: int
     text: str  # completes "At 5m, deployment/web ..."
-    observed: Observed
+    observed: Measurements
     stretch: Stretch | None  # None when there was nothing to measure
 
 
 class Watch(ABC):
-    """It looks before the window too, to know when a state of things began, and after it, to know when that ended."""
+    """Follows one condition, and keeps its first violation.
+
+    It looks before the window too, to know when a state of things began, and after it, to know when that ended.
+    """
 
     def __init__(self, tally: Tally, window: Window, *, outlives: bool) -> None:
-        """A workload that was named `outlives` its deletion: losing it must not satisfy an expectation."""
+        """With `outlives`, the watch goes on after its workload is deleted, so that losing it is no way to pass."""
         self.tally, self.window, self.outlives = tally, window, outlives
         self.tested = False
         self.gone_ms: int | None = None  # when its workload was deleted, if that was within the window
@@ -71,6 +78,7 @@ class Watch(ABC):
         return False
 
     def look(self, rest: Rest) -> None:
+        """Checks the condition against the tally as it stands at this rest."""
         if self.stretch is None and (self.violation or rest > self.window.last):
             return
         present = self.tally.exists or (self.outlives and self.tally.seen)
@@ -93,10 +101,10 @@ class Watch(ABC):
             self._judge(rest[0])
 
     def finish(self, now_ms: int, *, final: bool) -> None:  # noqa: B027
-        """After the last rest. With `final`, nothing will ever change again."""
+        """Concludes after the last rest. With `final`, nothing will ever change again."""
 
     @abstractmethod
-    def closest(self) -> Observed:
+    def closest(self) -> Measurements:
         """What came nearest to breaking the condition."""
 
     @abstractmethod
@@ -108,6 +116,8 @@ class Watch(ABC):
 
 
 class CountWatch(Watch):
+    """Watches that the number of serving, Ready or Pending pods stays within bounds."""
+
     def __init__(self, tally: Tally, window: Window, measure: str, bounds: Bounds | SkewBounds, *, outlives: bool):
         super().__init__(tally, window, outlives=outlives)
         self._measure, self._bounds = measure, bounds
@@ -122,7 +132,7 @@ class CountWatch(Watch):
     def expects_absence(self) -> bool:
         return self._measure in ("serving", "ready") and self._bounds.max is not None
 
-    def closest(self) -> Observed:
+    def closest(self) -> Measurements:
         return {self._measure: self._closest}
 
     def _read(self) -> int:
@@ -153,6 +163,8 @@ class CountWatch(Watch):
 
 
 class SkewWatch(CountWatch):
+    """Watches that the skew across a label's domains stays within bounds."""
+
     def __init__(self, tally: Tally, window: Window, bounds: SkewBounds, topology: Topology, *, outlives: bool) -> None:
         super().__init__(tally, window, "skew", bounds, outlives=outlives)
         self._topology = topology
@@ -180,6 +192,8 @@ class SkewWatch(CountWatch):
 
 
 class RolloutWatch(Watch):
+    """Watches that a workload has rolled out, or that it has not."""
+
     def __init__(self, tally: Tally, window: Window, wanted: bool, *, outlives: bool) -> None:
         super().__init__(tally, window, outlives=outlives)
         self._wanted = wanted
@@ -188,7 +202,7 @@ class RolloutWatch(Watch):
     def needs_pods(self) -> bool:
         return self._wanted
 
-    def closest(self) -> Observed:
+    def closest(self) -> Measurements:
         return {"rolledOut": self._wanted}
 
     def _gap(self) -> int:
@@ -200,13 +214,13 @@ class RolloutWatch(Watch):
         tally = self.tally
         text = f"had not rolled out: {self.desired} desired, {tally.updated} updated, {tally.ready} Ready"
         text += f", {tally.pending} Pending" if tally.pending else ""
-        observed: Observed = {"rolledOut": tally.rolled_out, "desired": self.desired, "updated": tally.updated}
+        observed: Measurements = {"rolledOut": tally.rolled_out, "desired": self.desired, "updated": tally.updated}
         observed["ready"] = tally.ready
         self.violation = Violation(at_ms, text if self._wanted else "had rolled out", observed, self.stretch)
 
 
 class RecoveryWatch(Watch):
-    """A shortfall that is still on when the window closes is followed until it ends or has lasted too long."""
+    """Watches that no shortfall of serving pods lasts too long, even one that outlasts the window."""
 
     def __init__(self, tally: Tally, window: Window, limit_ms: int, *, outlives: bool) -> None:
         super().__init__(tally, window, outlives=outlives)
@@ -218,7 +232,7 @@ class RecoveryWatch(Watch):
     def is_open(self) -> bool:
         return bool(self._shortfalls) and self._shortfalls[-1].until_ms is None
 
-    def closest(self) -> Observed:
+    def closest(self) -> Measurements:
         return {"recoveredAfter": seconds(self._longest_ms)}
 
     def finish(self, now_ms: int, *, final: bool) -> None:

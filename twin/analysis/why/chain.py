@@ -23,12 +23,14 @@ _RECORDED_LAG_MS = 1500
 
 
 class UnknownPod(LookupError):
-    pass
+    """No pod had that name by that time."""
 
 
 class PodStory:
+    """What happened to one pod up to some time, as links in a chain of causes."""
+
     def __init__(self, history: History, namespace: str, name: str, at_ms: int) -> None:
-        """Of the latest pod that had this name by then, even if it is gone. Raises UnknownPod."""
+        """Follows the latest pod that had this name by then, even if it is gone. Raises UnknownPod."""
         self._history, self._at_ms = history, at_ms
         decisions = history.decisions(namespace=namespace, pod=name)
         versions = _versions_around(history, namespace, name, decisions, at_ms)
@@ -84,7 +86,10 @@ class PodStory:
         return ""
 
     def _predecessor(self) -> Life | None:
-        """Controllers only count pods, so the nth pod that one makes at a go stands for the nth that it lost."""
+        """The pod that this one replaced.
+
+        Controllers only count pods, so the nth pod that one makes at a go stands for the nth that it lost.
+        """
         birth = self._life[0]
         pod = birth.record
         kin = [life for life in self._lives.values() if life[-1].record.owner == pod.owner]
@@ -131,7 +136,7 @@ class PodStory:
 def _versions_around(
     history: History, namespace: str, name: str, decisions: list[Decision], at_ms: int
 ) -> list[Version[Pod]]:
-    """Those of the pod's workload. Only a pod that the scheduler never saw needs a search of its namespace."""
+    """The versions of all the workload's pods. Only a pod that the scheduler never saw needs a wider search."""
     for scope in {f"{namespace}/{decision.workload}" for decision in decisions[-1:]}:
         versions = history.versions(Pod, scope=scope, to_ms=at_ms)
         if any(version.record.name == name for version in versions):

@@ -16,6 +16,8 @@ from twin.scenario.times import format_duration
 
 
 class Link(NamedTuple):
+    """One sentence in a chain of causes, with its time and the event behind it."""
+
     at_ms: int
     change: float  # orders the links of one instant; a half lies between two changes
     what: str  # empty for a link that only brings in its cause
@@ -27,6 +29,8 @@ def link_at(version: Version[Record], what: str) -> Link:
 
 
 class NodePasts:
+    """The history of every node up to some time."""
+
     def __init__(self, history: History, at_ms: int) -> None:
         self._at_ms = at_ms
         self._versions: defaultdict[str, list[Version[Node]]] = defaultdict(list)
@@ -49,7 +53,7 @@ class NodePasts:
         return found
 
     def links(self, name: str, first_change: int, last_change: float) -> Iterator[Link]:
-        """What befell the node while a pod was on it."""
+        """What happened to the node between two changes, while a pod was on it."""
         versions = self._versions[name]
         for old, new in pairwise(versions):
             # The scheduler may have bound the pod to a node that had failed unnoticed.

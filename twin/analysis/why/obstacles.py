@@ -18,6 +18,8 @@ from twin.kube.wording import counted, listed
 from twin.results.drills import Spread
 from twin.scenario.times import format_duration
 from twin.scheduler.explain import SpreadCount, node_table, pending_message, spread_arithmetic
+from twin.scheduler.plugins.inter_pod_affinity import OTHERS_ANTI_AFFINITY, OWN_ANTI_AFFINITY
+from twin.scheduler.plugins.node_resources_fit import shortage_of
 
 _MAX_DOMAINS_SHOWN = 8
 
@@ -28,10 +30,13 @@ def is_binding(count: SpreadCount) -> bool:
 
 
 def repelling_taint(pod: Pod, node: Node) -> Taint | None:
+    """The first of the node's taints that keeps the pod off, if any."""
     return next((taint for taint in node.taints if repels([taint], pod.template.spec.tolerations)), None)
 
 
 class Obstacles:
+    """The nodes that refuse a Pending pod, by plugin, and the numbers behind its spread constraints."""
+
     def __init__(self, cluster: Cluster, pod: Pod) -> None:
         self.cluster, self.pod = cluster, pod
         self.refused: dict[str, list[Node]] = defaultdict(list)  # by the first plugin that said no
@@ -55,7 +60,7 @@ class Obstacles:
         ]
 
     def links(self, pasts: NodePasts) -> Iterator[Link]:
-        """The present state of things, and the events that brought it about."""
+        """Sentences on what rules out each node, and links to the events that brought that about."""
         self._pasts, self._causes = pasts, list[Link]()
         message = pending_message(self.cluster, self.pod)
         sentences = [f"It is Pending. The scheduler says: {message}" if message else "It is Pending."]
@@ -117,8 +122,7 @@ class Obstacles:
 
     def _resources(self, nodes: list[Node]) -> Iterator[str]:
         for resource, wanted in {**self.pod.template.requests, PODS: 1}.items():
-            reason = "Too many pods" if resource == PODS else f"Insufficient {resource}"
-            if not (short := [node for node in nodes if reason in self._reasons[node.name]]):
+            if not (short := [node for node in nodes if shortage_of(resource) in self._reasons[node.name]]):
                 continue
             if resource == PODS:
                 yield f"{_ruled_out(short)}: at the limit of pods per node."
@@ -166,14 +170,14 @@ class Obstacles:
     def _neighbours(self, nodes: list[Node]) -> Iterator[str]:
         by_reason: dict[str, list[Node]] = defaultdict(list)
         for node in nodes:
-            by_reason[" ".join(self._reasons[node.name])].append(node)
+            by_reason[self._reasons[node.name][0]].append(node)
         required = [term for term in self.pod.template.affinity_terms if not term.weight]
         for reason, group in by_reason.items():
-            if "existing pods" in reason:
+            if reason == OTHERS_ANTI_AFFINITY:
                 example = self._objector(group[0])
                 yield f"{_ruled_out(group)}: the required anti-affinity of a pod nearby{example} keeps this one away."
                 continue
-            anti = "anti-affinity" in reason
+            anti = reason == OWN_ANTI_AFFINITY
             rules = (_sharing(term) for term in required if term.anti == anti)
             rule = "anti-affinity forbids" if anti else "affinity needs"
             yield f"{_ruled_out(group)}: its required {rule} {listed(rules)}{self._rival(group[0]) if anti else ''}."

@@ -14,6 +14,7 @@ from twin.scenario.times import format_duration
 
 
 def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int) -> Iterator[Link]:
+    """Links that say how a bound pod stands at this time, and which events it holds up."""
     for sentence in _sentences(nodes, pod, pod.node or ""):
         yield Link(at_ms, math.inf, sentence)
     for version in history.versions(EventState, from_ms=at_ms, to_ms=at_ms):

@@ -77,7 +77,7 @@ def sweep(
     parsed = reseeded(read_cluster(paths), seed)
     if save and parsed.scenario.recording:
         raise click.UsageError("--save cannot write a run that leaves a recording; import it with --causes-only")
-    plan = sweeps.Plan(
+    plan = sweeps.SweepPlan(
         fail=fail,
         at_ms=options.time_ms("--at", at, parsed.scenario.start),
         for_ms=options.time_ms("--for", for_),

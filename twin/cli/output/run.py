@@ -68,8 +68,9 @@ def print_for_people(played: Played, key: str | None, *, fixes: bool, show_all: 
 
 def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
     """Search for fixes to the first few failed expectations or, if there is none, workloads with a Pending pod."""
+    from twin.analysis.why.explanation import explain_pod
     from twin.experiments.fixes.expectations import fix_expectation
-    from twin.experiments.why import explain_pod
+    from twin.experiments.fixes.pending import with_fixes
 
     run = played.history, played.events, played.scenario.expect
     failed = [index for index, item in enumerate(played.verdict.items) if item.status == "failed"]
@@ -78,5 +79,7 @@ def _searches(played: Played) -> Iterator[tuple[str, list[Fix], list[str]]]:
         yield played.verdict.items[index].title, remedies.fixes, remedies.notes
     pending = {Subject(pod.namespace, pod.workload): pod for pod in played.cluster.pods_on(None) if not failed}
     for subject, pod in list(pending.items())[:MOST_SEARCHES]:
-        why = explain_pod(*run, pod.namespace, pod.name, played.history.now_ms)
+        why = with_fixes(
+            *run, explain_pod(played.history, played.events, pod.namespace, pod.name, played.history.now_ms)
+        )
         yield f"the Pending pods of {subject}", why.fixes, why.notes

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from twin.analysis.distribution import workload_rows
-from twin.analysis.scan import END, Replay
+from twin.analysis.scan import END, Scan
 from twin.analysis.summary import summarize
 from twin.analysis.tally import Subject
 from twin.cli.output.cells import (
@@ -64,10 +64,10 @@ def print_workloads(history: History, key: str, times: TimeFormat, *, eventful: 
     if not rows:
         return
     subjects = [Subject(row.namespace, row.workload) for row in shown]
-    replay = Replay(history, subjects, start=(history.now_ms, END))
-    tallies = [replay.tally(subject, key) for subject in subjects]
-    next(replay.run())
-    topology = replay.topologies[key]
+    scan = Scan(history, subjects, start=(history.now_ms, END))
+    tallies = [scan.tally(subject, key) for subject in subjects]
+    next(scan.run())
+    topology = scan.topologies[key]
     empty = dict.fromkeys(sorted(topology.domains), 0)
     where = Styled({ZONE: "ZONES", HOSTNAME: "NODES"}.get(key, key))
     cells = []

@@ -1,4 +1,4 @@
-"""A change to try, and the events that make it."""
+"""Candidate fixes, and the timeline events that carry them out."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _PATCHABLE = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Replicati
 
 
 class Reach(IntEnum):
-    """How invasive a change is."""
+    """How invasive a fix is."""
 
     NUDGE = 0  # changes no rule
     REFINES_RULE = 1  # keeps what the rule is for
@@ -29,22 +29,29 @@ class Reach(IntEnum):
     REMOVES_NODES = 6
 
 
-class Change(NamedTuple):
+class Variant(NamedTuple):
+    """One concrete change to try: edits to the pod's spec, timeline events, or both."""
+
     what: str  # an order, with no full stop
     edits: Sequence[Json] = ()  # JSON Patch operations on the pod's spec
     events: Sequence[Json] = ()
 
-    def then(self, other: Change) -> Change:
+    def then(self, other: Variant) -> Variant:
+        """This change followed by another, as one."""
         what = f"{self.what}, and {other.what[0].lower()}{other.what[1:]}"
-        return Change(what, (*self.edits, *other.edits), (*self.events, *other.events))
+        return Variant(what, (*self.edits, *other.edits), (*self.events, *other.events))
+
+    def begins_with(self, other: Variant) -> bool:
+        """Whether it is `other`, perhaps with more events after."""
+        return not self.edits and list(self.events[: len(other.events)]) == list(other.events)
 
 
 class Idea(NamedTuple):
-    """One kind of change, in doses from the smallest up."""
+    """A candidate fix, with its variants from the least invasive to the most."""
 
     reach: Reach
     plugin: str  # the scheduler plugin whose refusal it answers, if any
-    doses: Sequence[Change]
+    variants: Sequence[Variant]
 
 
 def put(path: str, value: Any) -> Json:
@@ -56,7 +63,7 @@ def drop(path: str) -> Json:
 
 
 def append(spec: Json, path: str, values: list[Any]) -> list[Json]:
-    """Adds to a list, making it and its parents if need be."""
+    """The JSON Patch operations that add to a list, making it and its parents if need be."""
     keys, here = path.strip("/").split("/"), spec
     for depth, key in enumerate(keys):
         if not here.get(key):
@@ -83,26 +90,26 @@ class Target:
         elif pod and self.kind == "Pod":
             self.spec = _manifest_of(pod)["spec"]
 
-    def events_of(self, change: Change) -> list[Json]:
-        """Raises InvalidInput if its edits do not go together."""
-        if not change.edits:
-            return list(change.events)
+    def events_of(self, variant: Variant) -> list[Json]:
+        """The timeline events that carry out a variant. Raises InvalidInput if its edits do not go together."""
+        if not variant.edits:
+            return list(variant.events)
         if self.workload is None and self._pod:
-            edits = [{**edit, "path": f"/spec{edit['path']}"} for edit in change.edits]
+            edits = [{**edit, "path": f"/spec{edit['path']}"} for edit in variant.edits]
             remade = {"action": "apply", "objects": [apply_patch(_manifest_of(self._pod), edits, "json")]}
-            return [self.deletion(self._pod), remade, *change.events]
-        edits = [{**edit, "path": _SPEC + edit["path"]} for edit in change.edits]
+            return [self.deletion(self._pod), remade, *variant.events]
+        edits = [{**edit, "path": _SPEC + edit["path"]} for edit in variant.edits]
         if self.workload and self._is_remade:
             manifest = {key: value for key, value in self.workload.manifest.json().items() if key != "status"}
             remade = {"action": "apply", "namespace": self.namespace, "objects": [apply_patch(manifest, edits, "json")]}
             deletion = {"action": "delete", "kind": self.kind, "namespace": self.namespace, "name": self.workload.name}
-            return [deletion, remade, *change.events]
-        return [self.patch(edits), *change.events]
+            return [deletion, remade, *variant.events]
+        return [self.patch(edits), *variant.events]
 
-    def title_of(self, change: Change) -> str:
-        if change.edits and self._is_remade:
-            return f"{change.what}; this deletes the {'Job' if self.workload else 'pod'} and makes it anew"
-        return change.what
+    def title_of(self, variant: Variant) -> str:
+        if variant.edits and self._is_remade:
+            return f"{variant.what}; this deletes the {'Job' if self.workload else 'pod'} and makes it anew"
+        return variant.what
 
     def patch(self, patch: Json | list[Json]) -> Json:
         where = {"kind": self.kind, "namespace": self.namespace, "name": self.name.partition("/")[2]}
@@ -117,14 +124,14 @@ class Target:
         hosts = (self.cluster.nodes.get(name or "") for name in names)
         return [node for node in hosts if node and node.failed_ms is not None]
 
-    def restart(self) -> list[Change]:
+    def restart(self) -> list[Variant]:
         if self.kind not in ("Deployment", "StatefulSet", "DaemonSet"):
             return []
         event = {"action": "restart", "workload": self.name, "namespace": self.namespace}
-        return [Change(f"Restart {self.name}", events=[event])]
+        return [Variant(f"Restart {self.name}", events=[event])]
 
-    def unblockers(self) -> list[Change]:
-        """What a rollout may need in order to get past the pods that are there."""
+    def unblockers(self) -> list[Variant]:
+        """The steps that a rollout may need in order to get past the pods that are there."""
         pods = [pod for pod in self.cluster.workload_pods(self.namespace, self.name) if not pod.terminating]
         pending = [pod for pod in pods if pod.node is None]
         if self.workload and self.kind == "Deployment":
@@ -135,23 +142,23 @@ class Target:
             event = self.patch({"spec": {"strategy": {"rollingUpdate": {"maxUnavailable": allowed}}}})
             what = f"Set the rollout's maxUnavailable to {allowed}, so that an old pod goes before a new one is Ready"
             what += " (for a moment, none may be serving)" if allowed >= self.workload.replicas else ""
-            return [Change(what, events=[event])]
+            return [Variant(what, events=[event])]
         if self.workload and not self._is_remade and 0 < len(pending) <= 50:
             what = "Delete the Pending pods" if pending[1:] else f"Delete pod {pending[0].name}"
-            change = Change(
+            variant = Variant(
                 f"{what}, which {self.name} does not replace by itself", (), list(map(self.deletion, pending))
             )
             # A running pod's own anti-affinity keeps the new ones away, whatever their rules are.
             repelling = [
                 pod for pod in pods if pod.node and any(t.anti and not t.weight for t in pod.template.affinity_terms)
             ]
-            also = [Change(f"Delete the running pod {pod.name}", (), [self.deletion(pod)]) for pod in repelling[-1:]]
-            return [change, *map(change.then, also)]
+            also = [Variant(f"Delete the running pod {pod.name}", (), [self.deletion(pod)]) for pod in repelling[-1:]]
+            return [variant, *map(variant.then, also)]
         return []
 
 
 def _manifest_of(pod: Pod) -> Json:
-    """As much of a pod as the twin keeps, less what admission adds and what it keeps only in part."""
+    """A pod's manifest, less what admission adds and what the twin keeps only in part."""
     content = msgspec.json.decode(pod.template.encoded)
     spec = {key: value for key, value in content["spec"].items() if key not in ("priority", "overhead")}
     for container in (*spec.get("containers", ()), *spec.get("initContainers", ())):

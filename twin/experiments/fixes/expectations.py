@@ -13,10 +13,10 @@ from twin.analysis.wording import subject_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History
 from twin.experiments.branch import ForkPoint
-from twin.experiments.fixes.candidates import Change, Idea, Target
+from twin.experiments.fixes.candidates import Idea, Target, Variant
 from twin.experiments.fixes.outage_ideas import cures, precautions
-from twin.experiments.fixes.pending import BUDGET_NOTE, RECORDING_NOTE, pending_ideas, side_effects
-from twin.experiments.trials import Budget, Trials, broken_by
+from twin.experiments.fixes.pending import CUT_SHORT_NOTE, RECORDING_NOTE, pending_ideas, side_effects
+from twin.experiments.fixes.trials import Trials, WorkLimit, broken_by
 from twin.kube.faults import InvalidInput
 from twin.kube.selectors import ZONE
 from twin.results.drills import Fix, Judgement, Remedies
@@ -31,7 +31,10 @@ _REACTION_MS = 60_000
 def fix_expectation(
     history: History, timeline: Sequence[Event], expectations: Sequence[Expectation], index: int
 ) -> Remedies:
-    """Cures come between the last event and the violation; precautions before the event. Each event has its `at`."""
+    """The fixes that make expectation `index` hold, each with the time at which it was tried.
+
+    Cures come between the last event and the violation, and precautions before the event.
+    """
     expectation = expectations[index]
     (judgement,) = judge(history, timeline, [expectation], ended=True).items
     if judgement.status != "failed" or judgement.first_violation_at is None or judgement.since is None:
@@ -42,7 +45,7 @@ def fix_expectation(
     scene = _target(history.cluster_at(seen_ms), subject_of(expectation), judgement.workload)
     if scene is None:
         return Remedies(at=seconds(seen_ms), fixes=[], notes=["Its pods are not those of one workload."])
-    search = _Search(history, timeline, expectations, index, scene)
+    search = _ExpectationSearch(history, timeline, expectations, index, scene)
     for_pending = _ideas_for_pending(history, scene)
     if since_ms < seen_ms:
         last_ms = max(since_ms, *(event.at_ms for event in timeline if event.at_ms < seen_ms), 0)
@@ -52,9 +55,9 @@ def fix_expectation(
         # Pods are moved within an instant, so skew can be cured right behind the event that caused it.
         search.try_at(seen_ms, list(cures(scene, expectation)))
     if (calm_ms := _calm_before(history, scene, judgement, timeline)) is not None:
-        edits = [idea for idea in for_pending if not search.found and all(dose.edits for dose in idea.doses)]
+        edits = [idea for idea in for_pending if not search.found and all(variant.edits for variant in idea.variants)]
         search.try_at(calm_ms, [*edits, *precautions(scene, expectation)])
-    notes = [BUDGET_NOTE] if search.budget.is_spent else []
+    notes = [CUT_SHORT_NOTE] if search.limit.is_reached else []
     notes += [RECORDING_NOTE] if scene.cluster.config.recording else []
     notes += [f"Tried, and no help: {what}." for what in search.in_vain]
     if not search.found and not search.in_vain:
@@ -87,7 +90,7 @@ def _ideas_for_pending(history: History, scene: Target) -> list[Idea]:
     return [idea for idea in pending_ideas(history, scene, obstacles) if idea.plugin in ("", *obstacles.refused)]
 
 
-class _Search:
+class _ExpectationSearch:
     def __init__(
         self,
         history: History,
@@ -98,42 +101,44 @@ class _Search:
     ) -> None:
         self._history, self._timeline, self._scene = history, timeline, scene
         self._expectations, self._index = expectations, index
-        self.budget = Budget()
+        self.limit = WorkLimit()
         self.found: list[tuple[int, int, Fix]] = []  # with its reach and its time
         self.in_vain: list[str] = []
+        self._worked: list[Variant] = []
 
     def try_at(self, at_ms: int, ideas: list[Idea]) -> None:
-        if not (ideas := [idea for idea in ideas if idea.doses]):
+        if not (ideas := [idea for idea in ideas if idea.variants]):
             return
-        trials = Trials(ForkPoint(self._history, at_ms), self._timeline, self._scene, self.budget)
+        trials = Trials(ForkPoint(self._history, at_ms), self._timeline, self._scene, self.limit)
         when = f"at {format_duration(at_ms)}"
         # Leaving a recording can be enough to change the outcome, and then no change deserves the credit.
         if trials.run([], future=True, expectations=self._expectations).judgements[self._index].status == "passed":
             return
         for idea in sorted(ideas, key=attrgetter("reach")):
-            if self.budget.is_spent:
+            if self.limit.is_reached:
                 return
-            fixes = (self._try(trials, change, when) for change in self._variants(idea))
+            fixes = (self._try(trials, variant, when) for variant in self._attempts(idea))
             if fix := next(filter(None, fixes), None):
                 self.found.append((idea.reach, at_ms, fix))
             else:
-                self.in_vain.append(f"{idea.doses[-1].what}, {when}")
+                self.in_vain.append(f"{idea.variants[-1].what}, {when}")
 
-    def _variants(self, idea: Idea) -> Iterator[Change]:
-        yield from idea.doses
+    def _attempts(self, idea: Idea) -> Iterator[Variant]:
+        yield from idea.variants
         for unblocker in self._scene.unblockers():
             # If that step is enough by itself, an edit on top of it deserves no credit.
-            if not any(fix.what.startswith(unblocker.what) for _, _, fix in self.found):
-                yield from (dose.then(unblocker) for dose in idea.doses if dose.edits)
+            if not any(variant.begins_with(unblocker) for variant in self._worked):
+                yield from (variant.then(unblocker) for variant in idea.variants if variant.edits)
 
-    def _try(self, trials: Trials, change: Change, when: str) -> Fix | None:
+    def _try(self, trials: Trials, variant: Variant, when: str) -> Fix | None:
         try:
-            events = [{"at": seconds(trials.origin.at_ms), **event} for event in self._scene.events_of(change)]
+            events = [{"at": seconds(trials.origin.at_ms), **event} for event in self._scene.events_of(variant)]
             outcome = trials.run(events, future=True, expectations=self._expectations)
         except InvalidInput:
             return None
         if not outcome.applied or outcome.judgements[self._index].status != "passed":
             return None
+        self._worked.append(variant)
         baseline = trials.run([], future=True, expectations=self._expectations)
-        what = f"{self._scene.title_of(change)}, {when}{side_effects(outcome, baseline)}"
+        what = f"{self._scene.title_of(variant)}, {when}{side_effects(outcome, baseline)}"
         return Fix(what=what, events=events, pending=outcome.pending, breaks=broken_by(outcome, baseline))

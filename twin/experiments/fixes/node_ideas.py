@@ -10,7 +10,7 @@ from twin.analysis.why.obstacles import Obstacles, repelling_taint
 from twin.cluster.objects import Node, Pod
 from twin.controllers.cloud.machines import relabelled, zone_name
 from twin.controllers.cloud.provider import ZoneOutage
-from twin.experiments.fixes.candidates import Change, Idea, Reach
+from twin.experiments.fixes.candidates import Idea, Reach, Variant
 from twin.kube.quantity import CPU, MEMORY
 from twin.kube.selectors import HOSTNAME, ZONE, Requirement
 from twin.kube.wording import counted, listed
@@ -21,12 +21,12 @@ _NEW_ZONE = "new-zone"
 
 
 def node_ideas(obstacles: Obstacles, pending: int) -> Iterator[Idea]:
-    """`pending` pods of the workload need a place."""
+    """The changes to nodes that might make room for `pending` pods of a workload."""
     pod, nodes = obstacles.pod, list(obstacles.cluster.nodes.values())
     working = [node for node in nodes if node.failed_ms is None and node.ready]
     if cordoned := [node for node in working if node.unschedulable and could_run(pod.template, node)]:
-        doses = [on_nodes("Uncordon {}", some, action="uncordon") for some in _doses(cordoned, pending)]
-        yield Idea(Reach.TOUCHES_NODES, "", doses)
+        variants = [on_nodes("Uncordon {}", some, action="uncordon") for some in _subsets(cordoned, pending)]
+        yield Idea(Reach.TOUCHES_NODES, "", variants)
     yield from _spread_labels(obstacles, nodes)
     yield from _wanted_labels(pod, [node for node in working if not repelling_taint(pod, node)], pending)
     yield from _more_nodes(obstacles, working, pending)
@@ -39,14 +39,15 @@ def node_ideas(obstacles: Obstacles, pending: int) -> Iterator[Idea]:
         )
         events = [{"action": "delete", "kind": "Node", **choice} for choice in choices]
         what = f"Delete the Node objects of the failed {listed(node.name for node in dead)}"
-        yield Idea(Reach.REMOVES_NODES, "", [Change(what, events=events)])
+        yield Idea(Reach.REMOVES_NODES, "", [Variant(what, events=events)])
 
 
-def on_nodes(what: str, nodes: list[Node], **event: object) -> Change:
-    return Change(what.format(listed(n.name for n in nodes)), events=[{**event, "node": n.name} for n in nodes])
+def on_nodes(what: str, nodes: list[Node], **event: object) -> Variant:
+    """A variant with the same event for each node. Their names go in the `{}` of `what`."""
+    return Variant(what.format(listed(n.name for n in nodes)), events=[{**event, "node": n.name} for n in nodes])
 
 
-def _doses(nodes: list[Node], pending: int) -> list[list[Node]]:
+def _subsets(nodes: list[Node], pending: int) -> list[list[Node]]:
     return [nodes[:size] for size in sorted({min(size, len(nodes), _MAX_NODES) for size in (1, pending, len(nodes))})]
 
 
@@ -64,11 +65,11 @@ def _spread_labels(obstacles: Obstacles, nodes: list[Node]) -> Iterator[Idea]:
             events = [{"action": "label", "selector": f"!{key}", "labels": {key: value}}]
             names = listed(node.name for node in lacking)
             what = f'Give {names} the missing label {key} (tried with "{value}"; use the true value)'
-        yield Idea(Reach.TOUCHES_NODES, "PodTopologySpread", [Change(what, events=events)])
+        yield Idea(Reach.TOUCHES_NODES, "PodTopologySpread", [Variant(what, events=events)])
 
 
 def _wanted_labels(pod: Pod, nodes: list[Node], pending: int) -> Iterator[Idea]:
-    """Only labels that a node lacks: one that it has with another value says something true about it."""
+    """Ideas to add labels that the pod asks for. A label that a node has is taken as true, and left alone."""
     spec = pod.template.spec
     required = spec.affinity.node_affinity.required
     terms: list[tuple[Requirement, ...]] = (
@@ -86,12 +87,14 @@ def _wanted_labels(pod: Pod, nodes: list[Node], pending: int) -> Iterator[Idea]:
             keys = min(by_lack, key=len)
             labels = {key: wanted[key] for key in keys}
             what = "Label {} with " + listed(f"{key}={value}" for key, value in labels.items())
-            doses = [on_nodes(what, some, action="label", labels=labels) for some in _doses(by_lack[keys], pending)]
-            yield Idea(Reach.TOUCHES_NODES, "NodeAffinity", doses)
+            variants = [
+                on_nodes(what, some, action="label", labels=labels) for some in _subsets(by_lack[keys], pending)
+            ]
+            yield Idea(Reach.TOUCHES_NODES, "NodeAffinity", variants)
 
 
 def _more_nodes(obstacles: Obstacles, working: list[Node], pending: int) -> Iterator[Idea]:
-    """A zone that has failed as a whole gives none."""
+    """Ideas to add nodes, in each zone that has not failed as a whole."""
     cluster, pod = obstacles.cluster, obstacles.pod
     if pod.pinned_node:
         return
@@ -125,7 +128,7 @@ def _size(node: Node) -> tuple[int, int]:
 
 
 def _missing_zones(obstacles: Obstacles) -> list[str]:
-    """Those that the pod asks for by name, and one more if it needs more zones than there are."""
+    """The zones that the pod asks for by name, or a new one if it needs more zones than there are."""
     template = obstacles.pod.template
     required = template.spec.affinity.node_affinity.required
     rules = [rule for term in (required.node_selector_terms if required else ()) for rule in term.match_expressions]
@@ -139,8 +142,8 @@ def _missing_zones(obstacles: Obstacles) -> list[str]:
 
 
 def _additions(what: str, pending: int, **source: str) -> Idea:
-    doses = [
-        Change(f"Add {counted(count, 'node')} {what}", events=[{"action": "addNodes", **source, "count": count}])
+    variants = [
+        Variant(f"Add {counted(count, 'node')} {what}", events=[{"action": "addNodes", **source, "count": count}])
         for count in sorted({min(count, pending, _MAX_NODES) for count in (1, 2, 4, 16, pending)})
     ]
-    return Idea(Reach.COSTS_MONEY, "", doses)
+    return Idea(Reach.COSTS_MONEY, "", variants)

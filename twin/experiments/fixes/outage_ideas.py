@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from twin.experiments.fixes.candidates import Change, Idea, Reach, Target, put
+from twin.experiments.fixes.candidates import Idea, Reach, Target, Variant, put
 from twin.experiments.fixes.node_ideas import on_nodes
 from twin.kube.selectors import HOSTNAME, ZONE
 from twin.kube.shared import Json
@@ -14,9 +14,9 @@ from twin.scenario.expectations import Expectation
 
 
 def cures(scene: Target, expectation: Expectation) -> Iterator[Idea]:
-    """For afterwards. `scene` is the workload as it was when the expectation failed."""
+    """Fixes to apply after the harm is done. `scene` is the workload as it was when the expectation failed."""
     if expectation.skew:
-        yield Idea(Reach.NUDGE, "", [Change("Run the descheduler", events=[{"action": "deschedule"}])])
+        yield Idea(Reach.NUDGE, "", [Variant("Run the descheduler", events=[{"action": "deschedule"}])])
         yield Idea(Reach.NUDGE, "", scene.restart())
         yield from _enforce_spread(scene, expectation.skew.key)
     if down := scene.failed_hosts()[:50]:
@@ -26,7 +26,7 @@ def cures(scene: Target, expectation: Expectation) -> Iterator[Idea]:
 
 
 def precautions(scene: Target, expectation: Expectation) -> Iterator[Idea]:
-    """For beforehand."""
+    """Fixes to apply before the event that does the harm."""
     workload = scene.workload
     if workload is None or not scene.spec or scene.kind == "DaemonSet":
         return
@@ -43,20 +43,20 @@ def precautions(scene: Target, expectation: Expectation) -> Iterator[Idea]:
         "spec": {"maxUnavailable": 1, "selector": _selector(scene)},
     }
     if any(node.unschedulable for node in scene.cluster.nodes.values()):
-        change = Change(
+        variant = Variant(
             "Add a PodDisruptionBudget with maxUnavailable: 1", (), [{"action": "apply", "objects": [budget]}]
         )
-        yield Idea(Reach.REFINES_RULE, "", [change])
+        yield Idea(Reach.REFINES_RULE, "", [variant])
     if isinstance(floor.min, int):
         replicas = workload.replicas
-        doses = [
-            Change(
+        variants = [
+            Variant(
                 f"Run {counted(count, 'replica')}",
                 events=[{"action": "scale", "workload": scene.name, "namespace": scene.namespace, "replicas": count}],
             )
             for count in sorted({replicas + 1, replicas + 2, replicas + -(-replicas // 2), replicas * 2} - {replicas})
         ]
-        yield Idea(Reach.COSTS_MONEY, "", doses)
+        yield Idea(Reach.COSTS_MONEY, "", variants)
 
 
 def _selector(scene: Target) -> Json:
@@ -74,12 +74,12 @@ def _enforce_spread(scene: Target, key: str) -> Iterator[Idea]:
     others = [old for old in scene.spec.get("topologySpreadConstraints", ()) if old["topologyKey"] != key]
     if rule not in scene.spec.get("topologySpreadConstraints", ()):
         what = f"Spread over {key} with maxSkew: 1, DoNotSchedule and nodeTaintsPolicy: Honor"
-        yield Idea(Reach.REFINES_RULE, "", [Change(what, [put("/topologySpreadConstraints", [*others, rule])])])
+        yield Idea(Reach.REFINES_RULE, "", [Variant(what, [put("/topologySpreadConstraints", [*others, rule])])])
 
 
-def _impatience(scene: Target, wait_s: int) -> Change:
+def _impatience(scene: Target, wait_s: int) -> Variant:
     keys = (UNREACHABLE, NOT_READY)
     kept = [old for old in scene.spec.get("tolerations", ()) if old.get("key") not in keys]
     added = [{"key": key, "operator": "Exists", "effect": NO_EXECUTE, "tolerationSeconds": wait_s} for key in keys]
     what = f"Leave a dead node sooner, with tolerationSeconds: {wait_s} for the unreachable and not-ready taints"
-    return Change(what, [put("/tolerations", [*added, *kept])])
+    return Variant(what, [put("/tolerations", [*added, *kept])])

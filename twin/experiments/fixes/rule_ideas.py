@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from twin.analysis.why.obstacles import Obstacles, is_binding
 from twin.controllers.cloud.machines import lasting_taints
-from twin.experiments.fixes.candidates import Change, Idea, Reach, Target, append, drop, put
+from twin.experiments.fixes.candidates import Idea, Reach, Target, Variant, append, drop, put
 from twin.kube.shared import Json
 from twin.kube.taints import repels
 from twin.kube.wording import listed
@@ -39,7 +39,7 @@ def _spread(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
         rules = {path: rule for path, rule in hard.items() if rule.get(field, default) != value}
         if rules and binding:
             what = f"Set {field}: {shown} on the spread over {listed(rule['topologyKey'] for rule in rules.values())}"
-            yield Idea(Reach.REFINES_RULE, _SPREAD, [Change(what, [put(f"{path}/{field}", value) for path in rules])])
+            yield Idea(Reach.REFINES_RULE, _SPREAD, [Variant(what, [put(f"{path}/{field}", value) for path in rules])])
 
     yield from on_all("nodeTaintsPolicy", "Honor", "Honor", "Ignore")
     yield from on_all("nodeAffinityPolicy", "Honor", "Honor", "Honor")
@@ -50,30 +50,30 @@ def _spread(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
         if count := binding.get(key):
             if len(count.counts) < rule.get("minDomains", 1):
                 what = f"Lower minDomains to {len(count.counts)} on the spread over {key}"
-                yield Idea(Reach.LOOSENS_RULE, _SPREAD, [Change(what, [put(f"{path}/minDomains", len(count.counts))])])
+                yield Idea(Reach.LOOSENS_RULE, _SPREAD, [Variant(what, [put(f"{path}/minDomains", len(count.counts))])])
             skews = _larger_skews(count, sum(pod.node is None for pod in pods))
-            doses = [
-                Change(f"Raise maxSkew to {n} on the spread over {key}", [put(f"{path}/maxSkew", n)]) for n in skews
+            variants = [
+                Variant(f"Raise maxSkew to {n} on the spread over {key}", [put(f"{path}/maxSkew", n)]) for n in skews
             ]
-            yield Idea(Reach.LOOSENS_RULE, _SPREAD, doses)
+            yield Idea(Reach.LOOSENS_RULE, _SPREAD, variants)
         yield Idea(Reach.DROPS_RULE, _SPREAD, [_soften({path: rule})])
     if len(hard) > 1:
         yield Idea(Reach.DROPS_RULE, _SPREAD, [_soften(hard)])
 
 
 def _larger_skews(count: SpreadCount, pending: int) -> list[int]:
-    """From the least that lets one pod in, through what lets all in, to what a rollout's extra pods may need."""
+    """Values of maxSkew: from one that lets a pod in, to one that leaves room for a rollout's extra pods."""
     full = [pods for pods in count.counts.values() if pods + count.own - count.minimum > count.max_skew]
     for_one = min(full) + count.own - count.minimum
     for_all = max(for_one, math.ceil((sum(full) + pending) / len(full)) - count.minimum)
     return sorted({for_one, for_all, for_all + 1, math.ceil(for_all * 1.5), for_all * 2})
 
 
-def _soften(rules: dict[str, Json]) -> Change:
+def _soften(rules: dict[str, Json]) -> Variant:
     edits = [put(f"{path}/whenUnsatisfiable", "ScheduleAnyway") for path in rules]
     edits += [drop(f"{path}/minDomains") for path, rule in rules.items() if "minDomains" in rule]
     keys = listed(rule["topologyKey"] for rule in rules.values())
-    return Change(f"Set whenUnsatisfiable: ScheduleAnyway on the spread over {keys}", edits)
+    return Variant(f"Set whenUnsatisfiable: ScheduleAnyway on the spread over {keys}", edits)
 
 
 def _tolerations(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
@@ -90,7 +90,7 @@ def _tolerations(target: Target, obstacles: Obstacles) -> Iterator[Idea]:
             for taint in taints
         ]
         edits = append(target.spec, "/tolerations", tolerations)
-        yield Idea(Reach.LOOSENS_RULE, "TaintToleration", [Change(f"Tolerate {listed(map(str, taints))}", edits)])
+        yield Idea(Reach.LOOSENS_RULE, "TaintToleration", [Variant(f"Tolerate {listed(map(str, taints))}", edits)])
 
 
 def _preferences(target: Target) -> Iterator[Idea]:
@@ -103,13 +103,13 @@ def _preferences(target: Target) -> Iterator[Idea]:
                 drop(f"/affinity/{field}/{_REQUIRED}"),
             ]
             what = f"Make the pod {name} preferred in place of required"
-            yield Idea(Reach.DROPS_RULE, "InterPodAffinity", [Change(what, edits)])
+            yield Idea(Reach.DROPS_RULE, "InterPodAffinity", [Variant(what, edits)])
     path = f"/affinity/nodeAffinity/{_PREFERRED}"
     if required := affinity.get("nodeAffinity", {}).get(_REQUIRED):
         preferred = [{"weight": 100, "preference": term} for term in required.get("nodeSelectorTerms", ())]
         edits = [*append(spec, path, preferred), drop(f"/affinity/nodeAffinity/{_REQUIRED}")]
         what = "Make the node affinity preferred in place of required"
-        yield Idea(Reach.DROPS_RULE, "NodeAffinity", [Change(what, edits)])
+        yield Idea(Reach.DROPS_RULE, "NodeAffinity", [Variant(what, edits)])
     # A pod cannot do without its operating system or its processor.
     wishes = {k: v for k, v in spec.get("nodeSelector", {}).items() if not k.endswith((".io/os", ".io/arch"))}
     if wishes:
@@ -117,4 +117,4 @@ def _preferences(target: Target) -> Iterator[Idea]:
         edits = append(spec, path, [{"weight": 100, "preference": {"matchExpressions": expressions}}])
         edits.append(put("/nodeSelector", {k: v for k, v in spec["nodeSelector"].items() if k not in wishes}))
         what = f"Turn the nodeSelector on {listed(wishes)} into a preferred node affinity"
-        yield Idea(Reach.DROPS_RULE, "NodeAffinity", [Change(what, edits)])
+        yield Idea(Reach.DROPS_RULE, "NodeAffinity", [Variant(what, edits)])

@@ -1,1 +1,1 @@
-"""Loses each zone, node or pool in turn."""
+"""Sweeps, which lose each zone, node or pool in turn."""

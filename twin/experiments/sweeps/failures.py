@@ -33,13 +33,15 @@ _ASSUMED_NODE = {CPU: 8000, MEMORY: 32 << 30, PODS: 110}
 
 
 class Failure(NamedTuple):
+    """A zone, node or pool to lose."""
+
     name: str  # `zone=a`
     field: str  # of the `fail` event
     value: str
 
 
 def failures_of(kind: str, nodes: Sequence[Node], only: Sequence[str]) -> tuple[list[Failure], list[str]]:
-    """Sorted, with a warning if some nodes belong to none."""
+    """The failures of one kind, sorted, and a warning if some nodes belong to none of them."""
     label = kind.removeprefix("each:")
     if kind not in ("each-zone", "each-node", "each-pool") and label in (kind, ""):
         raise refusal("fail", f"{shown(kind)} is not each-zone, each-node, each-pool or each:LABEL")
@@ -70,7 +72,10 @@ def _failure_of(kind: str, node: Node) -> Failure | None:
 
 
 def with_nodes(scenario: Scenario) -> tuple[Scenario, list[str]]:
-    """Manifests alone get three zones, any two of which have room for everything: only the pods' rules can fail."""
+    """The scenario, with assumed nodes and a warning if it has none.
+
+    They are in three zones, any two of which have room for everything, so only the pods' rules can fail.
+    """
     spec = scenario.cluster
     if spec.node_groups or any(manifest["kind"] == "Node" for manifest in spec.objects) or scenario.recording:
         return scenario, []

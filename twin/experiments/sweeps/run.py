@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import threading
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -17,21 +17,29 @@ from twin.analysis.tally import Subject
 from twin.analysis.verdict.judge import judge
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
+from twin.cluster.objects import is_up
 from twin.engine.engine import Engine, Goal
+from twin.engine.forking import fork_in_memory
+from twin.engine.running import MemorySimulation, horizon_warnings, run_to_end
 from twin.experiments.branch import Branch, ForkPoint
-from twin.experiments.running import advance, fork_engine, horizon_warnings, run_to_end
 from twin.experiments.sweeps.failures import Failure
 from twin.kube.shared import Json
-from twin.results.drills import SummaryRow, SweepRun
+from twin.results.drills import SummaryRow, SweepRun, Verdict
+from twin.scenario.events import Event
 from twin.scenario.model import Scenario
 from twin.scenario.times import seconds
-from twin.scheduler.explain import pending_message
+from twin.scheduler.explain import pending_gist
+
+Task = tuple[int, Failure]  # with its seed
 
 QUIET_MS = 60_000
 
 
-class Plan(msgspec.Struct, frozen=True, kw_only=True):
-    """Without `at_ms` the failure comes a minute after the cluster has settled; without `for_ms` it lasts."""
+class SweepPlan(msgspec.Struct, frozen=True, kw_only=True):
+    """What a sweep fails, when, and under how many seeds.
+
+    Without `at_ms` the failure comes a minute after the cluster has settled; without `for_ms` it lasts.
+    """
 
     fail: str = "each-zone"
     at_ms: int | None = None
@@ -41,18 +49,31 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     only: tuple[str, ...] = ()
 
 
-class Report(msgspec.Struct, frozen=True):
+class RunResult(msgspec.Struct, frozen=True):
+    """One run's outcome, and what the sweep's summary needs to know of it."""
+
     run: SweepRun
     short_before: list[str]
     assumptions: list[str]
     warnings: list[str]
 
 
-def pack(scenario: Scenario, plan: Plan) -> bytes:
+class FinishedFork(NamedTuple):
+    """A fork that has run to its end. `added` are the events that it did not inherit."""
+
+    history: Branch
+    engine: Engine
+    added: list[Event]
+    verdict: Verdict
+
+
+def pack(scenario: Scenario, plan: SweepPlan) -> bytes:
+    """The bytes that a worker needs in order to run any task of a sweep."""
     return zlib.compress(msgspec.json.encode((scenario, plan)), 1)
 
 
 def must_survive(workload: str) -> bool:
+    """Whether a sweep with no expectations fails when this workload is left short."""
     return workload.startswith(("deployment/", "statefulset/"))
 
 
@@ -60,41 +81,48 @@ def label_of(row: SummaryRow) -> str:
     return str(Subject(row.namespace, row.workload))
 
 
-class Base:
+class SweepStart:
     """One seed's cluster just before the failure."""
 
     def __init__(self, packed: bytes, seed: int) -> None:
-        scenario, self.plan = msgspec.json.decode(zlib.decompress(packed), type=tuple[Scenario, Plan])
+        scenario, self.plan = msgspec.json.decode(zlib.decompress(packed), type=tuple[Scenario, SweepPlan])
         self.seed, self.expectations = seed, scenario.expect
         engine, history = Engine.create(replace(scenario, seed=seed)), MemoryHistory()
-        at_ms = self.plan.at_ms
+        simulation, at_ms = MemorySimulation(engine, history), self.plan.at_ms
         if at_ms is None:
-            advance(engine, history, Goal())
+            simulation.advance(Goal())
             at_ms = engine.now_ms + QUIET_MS
-        advance(engine, history, Goal(to_ms=at_ms))
+        simulation.advance(Goal(to_ms=at_ms))
         self.timeline, self.origin = engine.events, ForkPoint(history, at_ms, engine.cluster)
         self.workloads = workload_rows(history, at_ms)
         self._short = [str(Subject(row.namespace, row.workload)) for row in self.workloads if row.serving < row.desired]
 
-    def run(self, failure: Failure) -> Report:
-        cluster, added = self.origin.cluster.copy(), list(self._events(failure))
+    def play(self, events: list[Json]) -> FinishedFork:
+        """Runs a fork with these events added to its end, and judges it."""
+        cluster = self.origin.cluster.copy()
         history = Branch(self.origin, cluster)
-        engine, events = fork_engine(cluster, self.timeline, added)
-        stop = run_to_end(engine, history, self.expectations)
+        engine, added = fork_in_memory(cluster, self.timeline, events)
+        stop = run_to_end(MemorySimulation(engine, history), self.expectations)
         verdict = judge(history, engine.events, self.expectations, warnings=horizon_warnings(stop), ended=True)
-        rows = summarize(history, from_event=events[0].id)
+        return FinishedFork(history, engine, added, verdict)
+
+    def run(self, failure: Failure) -> RunResult:
+        """Plays one failure, and sums up what it did."""
+        events = list(self._events(failure))
+        history, engine, added, verdict = self.play(events)
+        rows = summarize(history, from_event=added[0].id)
         reasons = [problem.message for problem in verdict.events]
         reasons += [item.message for item in verdict.items if item.status != "passed"]
         if not self.expectations:
             reasons += [
-                self._shortfall(cluster, row)
+                self._shortfall(engine.cluster, row)
                 for row in rows
                 if must_survive(row.workload) and row.serving < row.desired
             ]
         run = SweepRun(
-            failure=failure.name, seed=self.seed, passed=not reasons, workloads=rows, events=added, reasons=reasons
+            failure=failure.name, seed=self.seed, passed=not reasons, workloads=rows, events=events, reasons=reasons
         )
-        return Report(run, self._short, verdict.assumptions, verdict.warnings)
+        return RunResult(run, self._short, verdict.assumptions, verdict.warnings)
 
     def _events(self, failure: Failure) -> Iterator[Json]:
         plan, at_ms, nodes = self.plan, self.origin.at_ms, {failure.field: failure.value}
@@ -114,11 +142,10 @@ def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
     pods = cluster.workload_pods(row.namespace, row.workload)
     for pod in pods:
         if pod.node is None:
-            gist = re.split(r"\.? (?:no new claims|preemption:)", pending_message(cluster, pod) or "")[0]
-            return f" and {row.pending} Pending ({gist.removesuffix('.')})"
+            return f" and {row.pending} Pending ({pending_gist(cluster, pod).removesuffix('.')})"
     for pod in pods:
         node = cluster.nodes.get(pod.node or "")
-        if node is None or node.failed_ms is None:
+        if node is None or is_up(node):
             continue
         if not pod.terminating:
             return f": pod {pod.name} is never evicted from {node.name}"
@@ -128,11 +155,12 @@ def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
 
 
 _settling = threading.Lock()
-_last_base = lru_cache(maxsize=1)(Base)
+_last_start = lru_cache(maxsize=1)(SweepStart)
 
 
-def run_failure(packed: bytes, seed: int, failure: Failure) -> bytes:
-    """For a worker, which keeps the last seed that it settled."""
+def run_task(packed: bytes, task: Task) -> bytes:
+    """Runs one failure in a worker, which keeps the start of the last seed that it settled."""
+    seed, failure = task
     with _settling:
-        base = _last_base(packed, seed)
-    return msgspec.json.encode(base.run(failure))
+        start = _last_start(packed, seed)
+    return msgspec.json.encode(start.run(failure))

@@ -1,4 +1,4 @@
-"""Loses each zone, node or pool in turn, across seeds."""
+"""Runs a sweep, and ranks its failures by the harm that they do."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from itertools import groupby
 import msgspec
 
 from twin.analysis.wording import title_of
-from twin.experiments.executor import Task, on_dask, on_processes
+from twin.experiments.executor import execute
 from twin.experiments.sweeps.failures import failures_of, with_nodes
-from twin.experiments.sweeps.run import Base, Plan, Report, label_of, must_survive, pack
+from twin.experiments.sweeps.run import RunResult, SweepPlan, SweepStart, Task, label_of, must_survive, pack, run_task
 from twin.kube.faults import refusal
 from twin.kube.wording import listed
 from twin.results.drills import Sweep, SweepFailure
@@ -19,7 +19,7 @@ from twin.scenario.expectations import Expectation
 from twin.scenario.parsing.scenario import Parsed
 from twin.scenario.times import format_duration
 
-__all__ = ["Plan", "sweep"]
+__all__ = ["SweepPlan", "sweep"]
 
 MAX_RUNS = 100_000
 MAX_ROWS = 5_000_000  # runs times workloads
@@ -27,103 +27,107 @@ MAX_ROWS = 5_000_000  # runs times workloads
 
 def sweep(
     parsed: Parsed,
-    plan: Plan,
+    plan: SweepPlan,
     *,
     workers: int = 1,
     dask: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Sweep:
-    """Seeds count up from the scenario's. The result does not depend on `workers` or `dask`. Raises InvalidInput."""
+    """Plays each failure under each seed. Raises InvalidInput.
+
+    Seeds count up from the scenario's. The result does not depend on `workers` or `dask`.
+    """
     scenario, assumed = with_nodes(parsed.scenario)
     if not 1 <= plan.seeds <= MAX_RUNS or scenario.seed + plan.seeds > 2**63:
         raise refusal("seeds", f"must be from 1 to {MAX_RUNS:,}, and the last seed must fit in 64 bits")
     packed = pack(scenario, plan)
-    base = Base(packed, scenario.seed)
-    failures, spared = failures_of(plan.fail, list(base.origin.cluster.nodes.values()), plan.only)
-    _check_worthwhile(base, len(failures) * plan.seeds)
+    start = SweepStart(packed, scenario.seed)
+    failures, spared = failures_of(plan.fail, list(start.origin.cluster.nodes.values()), plan.only)
+    _check_worthwhile(start, len(failures) * plan.seeds)
     tasks = [(seed, failure) for seed in range(scenario.seed, scenario.seed + plan.seeds) for failure in failures]
-    reports: list[Report] = []
+    results: list[RunResult] = []
     progress = on_progress or (lambda done, total: None)
     progress(0, len(tasks))
-    for report in _reports(packed, base, tasks, workers, dask):
-        reports.append(report)
-        progress(len(reports), len(tasks))
-    reports.sort(key=lambda report: (report.run.failure, report.run.seed))
-    groups = [list(group) for _, group in groupby(reports, key=lambda report: report.run.failure)]
+    for result in _results(packed, start, tasks, workers, dask):
+        results.append(result)
+        progress(len(results), len(tasks))
+    results.sort(key=lambda result: (result.run.failure, result.run.seed))
+    groups = [list(group) for _, group in groupby(results, key=lambda result: result.run.failure)]
     groups.sort(key=lambda group: (sum(not r.run.passed for r in group), max(map(_harm, group))), reverse=True)
-    short = sorted({name for report in reports for name in report.short_before})
-    warnings = [*parsed.warnings, *assumed, *spared, *(text for report in reports for text in report.warnings)]
+    short = sorted({name for result in results for name in result.short_before})
+    warnings = [*parsed.warnings, *assumed, *spared, *(text for result in results for text in result.warnings)]
     warnings += [f"Short of pods before any failure: {listed(short, 10)}."] if short else []
-    warnings += _blind_spots(base, reports)
+    warnings += _blind_spots(start, results)
     return Sweep(
-        passed=all(report.run.passed for report in reports),
-        runs=[report.run for report in reports],
+        passed=all(result.run.passed for result in results),
+        runs=[result.run for result in results],
         failures=list(map(_digest, groups)),
-        assumptions=list(dict.fromkeys(text for report in reports for text in report.assumptions)),
+        assumptions=list(dict.fromkeys(text for result in results for text in result.assumptions)),
         warnings=list(dict.fromkeys(warnings)),
     )
 
 
-def _over_too_soon(base: Base) -> list[Expectation]:
-    ends = ((each, each.to_ms if each.at_ms is None else each.at_ms) for each in base.expectations)
-    return [each for each, end_ms in ends if end_ms is not None and end_ms < base.origin.at_ms]
+def _over_too_soon(start: SweepStart) -> list[Expectation]:
+    ends = ((each, each.to_ms if each.at_ms is None else each.at_ms) for each in start.expectations)
+    return [each for each, end_ms in ends if end_ms is not None and end_ms < start.origin.at_ms]
 
 
-def _blind_spots(base: Base, reports: list[Report]) -> Iterator[str]:
-    """What the expectations were not placed to see."""
-    for expectation in _over_too_soon(base):
-        yield f"This ends before the failure at {format_duration(base.origin.at_ms)}: {title_of(expectation)}."
-    rows = (row for report in reports if report.run.passed for row in report.run.workloads)
+def _blind_spots(start: SweepStart, results: list[RunResult]) -> Iterator[str]:
+    """Warnings of harm that the expectations were not placed to see."""
+    for expectation in _over_too_soon(start):
+        yield f"This ends before the failure at {format_duration(start.origin.at_ms)}: {title_of(expectation)}."
+    rows = (row for result in results if result.run.passed for row in result.run.workloads)
     if short := sorted({label_of(row) for row in rows if must_survive(row.workload) and row.serving < row.desired}):
         yield f"Left short in runs that pass, since no expectation forbids it: {listed(short, 10)}."
 
 
-def _check_worthwhile(base: Base, runs: int) -> None:
-    at_ms = base.origin.at_ms
-    if base.expectations and len(_over_too_soon(base)) == len(base.expectations):
+def _check_worthwhile(start: SweepStart, runs: int) -> None:
+    at_ms = start.origin.at_ms
+    if start.expectations and len(_over_too_soon(start)) == len(start.expectations):
         raise refusal(
             "at", f"every expectation ends before the failure at {format_duration(at_ms)}, so none would test it"
         )
-    if not base.expectations and not any(must_survive(row.workload) and row.desired for row in base.workloads):
+    if not start.expectations and not any(must_survive(row.workload) and row.desired for row in start.workloads):
         raise refusal("", "there is no expectation, Deployment or StatefulSet, so the sweep would test nothing")
-    if runs > MAX_RUNS or runs * len(base.workloads) > MAX_ROWS:
+    if runs > MAX_RUNS or runs * len(start.workloads) > MAX_ROWS:
         limits = f"{MAX_RUNS:,} runs and {MAX_ROWS:,} rows of workloads in all"
-        raise refusal("fail", f"{runs:,} runs of {len(base.workloads):,} workloads pass the limit of {limits}")
+        raise refusal("fail", f"{runs:,} runs of {len(start.workloads):,} workloads pass the limit of {limits}")
 
 
-def _reports(packed: bytes, base: Base, tasks: Sequence[Task], workers: int, dask: str | None) -> Iterator[Report]:
+def _results(
+    packed: bytes, start: SweepStart, tasks: Sequence[Task], workers: int, dask: str | None
+) -> Iterator[RunResult]:
     if dask is None and min(workers, len(tasks)) <= 1:
         for seed, failure in tasks:
-            base = base if base.seed == seed else Base(packed, seed)
-            yield base.run(failure)
+            start = start if start.seed == seed else SweepStart(packed, seed)
+            yield start.run(failure)
         return
-    encoded = on_processes(packed, tasks, min(workers, len(tasks))) if dask is None else on_dask(packed, tasks, dask)
-    yield from map(msgspec.json.Decoder(Report).decode, encoded)
+    yield from map(msgspec.json.Decoder(RunResult).decode, execute(run_task, packed, tasks, workers, dask))
 
 
-def _went_dark(report: Report) -> list[str]:
-    rows = (row for row in report.run.workloads if must_survive(row.workload) and row.desired and not row.min_serving)
-    return [label_of(row) for row in rows if label_of(row) not in report.short_before]
+def _went_dark(result: RunResult) -> list[str]:
+    rows = (row for row in result.run.workloads if must_survive(row.workload) and row.desired and not row.min_serving)
+    return [label_of(row) for row in rows if label_of(row) not in result.short_before]
 
 
-def _slowest_recovery(report: Report) -> float:
-    times = (row.recovered_after for row in report.run.workloads if must_survive(row.workload))
+def _slowest_recovery(result: RunResult) -> float:
+    times = (row.recovered_after for row in result.run.workloads if must_survive(row.workload))
     return max((math.inf if time is None else time for time in times), default=0)
 
 
-def _harm(report: Report) -> tuple[float, ...]:
-    rows = [row for row in report.run.workloads if must_survive(row.workload)]
+def _harm(result: RunResult) -> tuple[float, ...]:
+    rows = [row for row in result.run.workloads if must_survive(row.workload)]
     missing, dip = sum(max(0, row.desired - row.serving) for row in rows), sum(r.desired - r.min_serving for r in rows)
-    return len(report.run.reasons), missing, len(_went_dark(report)), _slowest_recovery(report), dip
+    return len(result.run.reasons), missing, len(_went_dark(result)), _slowest_recovery(result), dip
 
 
-def _digest(reports: list[Report]) -> SweepFailure:
-    worst = max(reports, key=_harm)
+def _digest(results: list[RunResult]) -> SweepFailure:
+    worst = max(results, key=_harm)
     slowest = _slowest_recovery(worst)
     return SweepFailure(
         failure=worst.run.failure,
-        seeds=len(reports),
-        failed_seeds=sum(not report.run.passed for report in reports),
+        seeds=len(results),
+        failed_seeds=sum(not result.run.passed for result in results),
         worst_seed=worst.run.seed,
         left_short=[label_of(r) for r in worst.run.workloads if must_survive(r.workload) and r.serving < r.desired],
         went_dark=_went_dark(worst),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import Any, TypeVar, get_args
 
 from msgspec.structs import replace
@@ -195,3 +197,9 @@ def _check_operation(operation: Any, path: str, reading: Reading) -> None:
             reading.refuse(f"{path}.{key}", "must be a JSON pointer such as /spec/replicas")
     if name in ("add", "replace", "test") and "value" not in operation:
         reading.refuse(f"{path}.value", "is required")
+
+
+def next_event_number(number: int, added: Sequence[Event]) -> int:
+    """The number for the next event without an id: past every id that looks like a made one, so that it is free."""
+    given = (int(event.id[1:]) + 1 for event in added if re.fullmatch(r"e[0-9]{1,15}", event.id))
+    return max([number + len(added), *given])

@@ -14,6 +14,10 @@ from twin.scheduler.cache.columns import Ints, Mask, Slots
 from twin.scheduler.cache.pod_counts import DomainCounts, HeldTerm, NamespaceScope, PodQuery, PodsPerNode
 from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, PluginRequest, Scorer, Where, extremes
 
+OWN_AFFINITY = "node(s) didn't match pod affinity rules"
+OWN_ANTI_AFFINITY = "node(s) didn't match pod anti-affinity rules"
+OTHERS_ANTI_AFFINITY = "node(s) didn't satisfy existing pods anti-affinity rules"
+
 
 def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
     """The pods that match all of these terms."""
@@ -57,12 +61,9 @@ class _Required(Filter):
         self._rivals = [_query(pod, term) for term in repelled]
         self._held = [held for held, _ in theirs]
         self._apart = [
-            (_by_domain(request, pod_counts.of_pods(query), term), "node(s) didn't match pod anti-affinity rules")
+            (_by_domain(request, pod_counts.of_pods(query), term), OWN_ANTI_AFFINITY)
             for query, term in zip(self._rivals, repelled, strict=True)
-        ] + [
-            (_by_domain(request, per_node, held.term), "node(s) didn't satisfy existing pods anti-affinity rules")
-            for held, per_node in theirs
-        ]
+        ] + [(_by_domain(request, per_node, held.term), OTHERS_ANTI_AFFINITY) for held, per_node in theirs]
         self.width = 1 + len(self._apart)
         self.counts = [query.selector for query in (self._partner, *self._rivals) if query is not None]
 
@@ -78,7 +79,7 @@ class _Required(Filter):
         rules = []
         if self._partners:
             near = self._near_partners(where, 0 if extra is None else extra[0])
-            rules.append(FilterRule(near, "node(s) didn't match pod affinity rules", True))
+            rules.append(FilterRule(near, OWN_AFFINITY, True))
         for row, (counts, reason) in enumerate(self._apart, start=1):
             ids = counts.ids[where]
             if extra is not None:

@@ -29,6 +29,11 @@ def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
     return wanted
 
 
+def shortage_of(resource: str) -> str:
+    """Upstream's reason for a node that has too little of it."""
+    return "Too many pods" if resource == PODS else f"Insufficient {resource}"
+
+
 class _Fit(LocalFilter):
     lists_every_reason = True
     retry_on = (ClusterEvent.ROOM, ClusterEvent.ALLOCATABLE)
@@ -52,10 +57,8 @@ class _Fit(LocalFilter):
         rules = []
         for row, (name, amount) in enumerate(self._needs.items()):
             fits = self._columns.free[name][where] >= (amount if extra is None else extra[row] + amount)
-            if name == PODS:
-                rules.append(FilterRule(fits, "Too many pods", False))
-            else:
-                rules.append(FilterRule(fits, f"Insufficient {name}", self._columns.allocatable[name][where] < amount))
+            unresolvable = name != PODS and self._columns.allocatable[name][where] < amount
+            rules.append(FilterRule(fits, shortage_of(name), unresolvable))
         return rules
 
 

@@ -1,8 +1,9 @@
-"""Why a pod is as it is, and what would help it."""
+"""The answer to `twin why`: the causes behind a pod's state, in order of time."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from twin.analysis.why.chain import PodStory
 from twin.analysis.why.links import Link
@@ -10,33 +11,24 @@ from twin.analysis.why.obstacles import Obstacles
 from twin.analysis.wording import describe_event
 from twin.cluster.history import History
 from twin.cluster.state import EventState
-from twin.experiments.branch import ForkPoint
-from twin.experiments.fixes.pending import fix_pending
 from twin.results.drills import Cause, Why
 from twin.scenario.events import Event, Observe
-from twin.scenario.expectations import Expectation
 from twin.scenario.times import seconds
 
 
-def explain_pod(
-    history: History,
-    events: Sequence[Event],
-    expectations: Sequence[Expectation],
-    namespace: str,
-    name: str,
-    at_ms: int,
-    *,
-    fixes: bool = True,
-) -> Why:
-    """Raises UnknownPod. Trying `fixes` simulates a fork for each."""
+class Explanation(NamedTuple):
+    """Why a pod is as it is. For a Pending pod, `obstacles` is what a search for fixes starts from."""
+
+    why: Why
+    obstacles: Obstacles | None
+
+
+def explain_pod(history: History, events: Sequence[Event], namespace: str, name: str, at_ms: int) -> Explanation:
+    """The chain of causes behind a pod at some time, with no fixes. Raises UnknownPod."""
     story = PodStory(history, namespace, name, at_ms)
-    if not story.is_pending:
-        return Why(causes=list(_causes(history, events, story.links())), fixes=[])
-    origin = ForkPoint(history, at_ms)
-    obstacles = Obstacles(origin.cluster, story.pod)
-    causes = list(_causes(history, events, (*story.links(), *obstacles.links(story.nodes))))
-    found, notes = fix_pending(origin, events, expectations, obstacles) if fixes else ([], [])
-    return Why(causes=causes, fixes=found, spread=obstacles.spread(), notes=notes)
+    obstacles = Obstacles(history.cluster_at(at_ms), story.pod) if story.is_pending else None
+    causes = list(_causes(history, events, (*story.links(), *(obstacles.links(story.nodes) if obstacles else ()))))
+    return Explanation(Why(causes=causes, fixes=[], spread=obstacles.spread() if obstacles else []), obstacles)
 
 
 def _causes(history: History, events: Sequence[Event], links: Iterable[Link]) -> Iterator[Cause]:
