@@ -7,12 +7,17 @@ fit and takes a minute for 150,000 rows, and `Console.print` exits with 1, which
 from __future__ import annotations
 
 import csv
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TextIO
 
 import msgspec
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.style import Style as RichStyle
 
 Style = Literal["good", "bad", "caution", "strong", "faint"]
 Row = Mapping[Any, object]  # cells by their column's title
@@ -34,13 +39,17 @@ class _Printer:
     """Writes lines of plain and `Styled` parts to one stream."""
 
     def __init__(self, stream: TextIO) -> None:
-        from rich.console import Console
+        self.stream = stream
+        self.styles: dict[str, RichStyle] = {}
+        self.terminal: Console | None = None
+        # Plain text into a pipe needs nothing of Rich, which would add a tenth to a short run.
+        if stream.isatty() or os.environ.get("FORCE_COLOR"):
+            import rich.console
 
-        self.stream, self.console = stream, Console(file=stream)
-        coloured = self.console.color_system and not self.console.no_color
-        self.styles = {name: self.console.get_style(style) for name, style in _STYLES.items() if coloured}
-        # In a pipe or a log, a message stays on one line for grep.
-        self.width = self.console.width if stream.isatty() else None
+            console = rich.console.Console(file=stream)
+            self.terminal = console if stream.isatty() else None
+            if console.color_system and not console.no_color:
+                self.styles = {name: console.get_style(style) for name, style in _STYLES.items()}
 
     def paint(self, text: str, style: Style | None) -> str:
         return self.styles[style].render(text) if style in self.styles else text
@@ -50,21 +59,19 @@ class _Printer:
 
     def pad(self, column: Iterable[object], gap: int) -> tuple[list[str], int]:
         """A column's cells at one width, and that width."""
-        from rich.cells import cell_len
-
         cells = list(map(_cell, column))
-        sizes = [cell_len(text) for text, _ in cells]
+        sizes = [len(text) if text.isascii() else _cell_len(text) for text, _ in cells]
         width = max(sizes) + gap
         return [self.paint(*cell) + " " * (width - size) for cell, size in zip(cells, sizes, strict=True)], width
 
     def wrap(self, text: str, margin: int) -> list[str]:
-        if self.width is None:
-            return [text]
+        if self.terminal is None:
+            return [text]  # in a pipe or a log, a message stays on one line for grep
         from rich.text import Text
 
         hang = text[: len(text) - len(text.lstrip())]
-        room = max(self.width - margin - 1, _NARROWEST_PROSE) - len(hang)
-        return [hang + line.plain.rstrip() for line in Text(text.lstrip()).wrap(self.console, room, overflow="fold")]
+        room = max(self.terminal.width - margin - 1, _NARROWEST_PROSE) - len(hang)
+        return [hang + line.plain.rstrip() for line in Text(text.lstrip()).wrap(self.terminal, room, overflow="fold")]
 
 
 def escaped(text: str) -> str:
@@ -150,6 +157,12 @@ def _csv_text(cell: str) -> str:
     text = escaped(cell)
     # A spreadsheet would run a cell that begins like a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _cell_len(text: str) -> int:
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _cell(part: object) -> tuple[str, Style | None]:
