@@ -2,7 +2,8 @@
 
 Litestar's own generator loses the events' discriminator and the users' form of times, so msgspec and
 `twin.scenario.schema` make the schemas. In a handler's `opt`, `body` is the type of its request and `example` one such;
-`requestBody` is one written out; `items` names the schema of a page of plain mappings.
+`requestBody` is one written out; `items` names the schema of a list of plain mappings; `replies` gives the type for
+each status, where there are several.
 """
 
 from __future__ import annotations
@@ -15,12 +16,15 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 from litestar import Litestar, Response
 from litestar.handlers import HTTPRouteHandler
+from litestar.params import ParameterKwarg
+from litestar.routes import HTTPRoute
+from litestar.typing import FieldDefinition
 
-from twin.results.views import AdvanceRequest, EventView, Json, Page, Problem
+from twin.results.views import AdvanceRequest, DryRun, EventView, Json, Page, Problem
 from twin.scenario.model import Scenario
 from twin.scenario.schema import schema_components
 from twin_api import samples
-from twin_api.http.parameters import Declared, declared_parameters, http_handlers
+from twin_api.http.parameters import parameters_of
 from twin_api.http.problems import MEDIA_TYPE
 
 _REFERENCE = "#/components/schemas/{name}"
@@ -36,6 +40,7 @@ _ERRORS = {
     403: "The Host is foreign, or a page from another site tried to write.",
     404: "There is no such scenario, or no such thing in it.",
     422: "The input is refused, or passes a limit; `errors` lists each fault.",
+    500: "The database is damaged, or the server has a fault. Repeating the call will not help.",
     503: "The database is away, or the server is stopping. Repeat the call.",
 }
 _WRITE_ERRORS = {
@@ -65,9 +70,10 @@ _REQUEST_FIELDS = {
 def document(app: Litestar, version: str) -> Json:
     builder = _Builder()
     paths: dict[str, Json] = {}
-    for route, handler in http_handlers(app):
-        for method in handler.http_methods:
-            paths.setdefault(route.path_format, {})[method.lower()] = builder.operation(handler, method)
+    for route in app.routes:
+        for method, (handler, _) in route.route_handler_map.items() if isinstance(route, HTTPRoute) else ():
+            if handler.resolve_include_in_schema():
+                paths.setdefault(route.path_format, {})[method.lower()] = builder.operation(handler, method)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Cluster Twin", "version": version, "description": _DESCRIPTION},
@@ -87,13 +93,14 @@ class _Builder:
     def operation(self, handler: HTTPRouteHandler, method: str) -> Json:
         errors = _ERRORS | (_WRITE_ERRORS if method != "GET" else {})
         problem = {MEDIA_TYPE: {"schema": self._schema(Problem)}}
+        replies = handler.opt.get("replies", {handler.status_code: get_type_hints(handler.fn)["return"]})
         operation: Json = {
             "operationId": handler.operation_id,
             "summary": handler.summary,
-            "tags": list(handler.tags or ()),
-            "parameters": [_parameter(declared) for declared in declared_parameters(handler)],
+            "tags": handler.resolve_tags(),
+            "parameters": [_parameter(*parameter) for parameter in parameters_of(handler)],
             "responses": {
-                str(handler.status_code): self._reply(handler, get_type_hints(handler.fn)["return"]),
+                **{str(status): self._reply(handler, status, shape) for status, shape in replies.items()},
                 **{str(status): {"description": errors[status], "content": problem} for status in sorted(errors)},
             },
         }
@@ -118,17 +125,22 @@ class _Builder:
             schemas[name]["examples"] = [example]
         return dict(sorted(schemas.items()))
 
-    def _reply(self, handler: HTTPRouteHandler, returned: Any) -> Json:
-        reply: Json = {"description": HTTPStatus(handler.status_code).phrase}
+    def _reply(self, handler: HTTPRouteHandler, status: int, returned: Any) -> Json:
+        reply: Json = {"description": HTTPStatus(status).phrase}
         if returned is type(None):
             return reply
         if (get_origin(returned) or returned) in (Response, str, bytes):
             return reply | {
                 "content": {handler.opt.get("media_type") or handler.media_type: {"schema": {"type": "string"}}}
             }
-        if get_origin(returned) is Page:
+        if get_origin(returned) in (Page, DryRun):
             item = _named(handler.opt["items"]) if "items" in handler.opt else self._schema(*get_args(returned))
-            properties = {"items": _list_of(item), "next": {"type": ["string", "null"]}}
+            rest = (
+                {"next": {"type": ["string", "null"]}}
+                if get_origin(returned) is Page
+                else {"warnings": _list_of({"type": "string"})}
+            )
+            properties = {"items": _list_of(item), **rest}
             schema = {"type": "object", "properties": properties, "required": list(properties)}
         else:
             schema = self._schema(returned)
@@ -144,14 +156,18 @@ class _Builder:
         return schema
 
 
-def _parameter(declared: Declared) -> Json:
-    name, kind, default, note = declared
+def _parameter(field: FieldDefinition, note: ParameterKwarg) -> Json:
+    name = note.name or field.name
     bounds = {"minimum": note.ge, "maximum": note.le, "maxLength": note.max_length}
-    schema = {"type": _SCALARS.get(kind, "string"), "default": None if default is ... else default, **bounds}
+    schema = {
+        "type": _SCALARS.get(field.annotation, "string"),
+        "default": field.default if field.has_default else None,
+        **bounds,
+    }
     parameter = {
         "name": name,
         "in": note.param_type.value,
-        "required": default is ...,
+        "required": not field.has_default,
         "schema": _without_nulls(schema),
         "description": note.description,
         "example": samples.PARAMETERS.get(name),

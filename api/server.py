@@ -1,4 +1,4 @@
-"""Runs the API until it is told to stop."""
+"""The server process, which runs the API until it is told to stop."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import uvicorn
 
 from twin.service.core import Service
-from twin.service.errors import Unavailable
+from twin.service.errors import ServiceError
 from twin_api.app import create_app
 from twin_api.http.access import Access
 from twin_api.http.telemetry import JsonLines, Metrics, logger
@@ -30,14 +30,14 @@ class Place(NamedTuple):
 
 
 def resolve(host: str, port: int) -> Place:
-    """A name that has both kinds of address, as `localhost` may, means its IPv4 one."""
+    """The address to listen on. A name that has both kinds, as `localhost` may, means its IPv4 one."""
     found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     return Place(family, address)
 
 
 def listen(place: Place) -> socket.socket:
-    """Bound, but refusing connections until the server is ready."""
+    """A bound socket, which refuses connections until the server is ready."""
     # With the protocol named, asyncio turns Nagle's algorithm off; with it on, each reply is 40 ms late.
     listener = socket.socket(place.family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -56,7 +56,7 @@ class Server(uvicorn.Server):
     def __init__(
         self, service: Service, access: Access, *, workers: int, keep_ms: int | None, on_ready: Callable[[], None]
     ) -> None:
-        """With `keep_ms`, scenarios that nothing has changed for that long are deleted."""
+        """Prepare to serve. With `keep_ms`, scenarios that nothing has changed for that long are deleted."""
         self._runner, self._metrics = Runner(service, workers), Metrics()
         self._metrics.workers.set_function(lambda: self._runner.pool.workers)
         self._keep_ms, self._on_ready = keep_ms, on_ready
@@ -104,6 +104,6 @@ class Server(uvicorn.Server):
                 if count := await self._runner.light(Service.prune, keep_ms):
                     self._metrics.pruned.inc(count)
                     logger.info("pruned", extra={"fields": {"scenarios": count}})
-            except Unavailable as error:
+            except ServiceError as error:
                 logger.warning("could not prune: %s", error)
             await asyncio.sleep(min(keep_ms / 2, _PRUNE_EVERY_MS) / 1000)

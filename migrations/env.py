@@ -1,3 +1,5 @@
+"""Alembic's entry point: runs the migrations on the connection that it is given, or on the default database."""
+
 from alembic import context
 from sqlalchemy import Connection
 
@@ -21,5 +23,5 @@ url = context.config.get_main_option("sqlalchemy.url") or default_url()
 if context.is_offline_mode() or "connection" in context.config.attributes:
     run(context.config.attributes.get("connection"))
 else:
-    with Database(url).writing() as own_connection:
+    with Database(url).migrating() as own_connection:
         run(own_connection)

@@ -1,4 +1,4 @@
-"""Who may call. Without a token the only callers are this machine's own, and a browser must not be one by proxy."""
+"""Access control. Without a token the only callers are this machine's own, and a browser must not be one by proxy."""
 
 from __future__ import annotations
 

@@ -1,35 +1,45 @@
-"""Parameters that many routes take."""
+"""The parameters that many routes take, and what becomes of one that a route does not take."""
 
 from __future__ import annotations
 
-import inspect
+import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Annotated, Any, NamedTuple, get_args, get_type_hints
+from typing import Annotated, Any
 
-from litestar import Litestar
 from litestar.connection import ASGIConnection
+from litestar.datastructures import MutableScopeHeaders
 from litestar.di import NamedDependency
 from litestar.exceptions import ValidationException
-from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
-from litestar.params import HeaderParameter, ParameterKwarg, PathParameter, QueryParameter, SkipValidation
-from litestar.routes import HTTPRoute
+from litestar.handlers import BaseRouteHandler
+from litestar.params import HeaderParameter, ParameterKwarg, QueryParameter, SkipValidation
+from litestar.types import Message, Scope
+from litestar.typing import FieldDefinition
 
 from twin.kube.faults import suggestion
-from twin.results.views import MAX_PAGE
-from twin_api.workers.runner import Runner
+from twin.kube.selectors import HOSTNAME
+from twin.results.views import DEFAULT_PAGE, MAX_PAGE
 
-SCENARIO = "/v1/scenarios/{scenario_id:str}"
-
+# Release 0.1.0 accepted each of these on every route, so none may become an error. Never add to them: an advance that
+# only warned of `dryRun` would have advanced.
+_ACCEPTED_EVERYWHERE = frozenset(
+    "at causesOnly cursor domain ended fixes from key limit name namespace node outcome pod pods search selector state"  # noqa: SIM905
+    " step to workload".split()
+)
+_MOST_NAMED = 20
 _TIME = "Seconds (`90`), a duration (`1m30s`) or, in a scenario with `start`, an RFC 3339 timestamp."
 
-Run = NamedDependency[SkipValidation[Runner]]
-ScenarioId = Annotated[str, PathParameter(description="The `id` that creating the scenario gave.")]
 At = Annotated[str | None, QueryParameter(description=f"{_TIME} The default is the scenario's `now`.")]
 From = Annotated[str | None, QueryParameter(name="from", description=f"{_TIME} The default is 0.")]
-Limit = Annotated[int, QueryParameter(ge=1, le=MAX_PAGE, description="The most items in one reply.")]
-Cursor = Annotated[str | None, QueryParameter(description="The `next` of the page before.")]
-Key = Annotated[
+To = Annotated[str | None, QueryParameter(description=f"Leave out what comes later. {_TIME}")]
+Name = Annotated[str | None, QueryParameter(description="An exact name.")]
+AnyNamespace = Annotated[str | None, QueryParameter(description="The default is every namespace.")]
+Namespace = Annotated[str, QueryParameter(description="The namespace of the workload or selector.")]
+Workload = Annotated[str | None, QueryParameter(description="`kind/name`, such as `deployment/web` or `sts/db`.")]
+Selector = Annotated[str | None, QueryParameter(description="A label selector, such as `app=web,tier in (a,b)`.")]
+LabelKey = Annotated[str, QueryParameter(description="The node label whose values are the domains.")]
+Ended = Annotated[bool, QueryParameter(description="Close expectations that have no `to` now, settled or not.")]
+IdempotencyKey = Annotated[
     str | None,
     HeaderParameter(
         name="Idempotency-Key",
@@ -37,42 +47,69 @@ Key = Annotated[
         description="Any text that is unique to this call. Repeating the call with it takes effect only once.",
     ),
 ]
+# Several parameters as keyword arguments, from the function of the same name below.
+Keywords = NamedDependency[SkipValidation[dict[str, Any]]]
 
 
-class Declared(NamedTuple):
-    name: str
-    kind: Any
-    default: Any  # `...` if it is required
-    note: ParameterKwarg
+async def paging(
+    limit: Annotated[int, QueryParameter(ge=1, le=MAX_PAGE, description="The most items in one reply.")] = DEFAULT_PAGE,
+    cursor: Annotated[str | None, QueryParameter(description="The `next` of the page before.")] = None,
+) -> dict[str, Any]:
+    return {"limit": limit, "cursor": cursor}
 
 
-def declared_parameters(handler: BaseRouteHandler) -> Iterator[Declared]:
-    hints = get_type_hints(handler.fn, include_extras=True)
-    for name, parameter in inspect.signature(handler.fn).parameters.items():
-        kind, *notes = get_args(hints[name]) or (None,)
-        default = ... if parameter.default is parameter.empty else parameter.default
-        yield from (
-            Declared(note.name or name, kind, default, note) for note in notes if isinstance(note, ParameterKwarg)
-        )
+async def filters(
+    namespace: AnyNamespace = None, workload: Workload = None, selector: Selector = None
+) -> dict[str, Any]:
+    return {"namespace": namespace, "workload": workload, "selector": selector}
 
 
-def http_handlers(app: Litestar) -> Iterator[tuple[HTTPRoute, HTTPRouteHandler]]:
-    """Those of the documented API."""
-    for route in app.routes:
-        if isinstance(route, HTTPRoute):
-            yield from ((route, handler) for handler in route.route_handlers if handler.resolve_include_in_schema())
+async def subject(
+    workload: Workload = None, selector: Selector = None, namespace: Namespace = "default", key: LabelKey = HOSTNAME
+) -> dict[str, Any]:
+    return {"workload": workload, "selector": selector, "namespace": namespace, "key": key}
 
 
-async def refuse_mistyped_parameters(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
-    """Ignoring `namspace` would answer another question than was asked. A parameter of another route is let pass."""
-    if connection.scope["path"].startswith("/v1/"):
-        known = _query_names(connection.app)
-        unknown = [name[:100] for name in connection.query_params if name not in known]
-        if faults := [{"key": name, "message": f"unknown parameter{suggestion(name, known)}"} for name in unknown[:20]]:
-            raise ValidationException(extra=faults)
+def parameters_of(handler: BaseRouteHandler) -> Iterator[tuple[FieldDefinition, ParameterKwarg]]:
+    """The parameters that a handler takes, itself or through its dependencies."""
+    dependencies = handler.resolve_dependencies()
+    for field in handler.parsed_fn_signature.parameters.values():
+        dependency = dependencies.get(field.name)
+        for each in dependency.parsed_fn_signature.parameters.values() if dependency else (field,):
+            if isinstance(each.kwarg_definition, ParameterKwarg):
+                yield each, each.kwarg_definition
+
+
+async def check_parameters(connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
+    """Refuse or warn of each parameter that the route would ignore, and so answer another question than was asked."""
+    given, own, faults = connection.query_params, _query_names(handler), []
+    for name in dict.fromkeys(given):
+        is_repeated, is_accepted = len(given.getall(name)) > 1, name in _ACCEPTED_EVERYWHERE
+        if name in own and is_repeated and not is_accepted:
+            faults.append({"key": name, "message": "is given more than once"})
+        elif name in own:
+            if is_repeated:
+                warn(connection, f"{name} is given more than once, and only its last value was used")
+        elif is_accepted or not connection.scope["path"].startswith("/v1/"):
+            warn(connection, f"{name[:100]} was ignored: this route takes {', '.join(own) or 'no parameters'}")
+        elif len(faults) < _MOST_NAMED:
+            faults.append({"key": name[:100], "message": f"unknown parameter{suggestion(name, own)}"})
+    if faults:
+        raise ValidationException(extra=faults)
+
+
+def warn(connection: ASGIConnection[Any, Any, Any, Any], text: str) -> None:
+    """Give the reply a Warning header, in the form that the Kubernetes API uses."""
+    printable = "".join(each if " " <= each <= "~" else ascii(each)[1:-1] for each in text[:300])
+    connection.scope["state"].setdefault("warnings", []).append(f"299 - {json.dumps(printable)}")
+
+
+async def add_warnings(message: Message, scope: Scope) -> None:
+    if message["type"] == "http.response.start":
+        for warning in scope["state"].get("warnings", [])[:_MOST_NAMED]:
+            MutableScopeHeaders.from_message(message).add("Warning", warning)
 
 
 @cache
-def _query_names(app: Litestar) -> set[str]:
-    declared = (each for _, handler in http_handlers(app) for each in declared_parameters(handler))
-    return {each.name for each in declared if isinstance(each.note, QueryParameter)}
+def _query_names(handler: BaseRouteHandler) -> list[str]:
+    return sorted(note.name or field.name for field, note in parameters_of(handler) if isinstance(note, QueryParameter))

@@ -13,6 +13,7 @@ from twin.kube.faults import Fault, InvalidInput
 from twin.kube.wording import and_more
 from twin.results.views import Problem
 from twin.service.errors import ServiceError
+from twin.store.errors import DatabaseFault
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -33,6 +34,9 @@ def respond_to_error(request: Request[Any, Any, Any], error: Exception) -> Respo
     if isinstance(error, InvalidInput):
         more = f" ({and_more(len(error.faults) - 1)})" if len(error.faults) > 1 else ""
         content = problem(422, f"{error.faults[0]}{more}", error.faults)
+    elif isinstance(error, DatabaseFault):
+        logger.error("the database failed", exc_info=error)
+        content = problem(500, str(error))
     elif isinstance(error, ServiceError) and error.status != 500:
         content = problem(error.status, str(error))
     elif isinstance(error, HTTPException) and error.status_code < 500:

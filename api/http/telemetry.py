@@ -53,8 +53,8 @@ class Metrics:
         self.pruned = Counter("twin_scenarios_pruned", "Scenarios deleted for their age.", registry=registry)
 
 
-class Observed:
-    """Wraps the whole application, so that it also sees the requests that match no route."""
+class Telemetry:
+    """Middleware that logs and counts requests. It wraps the whole application, to see those with no route too."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
         self._app, self._metrics = app, metrics

@@ -1,13 +1,5 @@
-"""Thin handlers over `twin.service`, one module for each group of routes."""
+"""Thin handlers over `twin.service`, with a router for each group of routes."""
 
-from twin_api.routes import drills, imports, operations, page, queries, report, scenarios
+from twin_api.routes import drills, events, imports, operations, page, queries, report, scenarios
 
-HANDLERS = [
-    *scenarios.HANDLERS,
-    *queries.HANDLERS,
-    *drills.HANDLERS,
-    *imports.HANDLERS,
-    *report.HANDLERS,
-    *operations.HANDLERS,
-    *page.HANDLERS,
-]
+ROUTERS = [module.router for module in (scenarios, events, queries, drills, imports, report, operations, page)]

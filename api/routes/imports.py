@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any
 
-from litestar import Request, post
+from litestar import Request, Router, post
 from litestar.params import QueryParameter
 
 from twin.results.views import ScenarioView
 from twin.service.imports import import_form
 from twin_api.http.bodies import Unsupported, read_bytes
-from twin_api.http.parameters import Key, Run
+from twin_api.http.parameters import IdempotencyKey
+from twin_api.http.scenario import InjectedRunner
 
 _TIME = "An RFC 3339 timestamp, or a duration since the recording's first change."
 FORM = {
@@ -22,11 +23,10 @@ FORM = {
     "/v1/imports",
     operation_id="importScenario",
     summary="Store a scenario made from dumps, manifests, audit logs or watch streams",
-    tags=["Scenarios"],
     opt={"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": FORM}}}},
 )
 async def import_(
-    runner: Run,
+    runner: InjectedRunner,
     request: Request[Any, Any, Any],
     name: Annotated[str | None, QueryParameter(description="The scenario's name.")] = None,
     from_: Annotated[str | None, QueryParameter(name="from", description=f"Where a recording starts. {_TIME}")] = None,
@@ -35,7 +35,7 @@ async def import_(
         bool, QueryParameter(name="causesOnly", description="Simulate the effects from t=0.")
     ] = False,
     namespace: Annotated[str | None, QueryParameter(description="The namespace of objects that name none.")] = None,
-    key: Key = None,
+    key: IdempotencyKey = None,
 ) -> ScenarioView:
     content_type = request.headers.get("content-type", "")
     if not content_type.lower().startswith("multipart/form-data"):
@@ -45,4 +45,4 @@ async def import_(
     return await runner.create(import_form, await read_bytes(request), content_type, query, key)
 
 
-HANDLERS = [import_]
+router = Router("/", route_handlers=[import_], tags=["Scenarios"])

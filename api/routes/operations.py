@@ -1,27 +1,21 @@
-"""What operators and tools ask of the server itself."""
+"""The server's health, metrics and OpenAPI document."""
 
 from importlib.metadata import version
 from typing import Any
 
-from litestar import Request, Response, get
+from litestar import Request, Response, Router, get
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from twin.results.views import Health
 from twin.store import schema
-from twin_api.http.parameters import Run
+from twin_api.http.scenario import InjectedRunner
 from twin_api.openapi import document
 
 VERSION = version("cluster-twin")
 
 
-@get(
-    "/healthz",
-    operation_id="getHealth",
-    summary="200 while the database is migrated and reachable",
-    tags=["Operations"],
-    opt={"public": True},
-)
-async def health(runner: Run) -> Health:
+@get("/healthz", operation_id="getHealth", summary="200 while the database is migrated and reachable", public=True)
+async def health(runner: InjectedRunner) -> Health:
     await runner.light(lambda service: schema.check(service.database))
     return Health(status="ok", version=VERSION)
 
@@ -36,4 +30,4 @@ def openapi(request: Request[Any, Any, Any]) -> dict[str, Any]:
     return document(request.app, VERSION)
 
 
-HANDLERS = [health, metrics, openapi]
+router = Router("/", route_handlers=[health, metrics, openapi], tags=["Operations"])

@@ -1,18 +1,19 @@
 """The web page's own files. They hold no data, so they need no token: the page asks for it."""
 
-from functools import cache
-from hashlib import blake2b
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from litestar import Request, Response, get
-from litestar.params import PathParameter
+from litestar import Request, Response, Router, get
+from litestar.datastructures import Headers, MutableScopeHeaders
+from litestar.exceptions import InternalServerException, NotFoundException
+from litestar.response import File
+from litestar.static_files import create_static_files_router
+from litestar.types import ASGIApp
 
-from twin.service.errors import NotFound
 from twin_api import web
+from twin_api.http.problems import respond_to_error
 
 _STATIC = Path(web.__file__).parent / "static"
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Cache-Control": "no-cache",
     # With Trusted Types required and no policy allowed, the browser refuses to parse any string as HTML.
@@ -26,30 +27,40 @@ _HEADERS = {
 }
 
 
-@get("/", include_in_schema=False, opt={"public": True})
-async def index(request: Request[Any, Any, Any]) -> Response[bytes]:
-    return _send(request, "index.html")
+@get("/")
+async def index() -> File:
+    return File(
+        _STATIC / "index.html", filename="index.html", media_type="text/html", content_disposition_type="inline"
+    )
 
 
-@get("/static/{name:path}", include_in_schema=False, opt={"public": True})
-async def static(request: Request[Any, Any, Any], name: Annotated[str, PathParameter()]) -> Response[bytes]:
-    return _send(request, name.removeprefix("/"))
+def _revalidated(app: ASGIApp) -> ASGIApp:
+    """Add the page's headers, and answer 304 for a file that the browser has. Litestar only sets the ETag."""
+
+    async def serve(scope: Any, receive: Any, send: Any) -> None:
+        is_cached = False
+
+        async def send_file(message: Any) -> None:
+            nonlocal is_cached
+            if message["type"] == "http.response.start":
+                (headers := MutableScopeHeaders.from_message(message)).update(_HEADERS)
+                if is_cached := headers.get("etag", "") == Headers.from_scope(scope).get("if-none-match"):
+                    message["status"] = 304
+            await send(message | {"body": b""} if is_cached else message)
+
+        await app(scope, receive, send_file)
+
+    return serve
 
 
-@cache
-def _files() -> dict[str, Path]:
-    """A request can only pick from this list: no path is built from it."""
-    return {path.relative_to(_STATIC).as_posix(): path for path in _STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
+def _no_such_file(request: Request[Any, Any, Any], _: Exception) -> Response[Any]:
+    return respond_to_error(request, NotFoundException())
 
 
-def _send(request: Request[Any, Any, Any], name: str) -> Response[bytes]:
-    if (path := _files().get(name)) is None:
-        raise NotFound("The web page has no such file.")
-    content = path.read_bytes()
-    headers = _HEADERS | {"ETag": f'"{blake2b(content, digest_size=8).hexdigest()}"'}
-    if request.headers.get("if-none-match") == headers["ETag"]:
-        return Response(b"", status_code=304, headers=headers)
-    return Response(content, media_type=_MEDIA_TYPES[path.suffix], headers=headers)
-
-
-HANDLERS = [index, static]
+# Litestar raises these for a name that is too long or has a NUL, and for a path that leads through a file.
+_files = create_static_files_router(
+    "/static", [_STATIC], exception_handlers=dict.fromkeys((InternalServerException, ValueError), _no_such_file)
+)
+router = Router(
+    "/", route_handlers=[index, _files], middleware=[_revalidated], include_in_schema=False, opt={"public": True}
+)

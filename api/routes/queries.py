@@ -2,117 +2,99 @@
 
 from typing import Annotated
 
-from litestar import get
+from litestar import Router, get
 from litestar.params import PathParameter, QueryParameter
 
-from twin.kube.selectors import HOSTNAME
 from twin.results.drills import Point, WorkloadRow
-from twin.results.views import DEFAULT_PAGE, DecisionDetail, DecisionView, NodeView, Page, PodView
+from twin.results.views import DecisionDetail, DecisionView, NodeView, Page, PodView
 from twin.service import queries
-from twin_api.http.parameters import SCENARIO, At, Cursor, From, Limit, Run, ScenarioId
+from twin_api.http.parameters import At, From, Keywords, Name, Selector, To
+from twin_api.http.scenario import SCENARIO, InjectedScenario
 
-TAGS = ["Queries"]
-
-AnyNamespace = Annotated[str | None, QueryParameter(description="The default is every namespace.")]
-Namespace = Annotated[str, QueryParameter(description="The namespace of the workload or selector.")]
-Workload = Annotated[str | None, QueryParameter(description="`kind/name`, such as `deployment/web` or `sts/db`.")]
-Selector = Annotated[
-    str | None, QueryParameter(description="A pod selector such as `app=web`, in place of `workload`.")
-]
-Name = Annotated[str | None, QueryParameter(description="An exact name.")]
-LabelKey = Annotated[str, QueryParameter(description="The node label whose values are the domains.")]
 Step = Annotated[str | None, QueryParameter(description="A duration. Without it, there is a point at each change.")]
 Outcome = Annotated[str | None, QueryParameter(description="`scheduled`, `unschedulable` or `preempting`.")]
+State = Annotated[str | None, QueryParameter(name="state", description="As in a layout, such as `ready` or `failed`.")]
 
 
-@get(f"{SCENARIO}/workloads", operation_id="listWorkloads", summary="List workloads and their counts", tags=TAGS)
+@get(
+    "/workloads",
+    operation_id="listWorkloads",
+    summary="List workloads and their counts",
+    lenient=("workload", "selector"),
+)
 async def workloads(
-    runner: Run,
-    scenario_id: ScenarioId,
-    at: At = None,
-    namespace: AnyNamespace = None,
-    limit: Limit = DEFAULT_PAGE,
-    cursor: Cursor = None,
+    scenario: InjectedScenario, filters: Keywords, paging: Keywords, at: At = None, name: Name = None, node: Name = None
 ) -> Page[WorkloadRow]:
-    return await runner.read(queries.workloads, scenario_id, at=at, namespace=namespace, limit=limit, cursor=cursor)
+    return await scenario.read(queries.workloads, at=at, name=name, node=node, **filters, **paging)
 
 
-@get(f"{SCENARIO}/pods", operation_id="listPods", summary="List the pods that have not finished", tags=TAGS)
+@get("/pods", operation_id="listPods", summary="List the pods that have not finished", lenient=("selector",))
 async def pods(
-    runner: Run,
-    scenario_id: ScenarioId,
+    scenario: InjectedScenario,
+    filters: Keywords,
+    paging: Keywords,
     at: At = None,
-    namespace: AnyNamespace = None,
-    workload: Workload = None,
-    node: Name = None,
-    limit: Limit = DEFAULT_PAGE,
-    cursor: Cursor = None,
-) -> Page[PodView]:
-    filters = {"namespace": namespace, "workload": workload, "node": node}
-    return await runner.read(queries.pods, scenario_id, at=at, limit=limit, cursor=cursor, **filters)
-
-
-@get(f"{SCENARIO}/nodes", operation_id="listNodes", summary="List nodes", tags=TAGS)
-async def nodes(
-    runner: Run, scenario_id: ScenarioId, at: At = None, limit: Limit = DEFAULT_PAGE, cursor: Cursor = None
-) -> Page[NodeView]:
-    return await runner.read(queries.nodes, scenario_id, at=at, limit=limit, cursor=cursor)
-
-
-@get(f"{SCENARIO}/distribution", operation_id="getDistribution", summary="Count pods by a node label", tags=TAGS)
-async def distribution(
-    runner: Run,
-    scenario_id: ScenarioId,
-    workload: Workload = None,
-    selector: Selector = None,
-    namespace: Namespace = "default",
-    key: LabelKey = HOSTNAME,
-    at: At = None,
-) -> Point:
-    subject = {"workload": workload, "selector": selector, "namespace": namespace}
-    return await runner.read(queries.distribution, scenario_id, key=key, at=at, **subject)
-
-
-@get(f"{SCENARIO}/distribution/history", operation_id="getHistory", summary="A distribution over time", tags=TAGS)
-async def history(
-    runner: Run,
-    scenario_id: ScenarioId,
-    workload: Workload = None,
-    selector: Selector = None,
-    namespace: Namespace = "default",
-    key: LabelKey = HOSTNAME,
-    from_: From = None,
-    to: At = None,
-    step: Step = None,
-    limit: Limit = DEFAULT_PAGE,
-    cursor: Cursor = None,
-) -> Page[Point]:
-    subject = {"workload": workload, "selector": selector, "namespace": namespace}
-    times = {"from_": from_, "to": to, "step": step}
-    return await runner.read(queries.history, scenario_id, key=key, limit=limit, cursor=cursor, **subject, **times)
-
-
-@get(f"{SCENARIO}/decisions", operation_id="listDecisions", summary="The scheduler's log, oldest first", tags=TAGS)
-async def decisions(
-    runner: Run,
-    scenario_id: ScenarioId,
-    namespace: AnyNamespace = None,
+    name: Name = None,
     pod: Name = None,
-    workload: Workload = None,
+    node: Name = None,
+) -> Page[PodView]:
+    return await scenario.read(queries.pods, at=at, name=name, pod=pod, node=node, **filters, **paging)
+
+
+@get("/nodes", operation_id="listNodes", summary="List nodes", lenient=("selector", "state"))
+async def nodes(
+    scenario: InjectedScenario,
+    paging: Keywords,
+    at: At = None,
+    selector: Selector = None,
+    state_: State = None,
+    name: Name = None,
+    node: Name = None,
+) -> Page[NodeView]:
+    return await scenario.read(queries.nodes, at=at, selector=selector, state=state_, name=name, node=node, **paging)
+
+
+@get("/distribution", operation_id="getDistribution", summary="Count pods by a node label")
+async def distribution(scenario: InjectedScenario, subject: Keywords, at: At = None) -> Point:
+    return await scenario.read(queries.distribution, at=at, **subject)
+
+
+@get("/distribution/history", operation_id="getHistory", summary="A distribution over time", lenient=("at",))
+async def history(
+    scenario: InjectedScenario,
+    subject: Keywords,
+    paging: Keywords,
+    from_: From = None,
+    to: To = None,
+    at: To = None,
+    step: Step = None,
+) -> Page[Point]:
+    return await scenario.read(queries.history, from_=from_, to=to, at=at, step=step, **subject, **paging)
+
+
+@get(
+    "/decisions", operation_id="listDecisions", summary="The scheduler's log, oldest first", lenient=("selector", "at")
+)
+async def decisions(
+    scenario: InjectedScenario,
+    filters: Keywords,
+    paging: Keywords,
+    pod: Name = None,
     node: Name = None,
     outcome: Outcome = None,
     from_: From = None,
-    to: At = None,
-    limit: Limit = DEFAULT_PAGE,
-    cursor: Cursor = None,
+    to: To = None,
+    at: To = None,
 ) -> Page[DecisionView]:
-    filters = {"namespace": namespace, "pod": pod, "workload": workload, "node": node, "outcome": outcome}
-    return await runner.read(queries.decisions, scenario_id, from_=from_, to=to, limit=limit, cursor=cursor, **filters)
+    times = {"from_": from_, "to": to, "at": at}
+    return await scenario.read(queries.decisions, pod=pod, node=node, outcome=outcome, **times, **filters, **paging)
 
 
-@get(f"{SCENARIO}/decisions/{{seq:int}}", operation_id="getDecision", summary="A decision, node by node", tags=TAGS)
-async def decision(runner: Run, scenario_id: ScenarioId, seq: Annotated[int, PathParameter()]) -> DecisionDetail:
-    return await runner.read(queries.decision, scenario_id, seq)
+@get("/decisions/{seq:int}", operation_id="getDecision", summary="A decision, node by node")
+async def decision(scenario: InjectedScenario, seq: Annotated[int, PathParameter()]) -> DecisionDetail:
+    return await scenario.read(queries.decision, seq)
 
 
-HANDLERS = [workloads, pods, nodes, distribution, history, decisions, decision]
+router = Router(
+    SCENARIO, route_handlers=[workloads, pods, nodes, distribution, history, decisions, decision], tags=["Queries"]
+)

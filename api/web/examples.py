@@ -1,10 +1,12 @@
+"""The example scenarios that come with the package."""
+
 from __future__ import annotations
 
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-import msgspec
+from twin.results.views import Example
 
 _FIRST = "zone-outage"
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -12,19 +14,11 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
 
 
-class Example(msgspec.Struct, frozen=True):
-    """`source` is a scenario in YAML, ready to post."""
-
-    name: str
-    description: str
-    source: str
-
-
 @cache
 def bundled_examples() -> list[Example]:
     paths = sorted(FOLDER.glob("*.yaml"), key=lambda path: (path.stem != _FIRST, path.stem))
     sources = {path.stem: path.read_text(encoding="utf-8") for path in paths}
-    return [Example(name, _opening_comment(source), source) for name, source in sources.items()]
+    return [Example(name=name, description=_opening_comment(text), source=text) for name, text in sources.items()]
 
 
 def _opening_comment(source: str) -> str:

@@ -48,7 +48,9 @@ class Body(NamedTuple):
             raise refusal("", f"the body is not valid JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
 
 
-class Call(NamedTuple):
+class UseCaseCall(NamedTuple):
+    """A use case with its arguments."""
+
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]

@@ -14,7 +14,7 @@ from twin.results.views import ScenarioView
 from twin.service.cache import MAX_ENTRIES
 from twin.service.core import Service
 from twin.service.errors import Unavailable
-from twin_api.workers.calls import HEADER, Call, frame
+from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
 # A call that lasts this long has another worker started, so that the next need not wait for one.
 _SPARE_AFTER_S = 0.3
@@ -32,7 +32,7 @@ class _Worker:
         return self.process.returncode is None
 
     async def exchange(self, message: object) -> Any:
-        """If anything goes wrong the worker is ended, since its next reply would be to this message."""
+        """Send a message and read its reply. A failure ends the worker, whose next reply would be to this one."""
         calls, replies = self.process.stdin, self.process.stdout
         assert calls
         assert replies
@@ -81,7 +81,7 @@ class Pool:
         await self._add_worker()
 
     def interrupt(self, grace_s: float) -> None:
-        """Has each advance save what it has, and give up. Whatever is still running after that long is cut off."""
+        """Have each advance save what it has, and give up. Whatever is still running after that long is cut off."""
         self._stopping = True
         for worker in self._all:
             if worker.is_alive:
@@ -95,7 +95,7 @@ class Pool:
             await asyncio.wait([self._spare])
         await asyncio.gather(*(worker.end() for worker in self._all))
 
-    async def run(self, call: Call, scenario_id: str | None) -> Any:
+    async def run(self, call: UseCaseCall, scenario_id: str | None) -> Any:
         async with self._seats:
             worker = await self._take(scenario_id)
             timer = asyncio.get_running_loop().call_later(_SPARE_AFTER_S, self._want_spare)
@@ -141,7 +141,7 @@ class Pool:
         self._idle.insert(0, worker)
 
     def _remember(self, worker: _Worker, scenario_id: str) -> None:
-        """A worker that only stood in while the usual one was busy does not take the scenario over."""
+        """Note which worker has a scenario. One that only stood in for a busy one does not take it over."""
         if not any(scenario_id in other.scenarios for other in self._all if other not in self._idle):
             for other in self._all:
                 other.scenarios.pop(scenario_id, None)

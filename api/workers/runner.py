@@ -1,4 +1,4 @@
-"""Decides where a use case runs. A busy Python thread starves the others, so only light work stays in the server."""
+"""The choice of where a use case runs. A busy thread starves the others, so only light work stays in the server."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from twin.service.core import Service, busy
-from twin_api.workers.calls import Call
+from twin_api.workers.calls import UseCaseCall
 from twin_api.workers.pool import Pool
 
 Reply = TypeVar("Reply")
@@ -21,7 +21,7 @@ _TOO_LARGE = object()
 
 
 class Runner:
-    """Each method calls `function(service, ...)`, with any `Body` among the arguments decoded."""
+    """The server's threads and workers. Each method calls `function(service, ...)`, with any `Body` decoded."""
 
     def __init__(self, service: Service, workers: int) -> None:
         self.service = service
@@ -38,37 +38,37 @@ class Runner:
         self._writers.shutdown(cancel_futures=True)
 
     async def light(self, function: Callable[..., Reply], /, *arguments: Any) -> Reply:
-        """For what costs little however large a scenario is."""
+        """Run what costs little however large a scenario is."""
         return await asyncio.get_running_loop().run_in_executor(self._readers, function, self.service, *arguments)
 
     async def read(
         self, function: Callable[..., Reply], scenario_id: str, /, *arguments: Any, **keywords: Any
     ) -> Reply:
-        reply: Reply = await self._by_size(self._readers, Call(function, (scenario_id, *arguments), keywords))
+        reply: Reply = await self._by_size(self._readers, UseCaseCall(function, (scenario_id, *arguments), keywords))
         return reply
 
     async def write(
         self, function: Callable[..., Reply], scenario_id: str, /, *arguments: Any, **keywords: Any
     ) -> Reply:
-        reply: Reply = await self._by_size(self._writers, Call(function, (scenario_id, *arguments), keywords))
+        reply: Reply = await self._by_size(self._writers, UseCaseCall(function, (scenario_id, *arguments), keywords))
         return reply
 
     async def work(
         self, function: Callable[..., Reply], scenario_id: str, /, *arguments: Any, **keywords: Any
     ) -> Reply:
-        """For whatever simulates: nothing tells beforehand how long that takes."""
+        """Run whatever simulates, in a worker: nothing tells beforehand how long that takes."""
         async with self._long_work:
-            reply: Reply = await self.pool.run(Call(function, (scenario_id, *arguments), keywords), scenario_id)
+            reply: Reply = await self.pool.run(UseCaseCall(function, (scenario_id, *arguments), keywords), scenario_id)
         return reply
 
     async def create(self, function: Callable[..., Reply], /, *arguments: Any, **keywords: Any) -> Reply:
         async with self._long_work:
-            reply: Reply = await self.pool.run(Call(function, arguments, keywords), None)
+            reply: Reply = await self.pool.run(UseCaseCall(function, arguments, keywords), None)
         return reply
 
     @asynccontextmanager
     async def turn(self, scenario_id: str) -> AsyncIterator[None]:
-        """Rivals on this server queue here for a moment, where they take up no worker."""
+        """Take the turn to change a scenario. Rivals on this server queue here briefly, and take up no worker."""
         lock = self._turns.setdefault(scenario_id, asyncio.Lock())
         try:
             async with asyncio.timeout(_TURN_WAIT_S):
@@ -80,13 +80,13 @@ class Runner:
         finally:
             lock.release()
 
-    async def _by_size(self, threads: ThreadPoolExecutor, call: Call) -> Any:
+    async def _by_size(self, threads: ThreadPoolExecutor, call: UseCaseCall) -> Any:
         reply = _TOO_LARGE
         if call.is_small:
             reply = await asyncio.get_running_loop().run_in_executor(threads, self._run_if_small, call)
         return await self.pool.run(call, call.arguments[0]) if reply is _TOO_LARGE else reply
 
-    def _run_if_small(self, call: Call) -> Any:
+    def _run_if_small(self, call: UseCaseCall) -> Any:
         with self.service.reading(call.arguments[0]) as stored:
             if stored.row.head + stored.row.events > _SMALL_SCENARIO_ROWS:
                 return _TOO_LARGE

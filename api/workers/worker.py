@@ -14,13 +14,14 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from typing import BinaryIO
 
 import twin.service.queries  # noqa: F401  (so that the first call does not wait for it)
 from twin.service.core import Service
 from twin.service.errors import InvalidInput, ServiceError
 from twin.store.database import Database
-from twin_api.workers.calls import HEADER, Call, frame
+from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
 
 def main() -> None:
@@ -40,21 +41,25 @@ def main() -> None:
     # A large cluster is millions of objects with no garbage among them: looking for some took a third of the time.
     gc.freeze()
     gc.set_threshold(50_000, 20, 50)
-    replies.writelines(frame(None))
-    replies.flush()
-    while call := inbox.get():
-        replies.writelines(_carry_out(service, pickle.loads(call)))
+    # A server that has died takes no reply, and a traceback would be a line of its log that is not JSON.
+    with suppress(BrokenPipeError):
+        replies.writelines(frame(None))
         replies.flush()
+        while call := inbox.get():
+            replies.writelines(_carry_out(service, pickle.loads(call)))
+            replies.flush()
     os._exit(0)  # without the seconds that freeing a large cluster takes
 
 
 def _listen(calls: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
     while len(header := calls.read(HEADER.size)) == HEADER.size:
-        inbox.put(calls.read(*HEADER.unpack(header)))
+        (size,) = HEADER.unpack(header)
+        if len(message := calls.read(size)) == size:  # or else the server died as it wrote
+            inbox.put(message)
     os._exit(0)
 
 
-def _carry_out(service: Service, call: Call) -> tuple[bytes, bytes]:
+def _carry_out(service: Service, call: UseCaseCall) -> tuple[bytes, bytes]:
     try:
         return frame(call.run(service))
     except (ServiceError, InvalidInput) as error:

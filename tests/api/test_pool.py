@@ -5,7 +5,7 @@ import pytest
 
 from twin.service.core import Service
 from twin.service.errors import Unavailable
-from twin_api.workers.calls import Call
+from twin_api.workers.calls import UseCaseCall
 from twin_api.workers.pool import Pool
 
 pytestmark = pytest.mark.slow
@@ -18,8 +18,8 @@ def test_a_worker_that_runs_out_of_memory_gives_503_and_is_replaced():
     async def exhaust_then_list(pool):
         try:
             with pytest.raises(Unavailable, match="ran out of memory"):
-                await pool.run(Call(allocate_an_exabyte, (), {}), None)
-            return await pool.run(Call(Service.scenarios, (), {}), None)
+                await pool.run(UseCaseCall(allocate_an_exabyte, (), {}), None)
+            return await pool.run(UseCaseCall(Service.scenarios, (), {}), None)
         finally:
             await pool.close()
 

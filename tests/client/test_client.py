@@ -10,17 +10,6 @@ from tests.support.scenarios import WEB, outage, web, zones
 from twin.client import AsyncClient, AsyncScenario, Client, Conflict, DrillFailed, InvalidInput, NotFound, calls
 
 
-@pytest.fixture(params=["in-process", pytest.param("server", marks=pytest.mark.slow)])
-def url(request):
-    return request.getfixturevalue("server").url if request.param == "server" else None
-
-
-@pytest.fixture
-def client(url):
-    with Client(url) as client:
-        yield client
-
-
 def questions(drill, pod):
     yield from (drill.events(), drill.workloads(at=90), drill.pods(WEB, at="7m"), drill.nodes(), drill.summary())
     yield from (drill.distribution(WEB, key=ZONE), drill.history(selector="app=web", from_="1m", step="5m"))

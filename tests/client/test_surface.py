@@ -17,6 +17,7 @@ RESULTS = {
     "DecisionView": "seq at namespace pod workload outcome node message nominated_node victims cause agrees",
     "DecisionDetail": "seq at namespace pod workload outcome node message nodes matches_log",
     "Diff": "first_difference_at compared_until workloads",
+    "DryRun": "items warnings",
     "NodeView": "name labels taints ready failed unschedulable allocatable requested",
     "PodView": "namespace name workload labels node ready serving terminating message nominated_node created_at",
     "Point": "at domains unlabelled ready serving pending terminating skew desired",

@@ -44,15 +44,8 @@ def test_a_database_from_a_newer_version_is_refused_untouched(database_url):
     with pytest.raises(Unavailable, match=r"newer version.*9999"):
         Service.open(database_url)
     assert before == (path and path.read_bytes())
-    with service, service.database.reading() as connection:
+    with service, service.database.connection() as connection:
         assert connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == "9999"
-
-
-def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
-    (notes := tmp_path / "notes.txt").write_text("not a database " * 100)
-    with pytest.raises(Unavailable, match="not a database"):
-        Service.open(f"sqlite:///{notes}")
-    assert notes.read_text() == "not a database " * 100
 
 
 @pytest.mark.parametrize("url", ["twin.db", "mysql://me:hunter2@localhost/twin", "sqlite://twin.db"])

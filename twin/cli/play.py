@@ -15,7 +15,8 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
 from twin.engine.engine import Engine, Stop
 from twin.engine.running import MemorySimulation, horizon_warnings, last_expected_ms, run_to_end
-from twin.results.drills import Seconds, Verdict
+from twin.results.drills import Verdict
+from twin.results.views import Seconds
 from twin.scenario.events import Event
 from twin.scenario.model import Scenario
 from twin.scenario.parsing.scenario import Parsed

@@ -3,11 +3,19 @@
 What `__all__` names is public and will keep working; docs/harnesses.md lists it. The rest of `twin` may change.
 """
 
-from twin.client.calls import TimelineEvent
 from twin.client.clients import AsyncClient, AsyncScenario, Client, Scenario
 from twin.client.errors import DrillFailed, Unauthorized
 from twin.results.drills import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
-from twin.results.views import Advanced, DecisionDetail, DecisionView, NodeView, PodView, ScenarioView
+from twin.results.views import (
+    Advanced,
+    DecisionDetail,
+    DecisionView,
+    DryRun,
+    NodeView,
+    PodView,
+    ScenarioView,
+    TimelineEvent,
+)
 from twin.service.errors import Conflict, InvalidInput, NotFound, ServiceError, Unavailable
 
 __all__ = [
@@ -20,6 +28,7 @@ __all__ = [
     "DecisionView",
     "Diff",
     "DrillFailed",
+    "DryRun",
     "InvalidInput",
     "NodeView",
     "NotFound",

@@ -13,24 +13,22 @@ from twin.results.views import (
     Advanced,
     DecisionDetail,
     DecisionView,
+    DryRun,
     EventView,
     Json,
     NodeView,
     Page,
     PodView,
     ScenarioView,
+    TimelineEvent,
 )
 
-Result = TypeVar("Result")
-
-
-class TimelineEvent(EventView, kw_only=True):
-    """A timeline event and how it has fared. `fields` holds those of its action, such as `zone`."""
-
-    fields: Json = msgspec.field(default_factory=dict)
+Reply = TypeVar("Reply")
 
 
 class Route(NamedTuple):
+    """One thing that can be asked, as a server and as the service know it."""
+
     method: str
     path: str  # under /v1/scenarios; each {} takes one of the call's `names`
     function: str  # under twin.service
@@ -44,6 +42,8 @@ DELETE = Route("DELETE", "/{}", "core:Service.delete", None)
 ADVANCE = Route("POST", "/{}/advance", "core:Service.advance", Advanced)
 FORK = Route("POST", "/{}/fork", "core:Service.fork", ScenarioView)
 ADD_EVENTS = Route("POST", "/{}/events", "core:Service.append_events", Page[Json])
+TRY_EVENTS = Route("POST", "/{}/events?dryRun=true", "core:Service.try_events", DryRun[Json])
+REMOVE_EVENT = Route("DELETE", "/{}/events/{}", "core:Service.remove_event", None)
 ADD_EXPECTATIONS = Route("POST", "/{}/expectations", "core:Service.add_expectations", Page[Json])
 EVENTS = Route("GET", "/{}/events", "core:Service.events", Page[Json])
 WORKLOADS = Route("GET", "/{}/workloads", "queries:workloads", Page[WorkloadRow])
@@ -62,6 +62,8 @@ REPORT = Route("GET", "/{}/report", "report:report", str)
 
 
 class Call(NamedTuple):
+    """A route with its arguments."""
+
     route: Route
     names: tuple[str | int, ...] = ()
     query: Mapping[str, Any] = {}
@@ -69,7 +71,7 @@ class Call(NamedTuple):
 
 
 # An operation yields calls and is sent their replies. It does no I/O, so it serves blocking and async callers alike.
-Steps = Generator[Call, Any, Result]
+Steps = Generator[Call, Any, Reply]
 
 
 def given(**values: Any) -> Json:

@@ -1,3 +1,5 @@
+"""The blocking and async clients, which create and find stored scenarios."""
+
 from __future__ import annotations
 
 import os
@@ -37,7 +39,7 @@ class _BaseClient:
         timeout: float | None = None,
         retries: int = 5,
     ) -> None:
-        """With a server's `url`, or else in this process: on `database`, or on a temporary one that goes at `close`.
+        """Use the server at `url`, or else this process: on `database`, or a temporary one that goes at `close`.
 
         `token` defaults to $TWIN_API_TOKEN. `timeout` is in seconds; without it, a long advance is waited for.
         """
@@ -55,19 +57,19 @@ class _BaseClient:
 
     @opening
     def create(self, scenario: Mapping[str, Any] | str | os.PathLike[str]) -> Steps[BaseScenario]:
-        """From a scenario file's path, or from a dict, whose `files` are relative to the working directory."""
+        """Store a scenario from a file's path, or from a dict whose `files` are relative to the working directory."""
         from twin.client.inputs import load_scenario
 
         return self._handle(self._backend, (yield from send(calls.CREATE, body=load_scenario(scenario))))
 
     @operation
-    def scenarios(self) -> Steps[list[ScenarioView]]:
-        """Newest first."""
-        return fetch_all(calls.SCENARIOS)
+    def scenarios(self, *, name: str | None = None) -> Steps[list[ScenarioView]]:
+        """The stored scenarios, newest first."""
+        return fetch_all(calls.SCENARIOS, name=name)
 
     @opening
     def scenario(self, id_or_name: str) -> Steps[BaseScenario]:
-        """A name will do if only one scenario has it."""
+        """Find a stored scenario. A name will do if only one scenario has it."""
         if re.fullmatch(r"[0-9A-Za-z_-]+", id_or_name):
             with suppress(NotFound):
                 return self._handle(self._backend, (yield from fetch(calls.SCENARIO, id_or_name)))
@@ -83,7 +85,7 @@ class _BaseClient:
 
 
 class Client(_BaseClient, Blocking):
-    """`Client()` needs no server; `Client("http://127.0.0.1:8000")` talks to one."""
+    """The blocking client. `Client()` needs no server; `Client("http://127.0.0.1:8000")` talks to one."""
 
     _handle = Scenario
 

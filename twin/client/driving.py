@@ -1,4 +1,4 @@
-"""Turns an operation that is written once, as steps, into a method that blocks or one that is awaited."""
+"""Operations: methods that are written once, as steps, and then either block or are awaited."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import wraps
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, overload
 
-from twin.client.calls import Call, Result, Steps
+from twin.client.calls import Call, Reply, Steps
 from twin.service.errors import InvalidInput, ServiceError
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ class Awaiting:
     _backend: Backend
 
 
-class _Operation(Generic[Arguments, Result]):
-    def __init__(self, steps: Callable[Concatenate[Any, Arguments], Steps[Result]]) -> None:
+class _Operation(Generic[Arguments, Reply]):
+    def __init__(self, steps: Callable[Concatenate[Any, Arguments], Steps[Reply]]) -> None:
         @wraps(steps)
         def blocking(owner: Blocking, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
             __tracebackhide__ = True
@@ -65,12 +65,12 @@ class _Operation(Generic[Arguments, Result]):
         return function if instance is None else MethodType(function, instance)
 
 
-class operation(_Operation[Arguments, Result]):
+class operation(_Operation[Arguments, Reply]):
     @overload
-    def __get__(self, instance: Blocking, owner: type) -> Callable[Arguments, Result]: ...
+    def __get__(self, instance: Blocking, owner: type) -> Callable[Arguments, Reply]: ...
 
     @overload
-    def __get__(self, instance: Awaiting, owner: type) -> Callable[Arguments, Coroutine[Any, Any, Result]]: ...
+    def __get__(self, instance: Awaiting, owner: type) -> Callable[Arguments, Coroutine[Any, Any, Reply]]: ...
 
     def __get__(self, instance: object, owner: type) -> Any:
         return self._bind(instance, owner)

@@ -7,13 +7,13 @@ from twin.service.errors import ServiceError
 
 
 class Unauthorized(ServiceError):
-    """The server wants a token, or does not take calls from here."""
+    """A refusal by a server that wants a token, or takes no calls from here."""
 
     status = 401
 
 
 class DrillFailed(AssertionError):
-    """Reads as the verdict does, so that a test's failure says what went wrong, when, and because of which event."""
+    """A drill that did not pass. Its text says what went wrong, when, and because of which event."""
 
     def __init__(self, name: str, verdict: Verdict) -> None:
         super().__init__(name, verdict)

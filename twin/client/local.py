@@ -1,4 +1,4 @@
-"""Carries out calls in this process, straight on the service."""
+"""The backend that carries out calls in this process, straight on the service."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Carries out calls on a server. A call that may have been lost is repeated under the same Idempotency-Key."""
+"""The backend for a server. A call that may have been lost is repeated under the same Idempotency-Key."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from twin.client.calls import CREATE, DELETE, Call
+from twin.client.calls import CREATE, REMOVE_EVENT, Call
 from twin.client.errors import Unauthorized
 from twin.kube.faults import InvalidInput, refusal, shown
 from twin.results.views import Problem
@@ -94,7 +94,7 @@ class Remote:
         for number in itertools.count():
             outcome = yield pause_s
             status = outcome.status_code if isinstance(outcome, httpx.Response) else None
-            if status == 404 and maybe_done and call.route is DELETE:
+            if status == 404 and maybe_done and call.route.method == "DELETE":
                 return None
             # A conflict may be with this call's own earlier attempt, which is still at work.
             again = status is None or status in _AWAY or (status == 409 and maybe_done)
@@ -135,14 +135,18 @@ def _server_url(text: str) -> httpx.URL:
 
 
 def _request(call: Call) -> dict[str, Any]:
-    for name in map(str, call.names):
+    names = [str(name) for name in call.names]
+    for name in names[:-1] if call.route is REMOVE_EVENT and names[-1] else names:  # an event's id is any text
         if name in ("", ".", "..") or "/" in name or not name.isprintable():
             raise NotFound(f"Nothing has the name {name!a}.")
-    path = call.route.path.format(*(quote(str(name), safe="") for name in call.names))
-    request: dict[str, Any] = {"method": call.route.method, "url": f"/v1/scenarios{path}"}
-    request["params"] = {name.removesuffix("_"): value for name, value in call.query.items()}
+    # Dots are escaped too, or an id of ".." would be taken for a step up the path.
+    escaped = (quote(name, safe="", errors="surrogatepass").replace(".", "%2E") for name in names)
+    request: dict[str, Any] = {"method": call.route.method, "url": f"/v1/scenarios{call.route.path.format(*escaped)}"}
+    request["params"] = {name.removesuffix("_"): value for name, value in call.query.items()} or None
+    # So that a filter which cannot be read is an error, as it is in this process, and not a Warning header.
+    request["headers"] = {"Prefer": "handling=strict"}
     if call.body is not None:
-        request["headers"] = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
+        request["headers"] |= {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
         try:
             request["content"] = msgspec.json.encode(to_wire(call.body.scenario) if call.route is CREATE else call.body)
         except (TypeError, UnicodeError) as error:

@@ -1,4 +1,4 @@
-"""What can be done with, and asked of, one stored scenario.
+"""The methods of a stored scenario.
 
 A time is seconds, a duration such as "1m30s" or, in a scenario with a `start`, an RFC 3339 timestamp. `at` defaults
 to the scenario's now. Lists come whole, however many pages they take.
@@ -10,11 +10,23 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from twin.client import calls
-from twin.client.calls import Steps, TimelineEvent, fetch, fetch_all, given, send, timeline_event
+from twin.client.calls import Steps, fetch, fetch_all, given, send, timeline_event
 from twin.client.driving import Backend, opening, operation
 from twin.client.errors import DrillFailed
 from twin.results.drills import Diff, Point, Remedies, SummaryRow, Verdict, Why, WorkloadRow
-from twin.results.views import Advanced, DecisionDetail, DecisionView, NodeView, Outcome, PodView, ScenarioView, Time
+from twin.results.layout import NodeState
+from twin.results.views import (
+    Advanced,
+    DecisionDetail,
+    DecisionView,
+    DryRun,
+    NodeView,
+    Outcome,
+    PodView,
+    ScenarioView,
+    Time,
+    TimelineEvent,
+)
 
 HOSTNAME = "kubernetes.io/hostname"
 
@@ -30,7 +42,7 @@ class BaseScenario:
 
     @operation
     def info(self) -> Steps[ScenarioView]:
-        """Its `now`, its `warnings`, and the `progress` of an advance under way."""
+        """The scenario's `now`, its `warnings`, and the `progress` of an advance under way."""
         return fetch(calls.SCENARIO, self.id)
 
     @operation
@@ -42,24 +54,37 @@ class BaseScenario:
         events: int | None = None,
         until: Literal["settled"] | None = None,
     ) -> Steps[Advanced]:
-        """Give one argument; with none, it runs until nothing is left to happen."""
+        """Move time forward. Give one argument; with none, it runs until nothing is left to happen."""
         return send(
             calls.ADVANCE, self.id, body=given(to=to, by=by, events=events, until=until) or {"until": "settled"}
         )
 
     @operation
     def add_event(self, /, action: str, **fields: Any) -> Steps[TimelineEvent]:
-        """`add_event("fail", zone="a")`, with a scenario file's fields. Without `at`, it happens now."""
+        """Add an event with a scenario file's fields: `add_event("fail", zone="a")`. Without `at`, it happens now."""
         return (yield from self._add_events([{"action": action, **fields}]))[0]
 
     @operation
     def add_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[list[TimelineEvent]]:
-        """All of them, or none."""
+        """Add several events: all of them, or none."""
         return self._add_events(events)
 
     @operation
+    def try_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[DryRun[TimelineEvent]]:
+        """Try events on a copy of the present cluster, and store nothing. Raises InvalidInput if one would fail."""
+        from twin.client.inputs import with_files_read
+
+        tried = yield from send(calls.TRY_EVENTS, self.id, body={"events": with_files_read(events)})
+        return DryRun(items=[timeline_event(flat) for flat in tried.items], warnings=tried.warnings)
+
+    @operation
+    def remove_event(self, event_id: str) -> Steps[None]:
+        """Take an event off the timeline. Raises Conflict if it has begun."""
+        return fetch(calls.REMOVE_EVENT, self.id, event_id)
+
+    @operation
     def expect(self, /, workload: str | None = None, **fields: Any) -> Steps[None]:
-        """Adds an expectation, with a scenario file's fields (`from_` for `from`). The past is judged too."""
+        """Add an expectation, with a scenario file's fields (`from_` for `from`). The past is judged too."""
         expectation = given(workload=workload, **{name.removesuffix("_"): value for name, value in fields.items()})
         yield from send(calls.ADD_EXPECTATIONS, self.id, body={"expect": [expectation]})
 
@@ -84,16 +109,28 @@ class BaseScenario:
 
     @operation
     def delete(self) -> Steps[None]:
-        """Its forks stay whole."""
+        """Delete the scenario. Its forks stay whole."""
         return fetch(calls.DELETE, self.id)
 
     @operation
-    def events(self) -> Steps[list[TimelineEvent]]:
-        return [timeline_event(flat) for flat in (yield from fetch_all(calls.EVENTS, self.id))]
+    def events(self, *, from_: Time | None = None, to: Time | None = None) -> Steps[list[TimelineEvent]]:
+        """The timeline, in the order in which it runs."""
+        return [timeline_event(flat) for flat in (yield from fetch_all(calls.EVENTS, self.id, from_=from_, to=to))]
 
     @operation
-    def workloads(self, *, at: Time | None = None, namespace: str | None = None) -> Steps[list[WorkloadRow]]:
-        return fetch_all(calls.WORKLOADS, self.id, at=at, namespace=namespace)
+    def workloads(
+        self,
+        workload: str | None = None,
+        *,
+        at: Time | None = None,
+        namespace: str | None = None,
+        node: str | None = None,
+        selector: str | None = None,
+        name: str | None = None,
+    ) -> Steps[list[WorkloadRow]]:
+        """The workloads with their counts. `node` keeps those with a pod on it."""
+        filters = given(workload=workload, namespace=namespace, node=node, selector=selector, name=name)
+        return fetch_all(calls.WORKLOADS, self.id, at=at, **filters)
 
     @operation
     def pods(
@@ -103,13 +140,24 @@ class BaseScenario:
         at: Time | None = None,
         namespace: str | None = None,
         node: str | None = None,
+        selector: str | None = None,
+        name: str | None = None,
     ) -> Steps[list[PodView]]:
-        """Of every namespace, unless one is given."""
-        return fetch_all(calls.PODS, self.id, workload=workload, at=at, namespace=namespace, node=node)
+        """The pods that have not finished, in every namespace unless one is given."""
+        filters = given(workload=workload, namespace=namespace, node=node, selector=selector, name=name)
+        return fetch_all(calls.PODS, self.id, at=at, **filters)
 
     @operation
-    def nodes(self, *, at: Time | None = None) -> Steps[list[NodeView]]:
-        return fetch_all(calls.NODES, self.id, at=at)
+    def nodes(
+        self,
+        *,
+        at: Time | None = None,
+        selector: str | None = None,
+        state: NodeState | None = None,
+        name: str | None = None,
+    ) -> Steps[list[NodeView]]:
+        """The nodes, in order of creation."""
+        return fetch_all(calls.NODES, self.id, at=at, selector=selector, state=state, name=name)
 
     @operation
     def distribution(
@@ -136,10 +184,11 @@ class BaseScenario:
         from_: Time | None = None,
         to: Time | None = None,
         step: Time | None = None,
+        at: Time | None = None,
     ) -> Steps[list[Point]]:
         """The distribution at each change, or at each `step`."""
         subject = given(workload=workload, selector=selector, namespace=namespace)
-        return fetch_all(calls.HISTORY, self.id, **subject, key=key, from_=from_, to=to, step=step)
+        return fetch_all(calls.HISTORY, self.id, **subject, key=key, from_=from_, to=to, step=step, at=at)
 
     @operation
     def decisions(
@@ -152,14 +201,16 @@ class BaseScenario:
         outcome: Outcome | None = None,
         from_: Time | None = None,
         to: Time | None = None,
+        selector: str | None = None,
+        at: Time | None = None,
     ) -> Steps[list[DecisionView]]:
         """The scheduler's log, oldest first."""
         filters = given(workload=workload, namespace=namespace, pod=pod, node=node, outcome=outcome)
-        return fetch_all(calls.DECISIONS, self.id, **filters, from_=from_, to=to)
+        return fetch_all(calls.DECISIONS, self.id, **filters, selector=selector, from_=from_, to=to, at=at)
 
     @operation
     def decision(self, seq: int) -> Steps[DecisionDetail]:
-        """With each node's scores, or the reason why it was refused."""
+        """One decision, with each node's scores or the reason why it was refused."""
         return fetch(calls.DECISION, self.id, seq)
 
     @operation
@@ -174,21 +225,28 @@ class BaseScenario:
 
     @operation
     def verdict(self, *, ended: bool = False) -> Steps[Verdict]:
-        """With `ended`, an expectation that has no `to` closes now, and does not wait for the cluster to settle."""
+        """Whether the drill passed. With `ended`, an expectation that has no `to` closes now, settled or not."""
         return fetch(calls.VERDICT, self.id, ended=ended)
 
     @operation
     def assert_passed(self) -> Steps[None]:
-        """Raises DrillFailed, an AssertionError, unless the drill has passed by now."""
+        """Raise DrillFailed, an AssertionError, unless the drill has passed by now."""
         __tracebackhide__ = True
         verdict = yield from fetch(calls.VERDICT, self.id, ended=True)
         if not verdict.passed:
             raise DrillFailed(self.name, verdict)
 
     @operation
-    def summary(self) -> Steps[list[SummaryRow]]:
+    def summary(
+        self,
+        workload: str | None = None,
+        *,
+        namespace: str | None = None,
+        selector: str | None = None,
+        name: str | None = None,
+    ) -> Steps[list[SummaryRow]]:
         """How each workload fared from the first event on."""
-        return fetch_all(calls.SUMMARY, self.id)
+        return fetch_all(calls.SUMMARY, self.id, workload=workload, namespace=namespace, selector=selector, name=name)
 
     @operation
     def diff(self, other: BaseScenario) -> Steps[Diff]:
@@ -196,7 +254,7 @@ class BaseScenario:
 
     @operation
     def report(self) -> Steps[str]:
-        """One HTML file that opens offline."""
+        """The report, as one HTML file that opens offline."""
         return fetch(calls.REPORT, self.id)
 
     def _add_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[list[TimelineEvent]]:

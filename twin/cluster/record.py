@@ -56,6 +56,10 @@ class Version(msgspec.Struct, Generic[R_co], gc=False):
         return self.since_ms <= at_ms and (self.until_ms is None or at_ms < self.until_ms)
 
 
+class UnknownKind(LookupError):
+    """A stored record of a kind that this release does not define."""
+
+
 class Codec:
     """Records to JSON and back. A shared value is written as its digest, and kept apart by the caller."""
 
@@ -67,6 +71,8 @@ class Codec:
 
     def decode(self, kind: str, data: bytes | str) -> Record:
         if kind not in self._decoders:
+            if kind not in KINDS:
+                raise UnknownKind(f"a record of kind {kind!r}")
             self._decoders[kind] = msgspec.json.Decoder(KINDS[kind], dec_hook=self._from_digest).decode
         return self._decoders[kind](data)
 

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
-
-import msgspec
+from typing import NamedTuple, get_args
 
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod, is_up
 from twin.cluster.record import R
 from twin.kube.taints import NO_EXECUTE
-from twin.results.drills import Result, Seconds
+from twin.results.layout import Domain, Layout, NodeCard, NodeCount, NodeState, PodCounts, PodGroup, PodMark, PodState
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_message
-
-NodeState = Literal["evicting", "unreachable", "failed", "notReady", "cordoned", "tainted", "ready"]
-PodState = Literal["serving", "unready", "cutOff", "terminating", "pending"]
 
 MAX_CARDS = 60
 _MAX_MARKS_PER_NODE = 256
@@ -25,86 +20,6 @@ _MAX_MARKS_PER_GROUP = 24
 _MAX_POD_GROUPS = 30
 # A Pending pod's message takes the whole cluster to work out.
 _MAX_PODS_TO_EXPLAIN = 5000
-
-
-class PodCounts(msgspec.Struct, rename="camel"):
-    """Pods by state. `cutOff` pods are on a node that has failed or is gone, whatever Kubernetes believes."""
-
-    serving: int = 0
-    unready: int = 0
-    cut_off: int = 0
-    terminating: int = 0
-    pending: int = 0
-
-
-class PodMark(Result, frozen=True, kw_only=True):
-    """One pod, as it is drawn."""
-
-    namespace: str
-    name: str
-    workload: str
-    state: PodState
-
-
-class NodeCard(Result, frozen=True, kw_only=True):
-    """One node and its pods.
-
-    `requested` is the share of allocatable cpu and memory, and empty when pods were left out of the count.
-    """
-
-    name: str
-    domain: str | None
-    state: NodeState
-    cordoned: bool
-    taints: list[str]
-    labels: dict[str, str]
-    requested: dict[str, float]
-    pod_count: int
-    pods: list[PodMark]
-
-
-class NodeCount(Result, frozen=True, kw_only=True):
-    """The nodes of a domain that are in one state, and their pods.
-
-    A node is `failed` until Kubernetes notices, then `unreachable`, and `evicting` once it has a NoExecute taint.
-    """
-
-    state: NodeState
-    nodes: int
-    pods: PodCounts
-
-
-class Domain(Result, frozen=True, kw_only=True):
-    """The nodes with one value of a label. `name` is null for the nodes that lack the label."""
-
-    name: str | None
-    groups: list[NodeCount]
-
-
-class PodGroup(Result, frozen=True, kw_only=True):
-    """A workload's pods that have no node to be shown on. `message` is left out in a large cluster."""
-
-    namespace: str
-    workload: str
-    count: int
-    pods: list[PodMark]
-    message: str | None = None
-
-
-class Layout(Result, frozen=True, kw_only=True):
-    """The cluster at one time, by domain.
-
-    `nodes` lists the first of the `matched` nodes. `stranded` pods are bound to a node that is gone.
-    """
-
-    at: Seconds
-    key: str
-    pods: PodCounts
-    domains: list[Domain]
-    matched: int
-    nodes: list[NodeCard]
-    pending: list[PodGroup]
-    stranded: list[PodGroup]
 
 
 class Focus(NamedTuple):

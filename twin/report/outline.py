@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Literal
 
 from twin.analysis.wording import describe_event
 from twin.cluster.history import History
@@ -15,46 +14,13 @@ from twin.cluster.state import Config, EventState, Timer
 from twin.engine.running import last_expected_ms
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
 from twin.report.layout import records_at
-from twin.results.drills import Result, Seconds
+from twin.results.outline import EventLine, Outline
 from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import seconds
 
 _MAX_ITEMS = 2000
 _MAX_DOMAINS = 24
-
-
-class EventLine(Result, frozen=True, kw_only=True):
-    """A timeline event in words. `problem` is why it failed, or what it is waiting for."""
-
-    id: str
-    at: Seconds
-    action: str
-    what: str
-    status: Literal["waiting", "running", "applied", "failed"]
-    note: str | None
-    problem: str | None
-    finished_at: Seconds | None
-
-
-class Outline(Result, frozen=True, kw_only=True):
-    """A scenario in brief.
-
-    Each list holds at most 2,000 items, and a recording's effects are not among the events.
-
-    `end` is the latest time that an event or an expectation names. `workloads` are `namespace/kind/name`. `keys` are
-    the node labels with few enough values to be columns, the zone first. `nodeChanges` are times.
-    """
-
-    started: bool
-    settled: bool
-    end: Seconds
-    events: list[EventLine]
-    events_left_out: int
-    workloads: list[str]
-    keys: list[str]
-    most_nodes: int
-    node_changes: list[Seconds]
 
 
 def outline_of(history: History, events: Sequence[Event], expectations: Iterable[Expectation] = ()) -> Outline:

@@ -14,10 +14,11 @@ from twin.kube.selectors import HOSTNAME
 from twin.report import charts
 from twin.report.effects import Effect, effects_of
 from twin.report.layout import Focus, lay_out
-from twin.report.outline import EventLine, outline_of
+from twin.report.outline import outline_of
 from twin.report.pending import pending_workloads
 from twin.report.rendering import render
 from twin.results.drills import SummaryRow, Verdict
+from twin.results.outline import EventLine
 from twin.scenario.events import Event
 
 _MAX_CHARTED = 6

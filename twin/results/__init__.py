@@ -1,1 +1,1 @@
-"""The public types of replies, as they cross the wire. Light to import."""
+"""The public types of requests and replies: camelCase on the wire, with times in seconds. Light to import."""

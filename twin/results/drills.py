@@ -1,4 +1,4 @@
-"""What drills answer, as it goes over the wire: camelCase, with times in seconds. Light to import."""
+"""Replies about how a drill went: distributions, verdicts, summaries, reasons, fixes and sweeps."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from typing import Any, Literal
 
 import msgspec
 
-Seconds = int | float
+from twin.results.views import Seconds
+
 Status = Literal["passed", "failed", "waiting"]
 
 
 class Result(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
-    pass
+    """A reply that cannot be changed."""
 
 
 class Point(Result, frozen=True, kw_only=True):
@@ -29,7 +30,7 @@ class Point(Result, frozen=True, kw_only=True):
 
 
 class WorkloadRow(Result, frozen=True, kw_only=True):
-    """`ready` is what Kubernetes believes; `serving` leaves out pods on a node that has failed."""
+    """A workload's counts. `ready` is what Kubernetes believes; `serving` leaves out pods on a failed node."""
 
     namespace: str
     workload: str
@@ -78,7 +79,7 @@ class Verdict(Result, frozen=True, kw_only=True):
     warnings: list[str]
 
     def __bool__(self) -> bool:
-        """So that a bare `assert` on it can fail."""
+        """Whether it passed, so that a bare `assert` on it can fail."""
         return self.passed
 
 
@@ -98,7 +99,7 @@ class SummaryRow(Result, frozen=True, kw_only=True):
 
 
 class WorkloadDiff(Result, frozen=True, kw_only=True):
-    """A side is null where that scenario has no such workload."""
+    """One workload in two scenarios. A side is null where that scenario has no such workload."""
 
     namespace: str
     workload: str
@@ -108,7 +109,7 @@ class WorkloadDiff(Result, frozen=True, kw_only=True):
 
 
 class Diff(Result, frozen=True, kw_only=True):
-    """Points are compared up to `comparedUntil`, the earlier of the two scenarios' `now`."""
+    """Two scenarios compared, up to `comparedUntil`: the earlier of their `now`."""
 
     first_difference_at: Seconds | None
     compared_until: Seconds
@@ -187,7 +188,7 @@ class SweepFailure(Result, frozen=True, kw_only=True):
 
 
 class Sweep(Result, frozen=True, kw_only=True):
-    """`runs` are in order of failure, then seed; `failures` come worst first."""
+    """The result of a sweep. `runs` are in order of failure, then seed; `failures` come worst first."""
 
     passed: bool
     runs: list[SweepRun]

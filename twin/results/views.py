@@ -1,7 +1,4 @@
-"""Requests and replies as they cross the wire: camelCase, with times in seconds.
-
-A distribution's points and the rows of workloads are in `twin.analysis.distribution`.
-"""
+"""Scenarios, events, pods, nodes and decisions as replies show them, and the requests that change a scenario."""
 
 from __future__ import annotations
 
@@ -17,13 +14,14 @@ Json = dict[str, Any]
 Seconds = int | float
 Time = int | float | str  # seconds, a Go duration or, in a scenario with `start`, an RFC 3339 timestamp
 Outcome = Literal["scheduled", "unschedulable", "preempting"]
+EventStatus = Literal["waiting", "running", "applied", "failed"]
 
 DEFAULT_PAGE = 1000
 MAX_PAGE = 10_000
 
 
 class View(msgspec.Struct, kw_only=True, rename="camel"):
-    pass
+    """A reply."""
 
 
 class Page(View, Generic[Item], kw_only=True):
@@ -67,12 +65,25 @@ class EventView(View, kw_only=True):
     id: str
     at: Seconds
     action: str
-    status: Literal["waiting", "running", "applied", "failed"]
+    status: EventStatus
     actor: str | None = None
     note: str | None = None
     blocked_by: list[str] = []
     finished_at: Seconds | None = None
     reason: str | None = None
+
+
+class TimelineEvent(EventView, kw_only=True):
+    """A timeline event and how it has fared. `fields` holds those of its action, such as `zone`."""
+
+    fields: Json = msgspec.field(default_factory=dict)
+
+
+class DryRun(View, Generic[Item], kw_only=True):
+    """Events that were tried on a copy of the cluster and not stored, each with how it fared there."""
+
+    items: list[Item]
+    warnings: list[str]
 
 
 class Advanced(View, kw_only=True):
@@ -84,7 +95,7 @@ class Advanced(View, kw_only=True):
 
 
 class PodView(View, kw_only=True):
-    """`message` is what kube-scheduler would say, at that moment, of a pod that has no node."""
+    """A pod at one moment. If it has no node, `message` is what kube-scheduler would say of it then."""
 
     namespace: str
     name: str
@@ -106,7 +117,7 @@ class TaintView(View, kw_only=True):
 
 
 class NodeView(View, kw_only=True):
-    """`ready` is what Kubernetes believes and `failed` the truth. Amounts are Kubernetes quantities."""
+    """A node at one moment. `ready` is what Kubernetes believes and `failed` the truth; amounts are quantities."""
 
     name: str
     labels: dict[str, str]
@@ -136,7 +147,7 @@ class DecisionView(View, kw_only=True):
 
 
 class NodeVerdict(View, kw_only=True, omit_defaults=True):
-    """A feasible node has weighted `scores` and their `total`; any other has the `plugin` that refused it, and why."""
+    """One node in a decision: its weighted `scores` and their `total`, or the `plugin` that refused it, and why."""
 
     name: str
     feasible: bool
@@ -147,10 +158,18 @@ class NodeVerdict(View, kw_only=True, omit_defaults=True):
 
 
 class DecisionDetail(DecisionView, kw_only=True):
-    """`nodes` is worked out again on request; `matchesLog` is false if that disagrees with what was logged."""
+    """A decision with its `nodes`, worked out again on request. `matchesLog` is false if they contradict the log."""
 
     nodes: list[NodeVerdict]
     matches_log: bool
+
+
+class Example(View, kw_only=True):
+    """A bundled scenario. `source` is its YAML, ready to post."""
+
+    name: str
+    description: str
+    source: str
 
 
 class Health(View, kw_only=True):
@@ -169,11 +188,11 @@ class Problem(View, kw_only=True, omit_defaults=True):
 
 
 class Request(msgspec.Struct, kw_only=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
-    pass
+    """The body of a request."""
 
 
 class AdvanceRequest(Request, kw_only=True):
-    """Give exactly one field. `events` runs the next so many events of the timeline; `until` is `settled`."""
+    """How far to advance, in exactly one field. `events` runs the next so many events; `until` is `settled`."""
 
     to: Time | None = None
     by: Time | None = None
@@ -182,7 +201,7 @@ class AdvanceRequest(Request, kw_only=True):
 
 
 class EventsRequest(Request, kw_only=True):
-    """An event with no `at` happens now, on the next advance."""
+    """Events to add. One with no `at` happens now, on the next advance."""
 
     events: list[Any]
 
@@ -192,7 +211,7 @@ class ExpectationsRequest(Request, kw_only=True):
 
 
 class ForkRequest(Request, kw_only=True):
-    """The fork inherits the events to come, less those whose id or actor is in `drop`, plus `events`."""
+    """A fork to make. It inherits the events to come, less those whose id or actor is in `drop`, plus `events`."""
 
     at: Time | None = None
     name: Annotated[str, Meta(min_length=1, max_length=253)] | None = None

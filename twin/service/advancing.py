@@ -1,4 +1,4 @@
-"""An advance simulates outside any transaction, and commits whole instants as it goes."""
+"""The advance of a stored scenario. It simulates outside any transaction, and commits whole instants as it goes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from twin.engine.engine import Goal, Stop
 from twin.kube.faults import refusal
 from twin.results.views import Advanced, AdvanceRequest, Progress
 from twin.scenario.times import MAX_TIME_MS, format_duration, parse_duration, seconds
-from twin.service.errors import Conflict, LimitExceeded, Unavailable
+from twin.service.errors import Conflict, LimitExceeded, ServiceError, Unavailable
 from twin.service.limits import ServiceLimits, variable
 from twin.service.requests import read_field, read_request
 from twin.service.stored import StoredScenario, notices
@@ -37,7 +37,7 @@ def read_advance(body: object, limits: ServiceLimits) -> AdvanceRequest:
 
 
 class Advance:
-    """If it fails, its engine may be ahead of the store, and must not be used again."""
+    """One advance under way. If it fails, its engine may be ahead of the store, and must not be used again."""
 
     def __init__(
         self,
@@ -107,7 +107,7 @@ class Advance:
 
     @contextmanager
     def _reporting(self, on_progress: Callable[[Progress], None] | None) -> Iterator[None]:
-        """From a thread, since one instant can take a minute."""
+        """Report progress meanwhile. It takes a thread, since one instant can take a minute."""
         done, reported = threading.Event(), self.row.progress is not None
 
         def report() -> None:
@@ -132,7 +132,7 @@ class Advance:
 
     def _publish(self, progress: bytes | None) -> None:
         # One statement on its own: in a transaction this thread would hold a lock while it waits for the interpreter.
-        with suppress(Unavailable), self._database.connection() as connection:
+        with suppress(ServiceError), self._database.connection() as connection:
             scenarios.set_progress(connection, self.row.number, progress)
 
 

@@ -1,3 +1,5 @@
+"""The engines, past clusters and nodes that a process keeps loaded."""
+
 from __future__ import annotations
 
 import gc
@@ -7,7 +9,7 @@ from typing import Any, NamedTuple
 MAX_ENTRIES = 32
 _COLLECT_AFTER_RECORDS = 100_000
 
-Key = tuple[str, object]  # a scenario's id, and which thing of it
+_EntryKey = tuple[str, object]  # a scenario's id, and which thing of it
 
 
 class _Entry(NamedTuple):
@@ -17,7 +19,7 @@ class _Entry(NamedTuple):
 
 
 class Cache:
-    """What is costly to load again, bounded in entries and in records. The newest entry stays whatever its size.
+    """Values that are costly to load again, bounded in entries and in records. The newest stays whatever its size.
 
     A value is taken out to be used and put back afterwards. So no two threads share one, and one whose use failed
     is gone.
@@ -25,7 +27,7 @@ class Cache:
 
     def __init__(self, max_records: int) -> None:
         self._max_records = max_records
-        self._entries: dict[Key, _Entry] = {}
+        self._entries: dict[_EntryKey, _Entry] = {}
         self._dropped_records = 0
         self._lock = threading.Lock()
 
@@ -33,15 +35,15 @@ class Cache:
     def records(self) -> int:
         return sum(entry.records for entry in list(self._entries.values()))
 
-    def take(self, key: Key, stamp: object) -> Any:
-        """None, unless it was put with that stamp."""
+    def take(self, key: _EntryKey, stamp: object) -> Any:
+        """Take a value out, or give None unless it was put with that stamp."""
         with self._lock:
             if key in self._entries and self._entries[key].stamp == stamp:
                 return self._entries.pop(key).value
             self._drop(key)
         return None
 
-    def put(self, key: Key, stamp: object, value: object, records: int) -> None:
+    def put(self, key: _EntryKey, stamp: object, value: object, records: int) -> None:
         with self._lock:
             self._drop(key)
             self._entries[key] = _Entry(stamp, value, records)
@@ -53,7 +55,7 @@ class Cache:
             for key in [key for key in self._entries if key[0] == scenario_id]:
                 self._drop(key)
 
-    def _drop(self, key: Key) -> None:
+    def _drop(self, key: _EntryKey) -> None:
         if key in self._entries:
             self._dropped_records += self._entries.pop(key).records
         # A cluster and its watchers form cycles, and the collector seldom looks at objects that old.

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Self
 
 import msgspec
+from sqlalchemy import Connection
 
 from twin.engine.engine import Engine
 from twin.results.views import (
     DEFAULT_PAGE,
     Advanced,
+    DryRun,
     EventsRequest,
     ExpectationsRequest,
     ForkRequest,
@@ -20,13 +23,15 @@ from twin.results.views import (
     Page,
     Progress,
     ScenarioView,
+    Time,
 )
 from twin.scenario.parsing.scenario import Parsed, parse_scenario
 from twin.scenario.parsing.timeline import next_event_number
 from twin.service import editing
 from twin.service.advancing import Advance, read_advance
 from twin.service.cache import Cache
-from twin.service.errors import Conflict
+from twin.service.dry_run import try_events
+from twin.service.errors import Conflict, ServiceError
 from twin.service.forking import add_fork
 from twin.service.growth import bound_growth
 from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
@@ -45,17 +50,20 @@ CLAIM_WAIT_S = 0.5
 
 
 class Service:
-    """`body` is what a route of the API takes, decoded. With a `key`, repeating a call repeats only its reply."""
+    """The use cases that create, change and delete stored scenarios.
+
+    `body` is what a route of the API takes, decoded. With a `key`, repeating a call repeats only its reply.
+    """
 
     def __init__(self, database: Database, limits: ServiceLimits = DEFAULT_SERVICE_LIMITS) -> None:
-        """On a database that is migrated already."""
+        """Serve a database that is migrated already."""
         self.database, self.limits = database, limits
         self.cache = Cache(limits.cached_records)
         self.stopping = threading.Event()  # once set, an advance saves what it has and gives up
 
     @classmethod
     def open(cls, url: str | None = None, limits: ServiceLimits = DEFAULT_SERVICE_LIMITS) -> Self:
-        """Migrates the database. With None, it is a temporary one that `close` removes."""
+        """Migrate a database and serve it. With None, it is a temporary one that `close` removes."""
         database = Database(url)
         try:
             schema.migrate(database)
@@ -76,13 +84,13 @@ class Service:
     @contextmanager
     def reading(self, scenario_id: str) -> Iterator[StoredScenario]:
         with self.database.reading() as connection:
-            yield StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits)
+            yield self._stored(connection, scenario_id)
 
     def create(self, body: object, key: str | None = None) -> ScenarioView:
         return self._create(lambda: parse_scenario(body, self.limits.input), KeyedCall("create", key, body))
 
     def create_parsed(self, parsed: Parsed, key: str | None = None, fingerprint: str = "") -> ScenarioView:
-        """`fingerprint` tells whether a call with the same key had the same input."""
+        """Store a parsed scenario. `fingerprint` tells whether a call with the same key had the same input."""
         return self._create(lambda: parsed, KeyedCall("import", key, fingerprint))
 
     def scenario(self, scenario_id: str) -> ScenarioView:
@@ -90,25 +98,30 @@ class Service:
             row = stored.row
         return scenario_view(row, self._progress(row))
 
-    def scenarios(self, limit: int = DEFAULT_PAGE, cursor: str | None = None) -> Page[ScenarioView]:
-        """Newest first."""
+    def scenarios(
+        self, limit: int = DEFAULT_PAGE, cursor: str | None = None, name: str | None = None
+    ) -> Page[ScenarioView]:
+        """The stored scenarios, newest first."""
         below = read_cursor(cursor, limit)
         with self.database.reading() as connection:
-            rows = scenarios.newest(connection, limit + 1, min(below[0], 2**31 - 1) if below else None)
+            found = scenarios.newest(connection, min(below[0], 2**31 - 1) if below else None)
+            rows = list(islice((row for row in found if name in (None, row.details.name)), limit + 1))
         return Page(
             items=[scenario_view(row, self._progress(row)) for row in rows[:limit]],
             next=write_cursor(rows[limit - 1].number) if len(rows) > limit else None,
         )
 
     def delete(self, scenario_id: str) -> None:
-        """Needs no claim, so it also ends an advance that is under way."""
+        """Delete a scenario. This needs no claim, so it also ends an advance that is under way."""
         with self.database.writing() as connection:
-            if not scenarios.remove(connection, scenarios.find(connection, scenario_id)):
+            if not scenarios.remove(connection, row := scenarios.find(connection, scenario_id)):
                 raise Conflict(f"Another call deleted scenario {scenario_id} meanwhile.")
+        with suppress(ServiceError), lock(self.database, row.number, 0):
+            pass  # the release removes a lock file that a crash left behind
         self.cache.forget(scenario_id)
 
     def prune(self, older_than_ms: int) -> int:
-        """Deletes the scenarios that nothing has changed for that long, and returns how many."""
+        """Delete the scenarios that nothing has changed for that long, and return how many."""
         with self.database.reading() as connection:
             old = scenarios.untouched_since(connection, scenarios.wall_clock_ms() - older_than_ms)
         deleted = 0
@@ -120,17 +133,36 @@ class Service:
                     self.cache.forget(row.id)
         return deleted
 
-    def events(self, scenario_id: str, limit: int = DEFAULT_PAGE, cursor: str | None = None) -> Page[Json]:
-        """In the order in which they run."""
+    def events(
+        self,
+        scenario_id: str,
+        limit: int = DEFAULT_PAGE,
+        cursor: str | None = None,
+        *,
+        from_: Time | None = None,
+        to: Time | None = None,
+    ) -> Page[Json]:
+        """The timeline, in the order in which it runs."""
         with self.reading(scenario_id) as stored:
-            return editing.list_events(stored, limit, cursor)
+            return editing.list_events(stored, limit, cursor, from_, to)
 
     def append_events(self, scenario_id: str, body: object, key: str | None = None) -> Page[Json]:
-        """Returns the events that were added, with their ids."""
+        """Add events to the timeline, and return them with their ids."""
         request = read_request(body, EventsRequest, self.limits)
         return self._edit(
             scenario_id, KeyedCall(f"{scenario_id}/events", key, request), editing.add_events, request.events
         )
+
+    def try_events(self, scenario_id: str, body: object) -> DryRun[Json]:
+        """Try events on a copy of the present cluster, and store nothing."""
+        request = read_request(body, EventsRequest, self.limits)
+        with self.reading(scenario_id) as stored:
+            return try_events(stored, request.events)
+
+    def remove_event(self, scenario_id: str, event_id: str) -> None:
+        """Take an event that has not begun off the timeline."""
+        with self._claim(scenario_id), self.database.writing() as connection:
+            editing.remove_event(self._stored(connection, scenario_id), event_id)
 
     def add_expectations(self, scenario_id: str, body: object, key: str | None = None) -> Page[Json]:
         request = read_request(body, ExpectationsRequest, self.limits)
@@ -144,7 +176,7 @@ class Service:
         key: str | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> Advanced:
-        """`on_progress` is called from another thread, and only if the advance takes a while."""
+        """Move time forward. `on_progress` is called from another thread, and only if the advance takes a while."""
         request = read_advance(body, self.limits)
         call = KeyedCall(f"{scenario_id}/advance", key, request)
         with self._claim(scenario_id):
@@ -164,10 +196,13 @@ class Service:
             call.load(connection)
             if reply := call.reply(ScenarioView):
                 return reply
-            parent = StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits)
+            parent = self._stored(connection, scenario_id)
             row = add_fork(parent, request)
             call.save(connection, row.number, reply := scenario_view(row))
         return reply
+
+    def _stored(self, connection: Connection, scenario_id: str) -> StoredScenario:
+        return StoredScenario(connection, scenarios.find(connection, scenario_id), self.cache, self.limits)
 
     def _create(self, parse: Callable[[], Parsed], call: KeyedCall) -> ScenarioView:
         if call.has_key:
@@ -212,7 +247,7 @@ class Service:
 
     @contextmanager
     def _claim(self, scenario_id: str) -> Iterator[None]:
-        """Turns rivals away before they begin. If the lock is lost, the scenario's version still guards each write."""
+        """Hold the scenario's lock, to turn rivals away early. If it is lost, the version still guards each write."""
         with self.reading(scenario_id) as stored:
             number = stored.row.number
         with lock(self.database, number, CLAIM_WAIT_S) as held:

@@ -14,20 +14,32 @@ from twin.results.drills import Diff, Remedies, SummaryRow, Verdict, Why
 from twin.results.views import DEFAULT_PAGE, Page, Time
 from twin.service.core import Service
 from twin.service.errors import NotFound
+from twin.service.filters import workload_filter
 from twin.service.paging import page_of
 
 
 def verdict(service: Service, scenario_id: str, *, ended: bool = False) -> Verdict:
-    """With `ended`, an expectation that has no `to` closes now, even if the cluster has not settled."""
+    """Judge the expectations. With `ended`, one that has no `to` closes now, even if the cluster has not settled."""
     with service.reading(scenario_id) as stored:
         return judge(stored.history, stored.events(), stored.expectations(), warnings=stored.warnings, ended=ended)
 
 
 def summary(
-    service: Service, scenario_id: str, *, limit: int = DEFAULT_PAGE, cursor: str | None = None
+    service: Service,
+    scenario_id: str,
+    *,
+    namespace: str | None = None,
+    workload: str | None = None,
+    name: str | None = None,
+    selector: str | None = None,
+    limit: int = DEFAULT_PAGE,
+    cursor: str | None = None,
 ) -> Page[SummaryRow]:
+    """How each workload fared. `selector` goes by the labels that it has now."""
     with service.reading(scenario_id) as stored:
-        return page_of(summarize(stored.history), limit, cursor)
+        wanted = workload_filter(stored, stored.now_ms, workload=workload, name=name, selector=selector)
+        rows = [row for row in summarize(stored.history) if wanted(row.namespace, row.workload)]
+    return page_of([row for row in rows if namespace in (None, row.namespace)], limit, cursor)
 
 
 def diff(service: Service, scenario_id: str, other: str) -> Diff:
@@ -48,7 +60,7 @@ def why(
 
 
 def expectation_fixes(service: Service, scenario_id: str, index: int) -> Remedies:
-    """`index` is the expectation's place among the verdict's items, from 0."""
+    """The changes that make an expectation hold. `index` is its place among the verdict's items, from 0."""
     with service.reading(scenario_id) as stored:
         expectations = stored.expectations()
         if not 0 <= index < len(expectations):

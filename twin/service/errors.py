@@ -1,4 +1,4 @@
-"""How a use case says no. Bad input is `twin.kube.faults.InvalidInput`."""
+"""The errors that a use case raises."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ __all__ = ["Conflict", "InvalidInput", "LimitExceeded", "NotFound", "ServiceErro
 
 
 class LimitExceeded(ServiceError):
-    """The message names the limit, and how to raise it."""
+    """A call that passed a limit. The message names the limit, and how to raise it."""
 
     status = 422
 

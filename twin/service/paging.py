@@ -1,4 +1,4 @@
-"""A cursor is a few whole numbers joined by dots; what they mean is up to each list."""
+"""Pages of lists. A cursor is a few whole numbers joined by dots; what they mean is up to each list."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _NUMBER = "[0-9]{1,18}"
 
 
 def read_cursor(cursor: str | None, limit: int, numbers: int = 1) -> list[int] | None:
-    """Checks `limit` too."""
+    """The numbers of a cursor, or None on the first page. It checks `limit` too."""
     if not 1 <= limit <= MAX_PAGE:
         raise refusal("limit", f"must be from 1 to {MAX_PAGE:,}")
     if not cursor:

@@ -1,4 +1,4 @@
-"""From records to what users are shown. Needs no store."""
+"""Records turned into the views that users are shown."""
 
 from __future__ import annotations
 

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from twin.analysis.distribution import point_at, point_history, unknown_workload, workload_rows
 from twin.analysis.tally import Subject
-from twin.kube.faults import refusal, shown, suggestion
-from twin.kube.kinds import parse_workload
-from twin.kube.selectors import HOSTNAME, parse_selector
+from twin.kube.faults import refusal
+from twin.kube.selectors import EVERYTHING, HOSTNAME
+from twin.report.layout import node_state
 from twin.results.drills import Point, WorkloadRow
-from twin.results.views import DEFAULT_PAGE, DecisionDetail, DecisionView, Item, NodeView, Outcome, Page, PodView, Time
+from twin.results.layout import NodeState
+from twin.results.views import (
+    DEFAULT_PAGE,
+    MAX_PAGE,
+    DecisionDetail,
+    DecisionView,
+    Item,
+    NodeView,
+    Outcome,
+    Page,
+    PodView,
+    Time,
+)
 from twin.scenario.times import parse_duration
 from twin.scheduler.explain import explain_decision
 from twin.service.core import Service
 from twin.service.errors import LimitExceeded, NotFound
+from twin.service.filters import check_choice, decision_filter, is_named, read_selector, read_workload, workload_filter
 from twin.service.limits import variable
 from twin.service.paging import read_cursor, write_cursor
 from twin.service.presenting import decision_detail, decision_view, node_view, pod_view
@@ -27,7 +40,7 @@ Thing = TypeVar("Thing")
 
 
 class _Moment:
-    """Pages through a list of one moment. The cursor holds that moment, so an advance between pages shifts nothing."""
+    """A page of a list at one moment. The cursor holds that moment, so an advance between pages shifts nothing."""
 
     def __init__(self, stored: StoredScenario, at: Time | None, limit: int, cursor: str | None) -> None:
         self.at_ms, self._first = read_cursor(cursor, limit, 2) or (stored.past_ms(at), 0)
@@ -48,12 +61,19 @@ def workloads(
     *,
     at: Time | None = None,
     namespace: str | None = None,
+    workload: str | None = None,
+    name: str | None = None,
+    selector: str | None = None,
+    node: str | None = None,
     limit: int = DEFAULT_PAGE,
     cursor: str | None = None,
 ) -> Page[WorkloadRow]:
+    """The workloads with their counts, by namespace and name. `node` keeps those with a pod on it."""
     with service.reading(scenario_id) as stored:
         moment = _Moment(stored, at, limit, cursor)
-        return moment.page(workload_rows(stored.history, moment.at_ms, namespace), lambda row: row)
+        wanted = workload_filter(stored, moment.at_ms, workload=workload, name=name, selector=selector, node=node)
+        rows = workload_rows(stored.history, moment.at_ms, namespace)
+        return moment.page([row for row in rows if wanted(row.namespace, row.workload)], lambda row: row)
 
 
 def pods(
@@ -64,30 +84,50 @@ def pods(
     namespace: str | None = None,
     workload: str | None = None,
     node: str | None = None,
+    selector: str | None = None,
+    name: str | None = None,
+    pod: str | None = None,
     limit: int = DEFAULT_PAGE,
     cursor: str | None = None,
 ) -> Page[PodView]:
-    """By namespace and name; of every namespace, unless one is given."""
-    workload = _workload(workload)
+    """The pods that have not finished, by namespace and name. `pod` is another spelling of `name`."""
+    workload, labels = read_workload(workload), read_selector(selector) or EVERYTHING
     with service.reading(scenario_id) as stored:
         moment = _Moment(stored, at, limit, cursor)
         with stored.cluster_at(moment.at_ms) as cluster:
-            candidates = cluster.pods.values() if node is None else cluster.pods_on(node)
             found = [
-                pod for pod in candidates if namespace in (None, pod.namespace) and workload in (None, pod.workload)
+                each
+                for each in cluster.select_pods(namespace, labels, ordered=False)
+                if workload in (None, each.workload) and node in (None, each.node) and is_named(each.name, name, pod)
             ]
-            found.sort(key=lambda pod: (pod.namespace, pod.name))
-            return moment.page(found, lambda pod: pod_view(cluster, pod))
+            found.sort(key=lambda each: (each.namespace, each.name))
+            return moment.page(found, lambda each: pod_view(cluster, each))
 
 
 def nodes(
-    service: Service, scenario_id: str, *, at: Time | None = None, limit: int = DEFAULT_PAGE, cursor: str | None = None
+    service: Service,
+    scenario_id: str,
+    *,
+    at: Time | None = None,
+    selector: str | None = None,
+    state: str | None = None,
+    name: str | None = None,
+    node: str | None = None,
+    limit: int = DEFAULT_PAGE,
+    cursor: str | None = None,
 ) -> Page[NodeView]:
-    """In order of creation."""
+    """The nodes, in order of creation. `node` is another spelling of `name`."""
+    labels = read_selector(selector) or EVERYTHING
+    check_choice("state", state, NodeState)
     with service.reading(scenario_id) as stored:
         moment = _Moment(stored, at, limit, cursor)
         with stored.cluster_at(moment.at_ms) as cluster:
-            return moment.page(list(cluster.nodes.values()), lambda node: node_view(cluster, node))
+            found = [
+                each
+                for each in cluster.nodes.values()
+                if labels.matches(each.labels) and state in (None, node_state(each)) and is_named(each.name, name, node)
+            ]
+            return moment.page(found, lambda each: node_view(cluster, each))
 
 
 def distribution(
@@ -117,6 +157,7 @@ def history(
     key: str = HOSTNAME,
     from_: Time | None = None,
     to: Time | None = None,
+    at: Time | None = None,
     step: Time | None = None,
     limit: int = DEFAULT_PAGE,
     cursor: str | None = None,
@@ -126,7 +167,7 @@ def history(
     if step_ms == 0:
         raise refusal("step", "must be at least 1ms")
     with service.reading(scenario_id) as stored:
-        from_ms, to_ms = _window(stored, from_, to)
+        from_ms, to_ms = _past_period(stored, from_, to, at)
         if step_ms and (count := (to_ms - from_ms) // step_ms + 1) > service.limits.history_points:
             raise LimitExceeded(
                 f"That step gives {count:,} points; the limit is {service.limits.history_points:,} "
@@ -147,22 +188,35 @@ def decisions(
     workload: str | None = None,
     node: str | None = None,
     outcome: str | None = None,
+    selector: str | None = None,
     from_: Time | None = None,
     to: Time | None = None,
+    at: Time | None = None,
     limit: int = DEFAULT_PAGE,
     cursor: str | None = None,
 ) -> Page[DecisionView]:
-    if outcome is not None and outcome not in (known := get_args(Outcome)):
-        raise refusal("outcome", f"{shown(outcome)} is not one of {', '.join(known)}{suggestion(outcome, known)}")
-    equal = {"namespace": namespace, "pod": pod, "workload": _workload(workload), "node": node, "outcome": outcome}
+    """The scheduler's log, oldest first. `selector` is matched against the labels that each pod had then."""
+    check_choice("outcome", outcome, Outcome)
+    labels = read_selector(selector)
+    equal = {"namespace": namespace, "pod": pod, "workload": read_workload(workload), "node": node, "outcome": outcome}
     with service.reading(scenario_id) as stored:
         connection, row = stored.connection, stored.row
-        from_ms, to_ms = _window(stored, from_, to)
+        from_ms, to_ms = _past_period(stored, from_, to, at)
         (after,) = read_cursor(cursor, limit) or [
             decision_log.count_until(connection, row, from_ms - 1) if from_ms else 0
         ]
-        last = None if to is None else decision_log.count_until(connection, row, to_ms)
-        found = decision_log.find(connection, row.number, after_seq=after, last_seq=last, limit=limit + 1, **equal)
+        last = decision_log.count_until(connection, row, to_ms)
+        if labels is None:
+            found = decision_log.find(connection, row.number, after_seq=after, last_seq=last, limit=limit + 1, **equal)
+        else:
+            wanted, found = decision_filter(stored, labels, namespace), []
+            while len(found) <= limit and (
+                batch := decision_log.find(
+                    connection, row.number, after_seq=after, last_seq=last, limit=MAX_PAGE, **equal
+                )
+            ):
+                found += (entry for entry in batch if wanted(entry[1]))
+                after = batch[-1][0]
     return Page(
         items=[decision_view(seq, made) for seq, made in found[:limit]],
         next=write_cursor(found[limit - 1][0]) if len(found) > limit else None,
@@ -178,29 +232,21 @@ def decision(service: Service, scenario_id: str, seq: int) -> DecisionDetail:
     return decision_detail(seq, made, explain_decision(cluster, made))
 
 
-def _workload(text: str | None) -> str | None:
-    return None if text is None else read_field("workload", parse_workload, text)
-
-
 def _subject(namespace: str, workload: str | None, selector: str | None) -> Subject:
     if (workload is None) == (selector is None):
         raise refusal("workload", "give either a workload, such as deployment/web, or a selector, such as app=web")
-    compiled = None if selector is None else read_field("selector", parse_selector, selector)
-    return Subject(namespace, _workload(workload), compiled)
+    return Subject(namespace, read_workload(workload), read_selector(selector))
 
 
-def _window(stored: StoredScenario, from_: Time | None, to: Time | None) -> tuple[int, int]:
-    """It ends at now, at the latest."""
-    from_ms = 0 if from_ is None else stored.time_ms(from_, "from")
-    if to is None:
-        return from_ms, stored.now_ms
-    if (to_ms := stored.time_ms(to, "to")) < from_ms:
-        raise refusal("to", "is before `from`")
-    return from_ms, min(to_ms, stored.now_ms)
+def _past_period(stored: StoredScenario, from_: Time | None, to: Time | None, at: Time | None) -> tuple[int, int]:
+    """A period that ends at the earliest of `to`, `at` and now."""
+    from_ms, to_ms = stored.period_ms(from_, to)
+    ends = to_ms, None if at is None else stored.time_ms(at, "at"), stored.now_ms
+    return from_ms, min(end for end in ends if end is not None)
 
 
 def _check_exists(stored: StoredScenario, subject: Subject, points: list[Point]) -> None:
-    """A mistyped name must not read as a workload with nothing Pending."""
+    """Refuse a workload that never existed: a mistyped name must not read as one with nothing Pending."""
     if subject.workload is None or any(point.desired for point in points):
         return
     if message := unknown_workload(stored.history, subject.namespace, subject.workload):

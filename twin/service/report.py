@@ -1,19 +1,20 @@
-"""A stored scenario as people look at it."""
+"""A stored scenario's report, and what the web page draws of it."""
 
 from __future__ import annotations
 
 from twin.analysis.verdict.judge import judge
-from twin.kube.kinds import parse_workload
 from twin.kube.selectors import ZONE
-from twin.report.layout import Focus, Layout, NodeState, lay_out
-from twin.report.outline import Outline, outline_of
+from twin.report.layout import Focus, lay_out
+from twin.report.outline import outline_of
+from twin.results.layout import Layout, NodeState
+from twin.results.outline import Outline
 from twin.results.views import Time
 from twin.service.core import Service
-from twin.service.requests import read_field
+from twin.service.filters import read_workload
 
 
 def report(service: Service, scenario_id: str, *, ended: bool = False) -> str:
-    """One HTML file that needs nothing else."""
+    """The report, as one HTML file that needs nothing else."""
     from twin.report.run import run_report
 
     with service.reading(scenario_id) as stored:
@@ -40,6 +41,6 @@ def layout(
     state: NodeState | None = None,
     search: str = "",
 ) -> Layout:
-    scope = None if workload is None else f"{namespace}/{read_field('workload', parse_workload, workload)}"
+    scope = None if workload is None else f"{namespace}/{read_workload(workload)}"
     with service.reading(scenario_id) as stored:
         return lay_out(stored.history, stored.past_ms(at), key, Focus(pods, scope, domain, state, search))

@@ -1,4 +1,4 @@
-"""Checking what a caller sent."""
+"""Readers of what a caller sent, which refuse it with the path of each fault."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from twin.service.limits import ServiceLimits
 
 Shape = TypeVar("Shape", bound=Request)
 Value = TypeVar("Value")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 
 def read_request(body: object, shape: type[Shape], limits: ServiceLimits) -> Shape:
@@ -23,7 +23,7 @@ def read_request(body: object, shape: type[Shape], limits: ServiceLimits) -> Sha
     return request
 
 
-def read_field(path: str, parse: Callable[[Value], Result], value: Value) -> Result:
+def read_field(path: str, parse: Callable[[Value], Output], value: Value) -> Output:
     try:
         return parse(value)
     except ValueError as error:

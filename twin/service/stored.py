@@ -11,9 +11,10 @@ from sqlalchemy import Connection
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
 from twin.cluster.record import R, Version
-from twin.cluster.state import Notice
+from twin.cluster.state import EventState, Notice
 from twin.engine.engine import Engine
 from twin.kube.faults import refusal
+from twin.report.layout import records_at
 from twin.results.views import Progress, ScenarioView, Time
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
@@ -36,8 +37,12 @@ class StoredScenario:
         self.history = _HistoryWithCachedNodes(connection, row, cache)
 
     def events(self) -> list[Event]:
-        """In the order written."""
+        """The timeline, in the order written."""
         return timeline.read_events(self.connection, self.row.number)
+
+    def event_states(self) -> dict[str, EventState]:
+        """The events that have begun, by id."""
+        return {state.id: state for state in records_at(self.history, EventState, self.now_ms)}
 
     def expectations(self) -> list[Expectation]:
         return timeline.read_expectations(self.connection, self.row.number)
@@ -46,7 +51,7 @@ class StoredScenario:
         return read_field(path, lambda given: parse_time(given, self.start), value)
 
     def past_ms(self, value: Time | None, path: str = "at") -> int:
-        """None is now."""
+        """A time that is not in the future. None is now."""
         at_ms = self.now_ms if value is None else self.time_ms(value, path)
         if at_ms > self.now_ms:
             raise refusal(
@@ -54,20 +59,27 @@ class StoredScenario:
             )
         return at_ms
 
+    def period_ms(self, from_: Time | None, to: Time | None) -> tuple[int, int | None]:
+        from_ms = 0 if from_ is None else self.time_ms(from_, "from")
+        to_ms = None if to is None else self.time_ms(to, "to")
+        if to_ms is not None and to_ms < from_ms:
+            raise refusal("to", "is before `from`")
+        return from_ms, to_ms
+
     def take_engine(self) -> Engine:
-        """The caller's own, until it hands it to `keep_engine`."""
+        """An engine at the present, which is the caller's own until it hands it to `keep_engine`."""
         row = self.row
-        engine: Engine | None = self._cache.take((row.id, "engine"), (row.head, row.now_ms))
+        engine: Engine | None = self._cache.take((row.id, "engine"), _engine_stamp(row))
         if engine is None:
-            engine = Engine(self.history.cluster_at(row.now_ms), ())
+            engine = Engine(self.history.cluster_at(row.now_ms), self.events())
             bound_growth(engine.cluster, self.limits)
-        if len(engine.events) < row.events:
-            engine.add_events(timeline.read_events(self.connection, row.number, len(engine.events)))
+        elif (unseen := row.events - len(engine.events)) > 0:
+            engine.add_events(timeline.read_events(self.connection, row.number, row.next_position - unseen))
         return engine
 
     @contextmanager
     def cluster_at(self, at_ms: int) -> Iterator[Cluster]:
-        """On loan, to read only."""
+        """The cluster at that time, on loan to read only."""
         if at_ms == self.now_ms:
             engine = self.take_engine()
             yield engine.cluster
@@ -80,7 +92,12 @@ class StoredScenario:
 
 
 def keep_engine(cache: Cache, row: ScenarioRow, engine: Engine) -> None:
-    cache.put((row.id, "engine"), (row.head, row.now_ms), engine, _size(engine.cluster) + len(engine.events))
+    cache.put((row.id, "engine"), _engine_stamp(row), engine, _size(engine.cluster) + len(engine.events))
+
+
+def _engine_stamp(row: ScenarioRow) -> tuple[int, ...]:
+    # Under one stamp the timeline only grows, so a cached engine needs just the newest events.
+    return row.head, row.now_ms, row.details.removed_events
 
 
 def _size(cluster: Cluster) -> int:
@@ -114,7 +131,7 @@ def scenario_view(row: ScenarioRow, progress: Progress | None = None) -> Scenari
 
 
 class _HistoryWithCachedNodes(StoredHistory):
-    """A query about one workload needs every node, and decoding them would be most of its cost."""
+    """A history that keeps its nodes decoded: a query about one workload needs them all, at most of its cost."""
 
     def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache) -> None:
         super().__init__(connection, row)

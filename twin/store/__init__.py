@@ -1,1 +1,1 @@
-"""SQLAlchemy tables and queries."""
+"""The database: tables, queries, locks and migration, on SQLite and Postgres."""

@@ -32,7 +32,7 @@ def _is_sqlite(connection: Connection) -> bool:
 
 
 def insert_rows(connection: Connection, table: Table, rows: Iterable[tuple[object, ...]]) -> None:
-    """Each row has a value for every column, in the table's order."""
+    """Insert rows that have a value for every column, in the table's order."""
     target = f"{table.name} ({', '.join(table.columns.keys())})"
     with _cursor(connection) as cursor:
         if _is_sqlite(connection):
@@ -57,7 +57,7 @@ def close_versions(connection: Connection, scenario: int, closed: Sequence[Versi
 
 
 def add_shared(connection: Connection, scenario: int, encoded: dict[str, bytes]) -> None:
-    """Skips the digests that the scenario has already."""
+    """Store shared values by digest, skipping those that the scenario has already."""
     with _cursor(connection) as cursor:
         if _is_sqlite(connection):
             cursor.executemany(

@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 
 
 class KeyedCall:
-    """Without a key, it remembers nothing."""
+    """The stored goal and reply of a call with an idempotency key. Without a key, it remembers nothing."""
 
     def __init__(self, route: str, key: str | None, request: object) -> None:
         self._key = None if key is None else _digest(f"{route}\0{key}".encode(errors="backslashreplace"))
@@ -35,11 +35,11 @@ class KeyedCall:
             self._saved, self._goal, self._reply = True, row.goal, row.reply
 
     def reply(self, shape: type[Value]) -> Value | None:
-        """What the call was answered, if it finished."""
+        """The call's first reply, if it finished."""
         return None if self._reply is None else msgspec.json.decode(self._reply, type=shape)
 
     def goal(self, shape: type[Value]) -> Value | None:
-        """Where the call was heading, if it began."""
+        """The call's first goal, if it began."""
         return None if self._goal is None else msgspec.json.decode(self._goal, type=shape)
 
     def save(self, connection: Connection, scenario: int, reply: object, goal: object = None) -> None:

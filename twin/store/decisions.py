@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from twin.cluster.state import Decision
 from twin.store.bulk import insert_rows
+from twin.store.errors import decoding
 from twin.store.scenarios import ScenarioRow
 from twin.store.tables import NOT_A_BINDING, by_index, decisions
 
@@ -30,7 +31,7 @@ def add(connection: Connection, scenario: int, first_seq: int, made: Iterable[De
 
 
 def count_until(connection: Connection, scenario: ScenarioRow, at_ms: int) -> int:
-    """How many were made by then. Bisecting the numbers spares an index on time."""
+    """The number of decisions made by that time. Bisecting the numbers spares an index on time."""
     low, high = 0, scenario.decisions
     if at_ms >= scenario.now_ms:
         return high
@@ -43,6 +44,7 @@ def count_until(connection: Connection, scenario: ScenarioRow, at_ms: int) -> in
     return low
 
 
+@decoding()
 def find(
     connection: Connection,
     scenario: int,
@@ -52,7 +54,7 @@ def find(
     limit: int | None = None,
     **equal: str | None,
 ) -> list[tuple[int, Decision]]:
-    """With their numbers. `equal` names columns; None matches anything."""
+    """Decisions with their numbers, oldest first. `equal` names columns; None matches anything."""
     wanted = {column: value for column, value in equal.items() if value is not None}
     if not all(value.isprintable() for value in wanted.values()):
         return []

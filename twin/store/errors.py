@@ -1,6 +1,14 @@
+"""The errors of a call that was well formed. Each has the HTTP status that a server answers with."""
+
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
+
+from msgspec import ValidationError
+
+from twin.cluster.record import UnknownKind
 
 
 class ServiceError(Exception):
@@ -14,12 +22,36 @@ class NotFound(ServiceError):
 
 
 class Conflict(ServiceError):
-    """The call lost a race, or asks to change the past."""
+    """A call that lost a race, or that the scenario's state does not allow."""
 
     status = 409
 
 
 class Unavailable(ServiceError):
-    """The database is away, full or of a newer version, or the server is stopping. The call can be repeated."""
+    """A database or server that is away, full, stopping or due for an upgrade. The call can be repeated."""
 
     status = 503
+
+
+class Standby(Unavailable):
+    """A write to a Postgres that only reads, as during a failover."""
+
+
+class DatabaseFault(ServiceError):
+    """A statement that would fail again, as on a corrupt file or a missing table."""
+
+
+class ReadOnly(DatabaseFault):
+    """A write that the database's permissions forbid."""
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Refuse a stored row that this release does not know, such as a newer kind of record or action."""
+    try:
+        yield
+    except (UnknownKind, ValidationError) as error:
+        raise Conflict(
+            f"The scenario holds something that this version of Cluster Twin does not know: {error}. "
+            "Nothing was changed; if a newer version stored it, upgrade to open it."
+        ) from error

@@ -14,6 +14,7 @@ from twin.cluster.journal import Changes
 from twin.cluster.record import Codec, R, Record, Version
 from twin.cluster.state import Decision
 from twin.store import bulk, decisions, tables
+from twin.store.errors import decoding
 from twin.store.scenarios import ScenarioRow
 from twin.store.tables import by_index, shared_values, versions
 
@@ -23,7 +24,7 @@ _v = versions.c
 
 
 def write_changes(connection: Connection, row: ScenarioRow, changes: Changes) -> None:
-    """`row` counts these changes already."""
+    """Store what a journal handed over. `row` counts these changes already."""
     number = row.number
     if changes.closed:
         bulk.close_versions(connection, number, changes.closed)
@@ -55,7 +56,7 @@ def _to_rows(
 
 
 def copy_past(connection: Connection, parent: ScenarioRow, fork: ScenarioRow) -> None:
-    """Gives the fork its own rows for all that had happened by its `now`; what ended later has not ended for it."""
+    """Give a fork its own rows for all that had happened by its `now`. What ended later has not ended for it."""
     reopened = {
         name: case((_v.until_ms > fork.now_ms, null()), else_=versions.c[name]) for name in ("until", "until_ms")
     }
@@ -73,7 +74,7 @@ def copy_past(connection: Connection, parent: ScenarioRow, fork: ScenarioRow) ->
 
 
 class StoredHistory:
-    """A `History` that is good for as long as the transaction of its connection."""
+    """A `History` read from the database. It is good for as long as the transaction of its connection."""
 
     def __init__(self, connection: Connection, scenario: ScenarioRow) -> None:
         self.now_ms = scenario.now_ms
@@ -116,7 +117,7 @@ class StoredHistory:
         return Cluster(held, at_ms, self._scenario.head)
 
     def cluster_before(self, decision: Decision) -> Cluster:
-        """As the scheduler saw it."""
+        """The cluster as the scheduler saw it for that decision."""
         held = self._select(self._own, _v.since <= decision.change, or_(_v.until.is_(None), _v.until > decision.change))
         return Cluster(held, decision.at_ms, self._scenario.head)
 
@@ -126,15 +127,16 @@ class StoredHistory:
         decode, found = self._codec.decode, []
         for rows in result.partitions(_BATCH):
             self._rows_in_hand = rows
-            found += [
-                Version(decode(kind, data), since, since_ms, cause, until, until_ms)
-                for kind, data, since, since_ms, cause, until, until_ms in rows
-            ]
+            with decoding():
+                found += [
+                    Version(decode(kind, data), since, since_ms, cause, until, until_ms)
+                    for kind, data, since, since_ms, cause, until, until_ms in rows
+                ]
         self._rows_in_hand = ()
         return found
 
     def _fetch_shared(self, digest: str) -> bytes:
-        """One query serves all the rows in hand, since each of them may have a template of its own."""
+        """A shared value's bytes. One query serves all the rows in hand, since each may have its own template."""
         if digest not in self._fetched:
             mentioned = set(_DIGEST.findall(b"".join(row[1] for row in self._rows_in_hand)))
             wanted = [text for found in mentioned if (text := found.decode()) not in self._codec.shared]

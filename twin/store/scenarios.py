@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -12,12 +13,12 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, select, updat
 
 from twin.kube.faults import shown
 from twin.scenario.model import Settings
-from twin.store.errors import Conflict, NotFound
+from twin.store.errors import Conflict, NotFound, decoding
 from twin.store.tables import CHILDREN, scenarios
 
 
 class Details(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What describes a scenario without loading its cluster."""
+    """The description of a scenario that needs no cluster loaded."""
 
     name: str
     seed: int
@@ -29,9 +30,12 @@ class Details(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     parent: str | None = None
     forked_ms: int | None = None
     next_event_number: int = 1
+    removed_events: int = 0
 
 
 class ScenarioRow(msgspec.Struct, frozen=True, kw_only=True):
+    """A scenario's identity, its clock and its counts."""
+
     number: int  # what its other rows refer to; never reused
     id: str
     version: int  # counts the writes
@@ -44,7 +48,13 @@ class ScenarioRow(msgspec.Struct, frozen=True, kw_only=True):
     details: Details
     progress: bytes | None  # left behind by a crash, so it means something only while the scenario is locked
 
+    @property
+    def next_position(self) -> int:
+        """The position on the timeline of the next event to be added."""
+        return self.events + self.details.removed_events
 
+
+_BATCH = 500
 _decode_details = msgspec.json.Decoder(Details).decode
 _BY_ID = select(scenarios).where(scenarios.c.id == bindparam("wanted"))
 _GUARDED_UPDATE = update(scenarios).where(
@@ -56,6 +66,7 @@ def wall_clock_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
+@decoding()
 def _from_row(row: Row[Any]) -> ScenarioRow:
     return ScenarioRow(**{**row._asdict(), "details": _decode_details(row.details)})
 
@@ -67,11 +78,17 @@ def find(connection: Connection, scenario_id: str) -> ScenarioRow:
     return _from_row(row)
 
 
-def newest(connection: Connection, limit: int, below_number: int | None) -> list[ScenarioRow]:
-    query = select(scenarios).order_by(scenarios.c.number.desc()).limit(limit)
-    if below_number is not None:
-        query = query.where(scenarios.c.number < below_number)
-    return [_from_row(row) for row in connection.execute(query)]
+def newest(connection: Connection, below_number: int | None) -> Iterator[ScenarioRow]:
+    """The scenarios, newest first, read a batch at a time."""
+    while True:
+        query = select(scenarios).order_by(scenarios.c.number.desc()).limit(_BATCH)
+        rows = connection.execute(
+            query if below_number is None else query.where(scenarios.c.number < below_number)
+        ).all()
+        yield from map(_from_row, rows)
+        if len(rows) < _BATCH:
+            return
+        below_number = rows[-1].number
 
 
 def untouched_since(connection: Connection, moment_ms: int) -> list[ScenarioRow]:
@@ -99,7 +116,7 @@ def add(
 
 
 def change(connection: Connection, seen: ScenarioRow, **values: Any) -> ScenarioRow:
-    """The first statement of every write to a scenario. It fails if another came since `seen` was read."""
+    """Update the row, which every write to a scenario does first. It fails if another came since `seen` was read."""
     values |= {"version": seen.version + 1, "updated_ms": wall_clock_ms()}
     changed = replace(seen, **values)
     if "details" in values:
@@ -114,7 +131,7 @@ def set_progress(connection: Connection, number: int, progress: bytes | None) ->
 
 
 def remove(connection: Connection, row: ScenarioRow, *, if_unchanged: bool = False) -> bool:
-    """Whether it was there to remove."""
+    """Delete a scenario with all its rows, and return whether it was there."""
     own_row = delete(scenarios).where(scenarios.c.number == row.number)
     if not connection.execute(own_row.where(scenarios.c.version == row.version) if if_unchanged else own_row).rowcount:
         return False

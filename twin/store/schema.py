@@ -1,55 +1,72 @@
-"""Brings a database to this release's schema. Alembic is imported only when there is something to migrate."""
+"""Migration to this release's schema. Alembic is imported only when there is something to migrate."""
 
 from __future__ import annotations
 
 from functools import cache
 
-from sqlalchemy import Connection, inspect
-
-from twin.store.database import Database
-from twin.store.errors import Unavailable
+from twin.store.database import Database, check_known, read_revision
+from twin.store.errors import DatabaseFault, ReadOnly, Standby, Unavailable
 from twin.store.locks import MIGRATION, lock
-from twin.store.tables import REVISION
+from twin.store.tables import READABLE_REVISIONS, REVISION, metadata
 
 SCRIPTS = "twin.migrations:."
 _MIGRATION_WAIT_S = 600
 
+_OWN_NAMES = {*metadata.tables, *(str(index.name) for table in metadata.tables.values() for index in table.indexes)}
+# Other programs number their Alembic revisions as we do. Every release has had these indexes.
+_SIGNATURE = {"scenarios_by_id", "versions_by_scope"}
+# Each name that a query can see, and whether a new table would collide with it.
+_SQLITE_NAMES = "SELECT lower(name), true FROM sqlite_master"
+_POSTGRES_NAMES = """
+    SELECT relname, nspname = current_schema() FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+    WHERE pg_table_is_visible(pg_class.oid)
+"""
+
 
 def migrate(database: Database) -> None:
+    """Bring a database to this release's schema, or raise Unavailable and leave it as it was."""
     if database.is_temporary and database.path:
         database.path.write_bytes(_empty_sqlite_file())
-    elif _revision(database) != REVISION:
-        with lock(database, MIGRATION, _MIGRATION_WAIT_S) as held:
-            if not held:
-                raise Unavailable(f"Another process is still migrating {database}.")
-            if _revision(database) != REVISION:
-                _upgrade(database)
+        return
+    revision = None
+    try:
+        if (revision := _own_revision(database)) != REVISION:
+            with lock(database, MIGRATION, _MIGRATION_WAIT_S) as held:
+                if not held:
+                    raise Unavailable(f"Another process is still migrating {database}.")
+                if _own_revision(database) != REVISION:
+                    _upgrade(database)
+    except (DatabaseFault, Standby) as error:
+        if not (isinstance(error, ReadOnly | Standby) and revision in READABLE_REVISIONS):
+            raise Unavailable(f"{database} cannot be opened. {error}") from error
 
 
 def check(database: Database) -> None:
-    """Raises Unavailable unless the database answers, and has this release's schema."""
-    if _revision(database) != REVISION:
-        raise Unavailable("The database has lost its schema; restart the server to migrate it.")
+    """Raise Unavailable unless the database answers, with a schema that this release reads."""
+    try:
+        with database.reading():
+            pass
+    except DatabaseFault as error:
+        raise Unavailable(str(error)) from error
 
 
-def _revision(database: Database) -> str | None:
-    with database.reading() as connection:
-        revision = _read_revision(connection)
-    # Revisions are numbered, so one that sorts after ours, or is no number, is not from an earlier release.
-    if revision is not None and not (
-        len(revision) == len(REVISION) and revision.isdigit() and "0001" <= revision <= REVISION
-    ):
+def _own_revision(database: Database) -> str | None:
+    """The schema's revision, or None if there is room for a new schema. Any other database is refused."""
+    with database.peeking() as connection:
+        listing = connection.exec_driver_sql(_SQLITE_NAMES if database.is_sqlite else _POSTGRES_NAMES)
+        names = {row[0]: row[1] for row in listing}
+        revision = read_revision(connection) if "alembic_version" in names else None
+    if revision is None:
+        sign = ", ".join(name for name in sorted(_OWN_NAMES) if names.get(name))
+    else:
+        sign = "" if names.keys() >= _SIGNATURE else f"Alembic revision {revision}"
+    if sign:
         raise Unavailable(
-            f"{database} was written by a newer version of Cluster Twin, or by another program: its schema is "
-            f"{revision} and this version knows up to {REVISION}. It was left untouched; upgrade to open it."
+            f"{database} belongs to another program: it has its own {sign}. It was left untouched; "
+            "give Cluster Twin another database."
         )
+    check_known(database, revision)
     return revision
-
-
-def _read_revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT max(version_num) FROM alembic_version").scalar()
 
 
 def _upgrade(database: Database) -> None:
@@ -59,7 +76,7 @@ def _upgrade(database: Database) -> None:
     if database.is_sqlite:
         with database.connection() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-    with database.writing() as connection:
+    with database.migrating() as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", SCRIPTS)
         command.upgrade(config, "head")
@@ -67,7 +84,7 @@ def _upgrade(database: Database) -> None:
 
 @cache
 def _empty_sqlite_file() -> bytes:
-    """A test suite opens a temporary database for each test, and migrates only this one."""
+    """The bytes of a new database. A test suite opens a temporary one for each test, and migrates only this."""
     database = Database(None)
     assert database.path
     _upgrade(database)

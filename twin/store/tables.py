@@ -20,7 +20,10 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0001"  # the newest migration
+# The newest migration. A release that stores a new kind or field adds one, so that earlier releases refuse its data.
+REVISION = "0002"
+# The revisions whose tables are today's: a database that is read-only, and so cannot be migrated, can still be read.
+READABLE_REVISIONS = ("0001", REVISION)
 
 # Compared byte by byte on both databases: that is quicker, and makes a prefix a range.
 Word = Text().with_variant(Text(collation="C"), "postgresql")

@@ -1,15 +1,20 @@
-"""A scenario's events and expectations, each in the order in which they were written."""
+"""A scenario's events and expectations, each in the order in which they were written.
+
+A position is never given twice, so a removed event leaves a gap and no cursor loses its place.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import msgspec
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, delete, func, select, tuple_
 
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
 from twin.store.bulk import insert_rows
+from twin.store.errors import decoding
 from twin.store.tables import events, expectations
 
 _BATCH = 5000
@@ -26,20 +31,32 @@ def add_events(connection: Connection, scenario: int, first_position: int, added
         insert_rows(connection, events, rows)
 
 
+@decoding()
 def read_events(connection: Connection, scenario: int, first_position: int = 0) -> list[Event]:
     query = select(events.c.data).where(events.c.scenario == scenario, events.c.position >= first_position)
     return [_decode_event(data) for data in connection.scalars(query.order_by(events.c.position))]
 
 
+@decoding()
 def events_by_time(
-    connection: Connection, scenario: int, limit: int, after: Sequence[int] | None
+    connection: Connection, scenario: int, limit: int, after: Sequence[int], to_ms: int | None
 ) -> list[tuple[tuple[int, int], Event]]:
-    """In the order in which they run, each with its time and position, which is what `after` takes."""
+    """Events in the order in which they run. Each comes with its time and position, which is what `after` takes."""
     order = events.c.at_ms, events.c.position
-    query = select(*order, events.c.data).where(events.c.scenario == scenario).order_by(*order).limit(limit)
-    if after is not None:
-        query = query.where(tuple_(*order) > tuple(after))
-    return [((at_ms, position), _decode_event(data)) for at_ms, position, data in connection.execute(query)]
+    query = select(*order, events.c.data).where(events.c.scenario == scenario, tuple_(*order) > tuple(after))
+    if to_ms is not None:
+        query = query.where(events.c.at_ms <= to_ms)
+    rows = connection.execute(query.order_by(*order).limit(limit))
+    return [((at_ms, position), _decode_event(data)) for at_ms, position, data in rows]
+
+
+def remove_event(connection: Connection, scenario: int, event_id: str) -> bool:
+    """Delete an event, and return whether it was there."""
+    if re.search("[\0\ud800-\udfff]", event_id):  # no id has these, and a driver would not take them
+        return False
+    return bool(
+        connection.execute(delete(events).where(events.c.scenario == scenario, events.c.id == event_id)).rowcount
+    )
 
 
 def taken_ids(connection: Connection, scenario: int, ids: Sequence[str]) -> set[str]:
@@ -58,6 +75,7 @@ def add_expectations(connection: Connection, scenario: int, first_position: int,
         insert_rows(connection, expectations, ((scenario, at, msgspec.json.encode(item)) for at, item in numbered))
 
 
+@decoding()
 def read_expectations(connection: Connection, scenario: int) -> list[Expectation]:
     query = select(expectations.c.data).where(expectations.c.scenario == scenario).order_by(expectations.c.position)
     return [_decode_expectation(data) for data in connection.scalars(query)]

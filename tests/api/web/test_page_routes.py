@@ -58,7 +58,13 @@ def test_the_page_is_served_under_a_strict_policy_and_revalidated(server):
     assert "default-src 'none'" in reply.headers["content-security-policy"]
     assert "unsafe" not in reply.headers["content-security-policy"]
     assert server.http.get("/", headers={"If-None-Match": reply.headers["etag"]}).status_code == 304
-    assert server.http.get("/static/nothing.js").status_code == 404
+    script = server.http.get("/static/main.js")
+    assert (script.headers["content-type"].split(";")[0], script.headers["cache-control"]) == (
+        "text/javascript",
+        "no-cache",
+    )
+    for name in ("nothing.js", "css", "main.js/x", "%00", "x" * 300, "%2E%2E/examples.py"):
+        assert server.http.get(f"/static/{name}").status_code == 404, name
 
 
 def test_every_bundled_example_is_described_and_can_be_posted(server):

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from twin.cli.output.terminal import Styled, say
 from twin.kube.wording import and_more
-from twin.results.drills import Seconds
+from twin.results.views import Seconds
 from twin.scenario.times import format_duration, wall_clock
 
 Item = TypeVar("Item")

@@ -10,7 +10,7 @@ from typing import Any
 
 from twin.cli.output.cells import duration
 from twin.cli.output.terminal import escaped
-from twin.results.drills import Seconds
+from twin.results.views import Seconds
 
 ShowProgress = Callable[[float, float | None, str], None]  # done, total if known, and a remark
 
