@@ -158,6 +158,12 @@ def test_audit_entries_are_unwrapped(text):
     assert (content.audit, content.objects, content.warnings) == (list(map(json.loads, AUDIT)), [], [])
 
 
+def test_spaces_around_a_wrapped_entry_do_not_lose_it():
+    cells = "".join('09:00," ' + line.replace('"', '""') + ' "\n' for line in AUDIT)
+    for text in (cells, json.dumps({"events": [{"message": f" {line} "} for line in AUDIT]})):
+        assert read(text).audit == list(map(json.loads, AUDIT))
+
+
 def test_the_rows_of_an_aks_table_are_audit_entries():
     entry = json.loads(AUDIT[0])
     row = {"AuditId": "1", "Verb": "patch", "RequestReceivedTime": "2026-03-01T09:00:00.1234567Z"}

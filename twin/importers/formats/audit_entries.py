@@ -17,7 +17,7 @@ def is_entry(value: Json) -> bool:
 
 
 def is_entry_as_text(value: Any) -> bool:
-    return isinstance(value, str) and value.startswith("{") and '"auditID"' in value
+    return isinstance(value, str) and value.lstrip().startswith("{") and '"auditID"' in value
 
 
 def entries_in(value: Any, levels: int) -> Iterator[Any]:

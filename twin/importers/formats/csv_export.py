@@ -7,7 +7,7 @@ import re
 from twin.importers.formats.text_file import TextFile
 
 # Only these cells are wanted, so neither the separator nor the other columns matter.
-_ENTRY_CELL = re.compile(r'"(\{""(?:[^"]++|"")*+)"?')
+_ENTRY_CELL = re.compile(r'"\s*(\{\s*""(?:[^"]++|"")*+)"?')
 
 
 def matches(file: TextFile) -> bool:
