@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cache
 from typing import Annotated, Any
 
+from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import MutableScopeHeaders
 from litestar.di import NamedDependency
@@ -16,9 +17,10 @@ from litestar.params import HeaderParameter, ParameterKwarg, QueryParameter, Ski
 from litestar.types import Message, Scope
 from litestar.typing import FieldDefinition
 
-from twin.kube.faults import suggestion
+from twin.kube.faults import InvalidInput, suggestion
 from twin.kube.selectors import HOSTNAME
 from twin.results.views import DEFAULT_PAGE, MAX_PAGE
+from twin_api.workers.runner import Reply
 
 # Release 0.1.0 accepted each of these on every route, so none may become an error. Never add to them: an advance that
 # only warned of `dryRun` would have advanced.
@@ -96,6 +98,25 @@ async def check_parameters(connection: ASGIConnection[Any, Any, Any, Any], handl
             faults.append({"key": name[:100], "message": f"unknown parameter{suggestion(name, own)}"})
     if faults:
         raise ValidationException(extra=faults)
+
+
+async def leniently(request: Request[Any, Any, Any], ask: Callable[..., Awaitable[Reply]], /, **query: Any) -> Reply:
+    """Call `ask` with the query, leaving out with a warning any parameter that it refuses and that may not fail.
+
+    A handler's `opt["lenient"]` names those: release 0.1.0 ignored them on its route, whatever their value. A caller
+    that prefers strict handling (RFC 7240) gets the error.
+    """
+    is_strict = "handling=strict" in request.headers.get("prefer", "")
+    lenient = set() if is_strict else set(request.route_handler.opt.get("lenient", ()))
+    while True:
+        try:
+            return await ask(**query)
+        except InvalidInput as error:
+            if (name := error.faults[0].path) not in lenient or name not in request.query_params:
+                raise
+            lenient.remove(name)
+            query["from_" if name == "from" else name] = None
+            warn(request, f"{name} was ignored: {error.faults[0].message}")
 
 
 def warn(connection: ASGIConnection[Any, Any, Any, Any], text: str) -> None:

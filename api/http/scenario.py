@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from litestar import Request
 from litestar.di import NamedDependency
 from litestar.params import PathParameter, SkipValidation
 
-from twin.kube.faults import InvalidInput
 from twin_api.http.bodies import read_body
-from twin_api.http.parameters import warn
+from twin_api.http.parameters import leniently
 from twin_api.workers.runner import Reply, Runner
 
 SCENARIO = "/v1/scenarios/{scenario_id:str}"
@@ -25,22 +25,8 @@ class ScenarioRunner:
         self.runner: Runner = request.app.state.runner
 
     async def read(self, function: Callable[..., Reply], /, *arguments: Any, **query: Any) -> Reply:
-        """Answer a question.
-
-        A handler's `opt["lenient"]` names the filters that release 0.1.0 ignored on its route. A bad value for one
-        was no error then, so it is left out with a warning, unless the caller prefers strict handling (RFC 7240).
-        """
-        is_strict = "handling=strict" in self.request.headers.get("prefer", "")
-        lenient = set() if is_strict else set(self.request.route_handler.opt.get("lenient", ()))
-        while True:
-            try:
-                return await self.runner.read(function, self.id, *arguments, **query)
-            except InvalidInput as error:
-                if (name := error.faults[0].path) not in lenient:
-                    raise
-                lenient.remove(name)
-                query["from_" if name == "from" else name] = None
-                warn(self.request, f"{name} was ignored: {error.faults[0].message}")
+        """Answer a question."""
+        return await leniently(self.request, partial(self.runner.read, function, self.id, *arguments), **query)
 
     async def work(self, function: Callable[..., Reply], /, *arguments: Any, **query: Any) -> Reply:
         """Answer a question that takes simulation."""

@@ -8,7 +8,7 @@ from litestar.params import QueryParameter
 from twin.results.views import ScenarioView
 from twin.service.imports import import_form
 from twin_api.http.bodies import Unsupported, read_bytes
-from twin_api.http.parameters import IdempotencyKey
+from twin_api.http.parameters import IdempotencyKey, leniently
 from twin_api.http.scenario import InjectedRunner
 
 _TIME = "An RFC 3339 timestamp, or a duration since the recording's first change."
@@ -23,6 +23,7 @@ FORM = {
     "/v1/imports",
     operation_id="importScenario",
     summary="Store a scenario made from dumps, manifests, audit logs or watch streams",
+    lenient=("namespace",),
     opt={"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": FORM}}}},
 )
 async def import_(
@@ -41,8 +42,12 @@ async def import_(
     if not content_type.lower().startswith("multipart/form-data"):
         raise Unsupported("Send the files as `multipart/form-data`, as `curl -F files=@dump.json` does.")
     query = {"name": name or "", "from": from_ or "", "to": to or "", "causesOnly": str(causes_only)}
-    query["namespace"] = namespace or ""
-    return await runner.create(import_form, await read_bytes(request), content_type, query, key)
+    data = await read_bytes(request)
+
+    async def store(namespace: str | None) -> ScenarioView:
+        return await runner.create(import_form, data, content_type, query | {"namespace": namespace or ""}, key)
+
+    return await leniently(request, store, namespace=namespace)
 
 
 router = Router("/", route_handlers=[import_], tags=["Scenarios"])

@@ -111,6 +111,13 @@ def test_a_write_warns_of_what_it_ignored(server):
     assert (reply.json()["now"], "to was ignored" in reply.headers["warning"]) == (5, True)
 
 
+def test_an_import_warns_of_a_namespace_that_it_cannot_use(server):
+    upload = {"params": {"namespace": "Not one"}, "files": {"files": ("web.json", json.dumps(deployment()))}}
+    reply = server.http.post("/v1/imports", **upload)
+    assert (reply.status_code, "namespace was ignored" in reply.headers["warning"]) == (201, True)
+    assert server.http.post("/v1/imports", headers={"Prefer": "handling=strict"}, **upload).status_code == 422
+
+
 @pytest.mark.parametrize("text", ['a\r\nSet-Cookie: b="c', "caf\xe9 \u2603 \\", "\0\x7f", "=" * 5000])
 def test_a_users_text_stays_text_in_the_header(server, path, text):
     for reply in (

@@ -10,7 +10,12 @@ CHART = json.dumps(deployment()).encode()
 
 def upload(server, data=CHART, form=(), **query):
     fields = {name: (None, value) for name, value in dict(form).items()}
-    return server.http.post("/v1/imports", params=query, files={"files": ("given.yaml", data), **fields})
+    return server.http.post(
+        "/v1/imports",
+        headers={"Prefer": "handling=strict"},
+        params=query,
+        files={"files": ("given.yaml", data), **fields},
+    )
 
 
 @pytest.mark.parametrize("options", [{"namespace": "shop"}, {"form": {"namespace": b"shop"}}])

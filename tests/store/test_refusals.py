@@ -64,6 +64,8 @@ def test_a_file_that_is_no_database_gets_no_side_files(tmp_path):
     (tmp_path / "notes.txt").write_text("some notes " * 100)
     with pytest.raises(Unavailable, match=r"notes\.txt.*not a database"):
         Service.open(f"sqlite:///{tmp_path}/notes.txt")
+    with pytest.raises(Unavailable, match="is a folder"):
+        Service.open(f"sqlite:///{tmp_path}")
     assert files(tmp_path) == {"notes.txt": b"some notes " * 100}
 
 

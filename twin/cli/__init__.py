@@ -34,6 +34,7 @@ COMMANDS = {
     "list": (_STORED, "List scenarios"),
     "advance": (_STORED, "Move time forward"),
     "add": (_STORED, "Add events to the timeline"),
+    "remove": (_STORED, "Take a waiting event off the timeline"),
     "expect": (_STORED, "Add an expectation"),
     "get": (_STORED, "List pods, nodes, workloads or events, at any past time"),
     "distribution": (_STORED, "Count a workload's pods by zone or node"),

@@ -28,6 +28,8 @@ def migrate(database: Database) -> None:
     if database.is_temporary and database.path:
         database.path.write_bytes(_empty_sqlite_file())
         return
+    if database.path and database.path.is_dir():
+        raise Unavailable(f"{database} cannot be opened. It is a folder, not a database.")
     revision = None
     try:
         if (revision := _own_revision(database)) != REVISION:

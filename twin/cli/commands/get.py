@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -32,7 +31,7 @@ _SHORT_NAMES = {
 _FILTERS: dict[str, set[str]] = {
     "pods": {"at", "namespace", "selector", "workload", "node"},
     "nodes": {"at", "selector"},
-    "workloads": {"at", "namespace"},
+    "workloads": {"at", "namespace", "selector", "workload", "node"},
     "events": set(),
 }
 
@@ -49,9 +48,9 @@ class _Kind(click.Choice[str]):
 @options.at
 @click.option("-n", "--namespace", metavar="NAME", help="[default: default]")
 @click.option("-A", "--all-namespaces", "everywhere", is_flag=True, help="Look in every namespace.")
-@click.option("-l", "--selector", metavar="LABELS", help="Only pods or nodes with these labels, such as app=web.")
-@click.option("--workload", metavar="KIND/NAME", help="Only this workload's pods.")
-@click.option("--node", metavar="NAME", help="Only the pods on this node.")
+@click.option("-l", "--selector", metavar="LABELS", help="Only what has these labels, such as app=web.")
+@click.option("--workload", metavar="KIND/NAME", help="Only this workload, or its pods.")
+@click.option("--node", metavar="NAME", help="Only the pods on this node, or their workloads.")
 @options.output("wide")
 def get(client: Client, kind: str, name: str | None, everywhere: bool, output: str, **filters: str | None) -> None:
     """List a scenario's pods, nodes, workloads or events, now or at any past time.
@@ -74,22 +73,24 @@ def get(client: Client, kind: str, name: str | None, everywhere: bool, output: s
         _print_events(scenario.events(), TimeFormat(view.start), output)
         return
     namespace = None if everywhere or kind == "nodes" else filters["namespace"] or "default"
-    selected = _label_filter(filters["selector"])
+    workload, node, selector = filters["workload"], filters["node"], filters["selector"]
+    _check_selector(selector)
     nothing = f'No {kind} found in namespace "{namespace}"; -A looks in all.' if namespace else f"No {kind} found."
     omit, narrow = [] if everywhere else ["NAMESPACE"], output != "wide"
     show = partial(print_listing, output=output, nothing=nothing)
     if kind == "nodes":
-        nodes = selected(scenario.nodes(at=at))
+        nodes = scenario.nodes(at=at, selector=selector)
         show(nodes, map(_node_row, nodes), omit=["TAINTS"] * narrow)
     elif kind == "pods":
-        pods = selected(scenario.pods(filters["workload"], at=at, namespace=namespace, node=filters["node"]))
-        zones = {} if narrow else {node.name: node.labels.get(ZONE) for node in scenario.nodes(at=at)}
+        pods = scenario.pods(workload, at=at, namespace=namespace, node=node, selector=selector)
+        zones = {} if narrow else {each.name: each.labels.get(ZONE) for each in scenario.nodes(at=at)}
         at_ms = options.time_ms("--at", at, view.start)
         row = partial(_pod_row, view.now if at_ms is None else at_ms / 1000, zones)
         show(pods, map(row, pods), omit=omit + ["ZONE", "WORKLOAD", "MESSAGE"] * narrow)
     else:
         prefix = "" if kind == "workloads" else f"{kind.removesuffix('s')}/"
-        workloads = [w for w in scenario.workloads(at=at, namespace=namespace) if w.workload.startswith(prefix)]
+        found = scenario.workloads(workload, at=at, namespace=namespace, node=node, selector=selector)
+        workloads = [w for w in found if w.workload.startswith(prefix)]
         show(workloads, map(_workload_row, workloads), omit=omit + ["ROLLED OUT"] * narrow)
     if not view.now and not view.decisions:
         note("Nothing has run yet; `twin advance` places the pods.")
@@ -107,12 +108,11 @@ def _print_events(events: list[TimelineEvent], times: TimeFormat, output: str) -
         note("The timeline is empty; `twin add` adds events.")
 
 
-def _label_filter(text: str | None) -> Callable[[list[Any]], list[Any]]:
+def _check_selector(text: str | None) -> None:
     try:
-        selector = None if text is None else parse_selector(text)
+        parse_selector(text or "")
     except ValueError as error:
         raise refusal("--selector", str(error)) from None
-    return lambda items: [item for item in items if selector is None or selector.matches(item.labels)]
 
 
 def _pod_row(now: float, zones: dict[str, str | None], pod: PodView) -> Row:
