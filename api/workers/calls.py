@@ -13,9 +13,10 @@ import msgspec
 from twin.kube.faults import refusal
 from twin.kube.manifests.yaml import load_document, nesting_refusal
 from twin.kube.text import decode_text
+from twin.scenario.limits import variable
 from twin.service.core import Service
 from twin.service.errors import TooLarge
-from twin.service.limits import ServiceLimits, check_values, variable
+from twin.service.limits import ServiceLimits, check_values
 
 HEADER = struct.Struct("!Q")
 

@@ -3,8 +3,18 @@ import json
 
 import pytest
 
-from tests.support.manifests import resource
-from tests.support.scenarios import WEB, endless, hard_outage
+from tests.support.manifests import (
+    HOST,
+    budget,
+    claim_template,
+    daemonset,
+    deployment,
+    node,
+    resource,
+    spread,
+    statefulset,
+)
+from tests.support.scenarios import WEB, at, endless, hard_outage, scenario_of
 from twin.importers.recordings import WHOLE
 from twin.importers.sources import Upload
 from twin.service import drills, queries
@@ -84,20 +94,19 @@ def test_the_limit_on_work_holds_within_one_instant(service):
     assert {event["status"] for event in service.events(scenario_id).items} == {"waiting"}
 
 
-def test_trying_fixes_on_a_future_of_too_much_work_is_refused(service, monkeypatch):
-    monkeypatch.setattr("twin.experiments.fixes.trials._MOST_CHANGES", 500)
+def test_trying_fixes_on_a_future_of_too_much_work_is_refused(service):
     scenario = hard_outage(expect=[{"workload": WEB, "at": 90, "serving": {"min": 6}}])
-    scenario["timeline"] += [{"at": 1000 + at, "action": "restart", "workload": WEB} for at in range(0, 3000, 100)]
+    scenario["timeline"] += [at(second, "restart", workload=WEB) for second in range(1000, 4000, 100)]
     scenario_id = service.create(scenario).id
     service.advance(scenario_id, {"to": 100})
-    with pytest.raises(InvalidInput, match="limit on trying a fix"):
-        drills.expectation_fixes(service, scenario_id, 0)
+    with pytest.raises(InvalidInput, match=r"trying a fix .* 500 changes \(TWIN_MAX_ADVANCE_CHANGES\)"):
+        drills.expectation_fixes(limited(service, advance_changes=500), scenario_id, 0)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_limit_on_values_holds_for_an_import(service, pack):
-    node = resource("Node", "one", status={"images": [{}] * 100})
-    uploads = [Upload("dump.json", pack(json.dumps(node).encode()))]
+    one = resource("Node", "one", status={"images": [{}] * 100})
+    uploads = [Upload("dump.json", pack(json.dumps(one).encode()))]
     assert import_uploads(limited(service, body_values=300), uploads, WHOLE, "few").name == "few"
     with pytest.raises(LimitExceeded, match="TWIN_MAX_BODY_VALUES"):
         import_uploads(limited(service, body_values=300), uploads * 2, WHOLE, "many")
@@ -111,3 +120,175 @@ def test_a_patch_cannot_nest_without_end_a_little_at_a_time(service, last):
     scenario_id = service.create(hard_outage(timeline=[event])).id
     service.advance(scenario_id, {"to": 1})
     assert "deeper than an API server would take" in service.events(scenario_id).items[0]["reason"]
+
+
+def many(count, value="v", prefix="k"):
+    return {f"{prefix}{index}": value for index in range(count)}
+
+
+def group(count, **fields):
+    return [{"name": "n", "count": count, **fields}]
+
+
+def labelled(workload, count):
+    workload["spec"]["template"]["metadata"]["labels"] |= many(count)
+    return workload
+
+
+def taints(count):
+    return [f"{key}:NoSchedule" for key in many(count)]
+
+
+def tolerations(count):
+    return [{"key": key, "operator": "Exists"} for key in many(count)]
+
+
+def ports(count):
+    return [{"name": "main", "image": "a", "ports": [{"containerPort": n, "hostPort": n} for n in range(1, count + 1)]}]
+
+
+def ephemeral(count):
+    template = {"spec": claim_template()["spec"]}
+    return [{"name": name, "ephemeral": {"volumeClaimTemplate": template}} for name in many(count)]
+
+
+def avoiding(count):
+    selectors = ({"matchExpressions": [{"key": key, "operator": "DoesNotExist"}]} for key in many(count))
+    terms = [{"weight": 1, "podAffinityTerm": {"topologyKey": HOST, "labelSelector": each}} for each in selectors]
+    return {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": terms}}
+
+
+def roomy(resources):
+    manifest = node("roomy")
+    manifest["status"]["allocatable"] |= many(resources, "1", "example.com/r")
+    return manifest
+
+
+def restarts(count):
+    return [at(10 * turn, "restart", workload=WEB) for turn in range(1, count + 1)]
+
+
+def cordons(count):
+    return [at(1, ("cordon", "uncordon")[turn % 2], selector=HOST) for turn in range(count)]
+
+
+# Each takes two factors. With either of them at 1 it is small.
+PLAIN_PRODUCTS = {
+    "nodes x labels": lambda a, b: scenario_of(group(a, labels=many(b))),
+    "nodes x taints": lambda a, b: scenario_of(group(a, taints=taints(b))),
+    "nodes x resources": lambda a, b: scenario_of(group(a, resources=many(b, 1, "example.com/r"))),
+    "added nodes x labels": lambda a, b: scenario_of(
+        group(1, labels=many(b)), [], [at(1, "addNodes", group="n", count=a)]
+    ),
+    "autoscaled nodes x labels": lambda a, b: scenario_of(group(1, labels=many(b), autoscale={"max": a})),
+    "replicas x labels": lambda a, b: scenario_of(1, [labelled(statefulset("db", a), b)]),
+    "replicas x claims": lambda a, b: scenario_of(
+        1, [statefulset("db", a, {"volumeClaimTemplates": list(map(claim_template, many(b)))})]
+    ),
+    "DaemonSets x nodes": lambda a, b: scenario_of(a, [daemonset(name, nodeSelector={"a": "b"}) for name in many(b)]),
+}
+HIDDEN_PRODUCTS = {
+    "label": lambda a, b: scenario_of(a, [], [at(1, "label", selector=HOST, labels=many(b))]),
+    "taint": lambda a, b: scenario_of(a, [], [at(1, "taint", selector=HOST, add=taints(b))]),
+    "copies of a node": lambda a, b: scenario_of([], [node("one", many(b))], [at(1, "addNodes", like="one", count=a)]),
+    "events x nodes": lambda a, b: scenario_of(a, [], cordons(b)),
+    "restarts x template": lambda a, b: scenario_of(
+        1, [deployment("web", 1, {"revisionHistoryLimit": a}, tolerations=tolerations(b))], restarts(a)
+    ),
+    "pods x ephemeral volumes": lambda a, b: scenario_of(1, [deployment("web", a, volumes=ephemeral(b))]),
+    "nodes x label keys": lambda a, b: scenario_of(a, [deployment("web", 1, nodeSelector=many(10 * b))]),
+    "nodes x another node's resources": lambda a, b: scenario_of(a, [roomy(5 * b), deployment()]),
+    "nodes x constraints": lambda a, b: scenario_of(
+        a, [deployment(topologySpreadConstraints=[spread("web", key, "ScheduleAnyway") for key in many(5 * b)])]
+    ),
+    "nodes x host ports": lambda a, b: scenario_of(a, [daemonset("agent", containers=ports(b))]),
+    "pods x terms": lambda a, b: scenario_of(20, [deployment("web", a, affinity=avoiding(b))]),
+    "pods x budgets": lambda a, b: scenario_of(
+        20, [deployment("web", a), *(budget("web", name, maxUnavailable=1) for name in many(3 * b))], [DRAIN]
+    ),
+}
+DRAIN = at(60, "drain", selector=HOST, timeout=10)
+FACTOR = 400
+
+
+@pytest.fixture
+def tight(service):
+    return limited(service, memory_bytes=10_000_000, advance_changes=30_000)
+
+
+def settle(service, scenario):
+    return service.advance(service.create(scenario).id, {"until": "settled"})
+
+
+@pytest.mark.parametrize("product", PLAIN_PRODUCTS.values(), ids=PLAIN_PRODUCTS)
+def test_a_product_that_the_input_shows_is_refused_before_it_is_built(tight, product):
+    with pytest.raises(InvalidInput, match=r"10,000,000 bytes of memory \(TWIN_MAX_MEMORY_BYTES\); .* would take"):
+        tight.create(product(FACTOR, FACTOR))
+
+
+@pytest.mark.parametrize("product", HIDDEN_PRODUCTS.values(), ids=HIDDEN_PRODUCTS)
+def test_a_product_that_only_the_run_shows_stops_it(tight, product):
+    with pytest.raises(LimitExceeded, match=r"\(TWIN_MAX_(MEMORY_BYTES|ADVANCE_CHANGES)\)"):
+        settle(tight, product(FACTOR, FACTOR))
+
+
+@pytest.mark.parametrize("name", PLAIN_PRODUCTS | HIDDEN_PRODUCTS)
+def test_either_factor_alone_is_within_the_same_limits(tight, name):
+    product = (PLAIN_PRODUCTS | HIDDEN_PRODUCTS)[name]
+    assert [settle(tight, product(*factors)).stopped for factors in ((FACTOR, 1), (1, FACTOR))] == ["settled"] * 2
+
+
+def test_what_is_deleted_makes_room_again(service):
+    comings = [at(1000 * turn, "addNodes", group="n", count=20) for turn in range(1, 30)]
+    goings = [at(event["at"] + 500, "delete", kind="Node", selector=HOST) for event in comings]
+    scenario = scenario_of(group(0, labels=many(100)), [], [at(1, "addNodes", group="n"), *comings, *goings])
+    scenario_id = service.create(scenario).id
+    assert limited(service, memory_bytes=1_000_000).advance(scenario_id, {"until": "settled"}).stopped == "settled"
+
+
+def test_expectations_times_workloads_are_bounded(service):
+    expect = [{"at": second, "namespace": "default", "pending": {"max": 0}} for second in range(10, 60)]
+    scenario_id = service.create(scenario_of(3, [deployment(name, 1) for name in many(50)], expect=expect)).id
+    service.advance(scenario_id, {"to": 60})
+    assert drills.verdict(service, scenario_id).passed
+    with pytest.raises(LimitExceeded, match=r"expectations .*TWIN_MAX_MEMORY_BYTES"):
+        drills.verdict(limited(service, memory_bytes=1_000_000), scenario_id)
+
+
+def test_a_history_too_large_to_read_is_refused_while_the_present_opens(service):
+    scenario_id = service.create(scenario_of(group(5, labels=many(100)), [deployment()], cordons(50))).id
+    service.advance(scenario_id, {"to": 10})
+    tight = limited(service, memory_bytes=1_000_000)
+    assert len(queries.pods(tight, scenario_id).items) == 2
+    with pytest.raises(LimitExceeded, match=r"history .*TWIN_MAX_MEMORY_BYTES"):
+        queries.history(tight, scenario_id, workload=WEB)
+
+
+def test_a_page_of_heavy_items_ends_early_and_loses_none(tight):
+    scenario_id = tight.create(scenario_of(3, [labelled(deployment("web", 50), FACTOR)])).id
+    tight.advance(scenario_id, {"to": 10})
+    pages = [queries.pods(tight, scenario_id)]
+    while pages[-1].next:
+        pages.append(queries.pods(tight, scenario_id, cursor=pages[-1].next))
+    assert len(pages) > 1
+    assert len({pod.name for page in pages for pod in page.items}) == sum(len(page.items) for page in pages) == 50
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"action": "scale", "workload": WEB, "replicas": 20},
+        {"action": "patch", "kind": "Deployment", "name": "web", "patch": {"spec": {"replicas": 20}}},
+        {"action": "apply", "objects": [deployment("web", 20)]},
+    ],
+    ids=lambda event: event["action"],
+)
+@pytest.mark.parametrize(("most", "status"), [(22, "failed"), (26, "applied")])
+def test_the_limit_on_pods_is_the_ceiling_of_every_write(service, event, most, status):
+    service = limited(service, pods=most)
+    scenario_id = service.create(scenario_of(3, [deployment("web", 2), deployment("api", 6)])).id
+    service.append_events(scenario_id, {"events": [event | {"at": 10}]})
+    service.advance(scenario_id, {"to": 10})
+    (outcome,) = service.events(scenario_id).items
+    assert outcome["status"] == status
+    assert ("22 pods (TWIN_MAX_PODS)" in (outcome["reason"] or "")) == (status == "failed")

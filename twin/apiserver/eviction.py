@@ -8,7 +8,7 @@ from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.kube.objects import PodDisruptionBudget
-from twin.kube.wording import counted
+from twin.kube.wording import counted, listed
 
 
 class Refusal(NamedTuple):
@@ -29,7 +29,7 @@ def eviction_refusal(cluster: Cluster, pod: Pod) -> Refusal | None:
     if pod.terminating or not pod.running or not (budgets := budgets_of(cluster, pod)):
         return None
     if len(budgets) > 1:
-        names = " and ".join(f"{budget.namespace}/{budget.name}" for budget in budgets)
+        names = listed((f"{budget.namespace}/{budget.name}" for budget in budgets), 5)
         message = f"PodDisruptionBudgets {names} select the same pod, {pod.key} on {pod.node}, so it cannot be evicted"
         return Refusal(message, final=True)
     (budget,) = budgets

@@ -13,8 +13,7 @@ from collections.abc import Sequence
 import click
 
 from twin.cli.output.terminal import complain
-from twin.kube.faults import InvalidInput, near_match
-from twin.store.errors import ServiceError
+from twin.kube.faults import InvalidInput, ServiceError, near_match
 
 FAILED = 1  # the drill ran, and did not pass
 TROUBLE = 2  # bad input, or no database or server: there is no verdict

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from twin.analysis.verdict.judge import judge
 from twin.cli.output.progress import ShowProgress, progress, show_advance
+from twin.client.inputs import input_limits
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import History, MemoryHistory
 from twin.engine.engine import Engine, Stop
@@ -43,7 +44,8 @@ def play(parsed: Parsed, until_ms: int | None, db: str | None) -> AbstractContex
 
 
 def _in_memory(parsed: Parsed, until_ms: int | None) -> Played:
-    scenario, history, end = parsed.scenario, MemoryHistory(), _planned_end(parsed.scenario, until_ms)
+    limits = input_limits()
+    scenario, history, end = parsed.scenario, MemoryHistory(limits=limits), _planned_end(parsed.scenario, until_ms)
     engine: Engine | None = None
 
     def look(show: ShowProgress) -> None:
@@ -52,7 +54,7 @@ def _in_memory(parsed: Parsed, until_ms: int | None) -> Played:
             show_advance(show, seconds(engine.now_ms), end, decisions)
 
     with progress(scenario.name, look):
-        engine = Engine.create(scenario)
+        engine = Engine.create(scenario, limits)
         stop = run_to_end(MemorySimulation(engine, history), scenario.expect, until_ms)
         return _judged(parsed, history, engine.cluster, engine.events, stop)
 

@@ -27,7 +27,9 @@ def budget_selector(budget: Resource) -> Selector:
 
 
 def budgets_of(cluster: Cluster, pod: Pod) -> list[Resource]:
-    return _ledger(cluster).covering(pod)
+    budgets = _ledger(cluster).covering(pod)
+    cluster.meter.step(len(budgets))
+    return budgets
 
 
 def budget_status(cluster: Cluster, budget: Resource) -> BudgetStatus:
@@ -70,6 +72,7 @@ class _Ledger:
     """Finds a pod's budgets, and keeps count of the pods under each budget that has been asked about."""
 
     def __init__(self, cluster: Cluster) -> None:
+        self._step = cluster.meter.step
         self._budgets: dict[str, Resource] = {}
         self._selectors: dict[str, SelectorIndex[str]] = {}  # by namespace
         self._covering: dict[Cohort, list[Resource]] = {}
@@ -92,7 +95,9 @@ class _Ledger:
     def tally(self, cluster: Cluster, budget: Resource) -> _Tally:
         if budget.key not in self._tallies:
             tally = self._tallies[budget.key] = _Tally()
-            for pod in cluster.select_pods(budget.namespace, budget_selector(budget)):
+            pods = cluster.select_pods(budget.namespace, budget_selector(budget))
+            self._step(len(pods))
+            for pod in pods:
                 tally.count(pod, 1)
         return self._tallies[budget.key]
 
@@ -112,7 +117,9 @@ class _Ledger:
             return
         for pod, step in ((old, -1), (new, 1)):
             if pod is not None:
-                for budget in self.covering(pod):
+                budgets = self.covering(pod)
+                self._step(len(budgets))
+                for budget in budgets:
                     if tally := self._tallies.get(budget.key):
                         tally.count(pod, step)
 

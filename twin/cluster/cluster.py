@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from twin.cluster.indexes import Groups, LabelIndex
+from twin.cluster.meter import Meter
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record, Version
 from twin.cluster.state import Config, Counter, Notice
@@ -17,7 +18,7 @@ from twin.cluster.tables import Tables
 from twin.kube.objects import Object
 from twin.kube.selectors import NAMESPACE_NAME, Labels, Selector
 from twin.kube.template import PodTemplate
-from twin.scenario.limits import DEFAULT_LIMITS
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Settings
 
 View = TypeVar("View")
@@ -29,12 +30,15 @@ by_ordinal = attrgetter("ordinal")
 class Cluster(Tables):
     """Every list that it returns is in order of creation, so a restored cluster behaves as the original did."""
 
-    def __init__(self, versions: Iterable[Version[Record]] = (), now_ms: int = 0, head: int = 0) -> None:
+    def __init__(
+        self, versions: Iterable[Version[Record]] = (), now_ms: int = 0, head: int = 0, limits: Limits = DEFAULT_LIMITS
+    ) -> None:
         super().__init__(versions, now_ms, head)
         self.nodes = self.table(Node)
         self.pods = self.table(Pod)
         self.workloads = self.table(Workload)
-        self.limits = DEFAULT_LIMITS  # of the process that runs it, so not a record
+        self.limits = limits  # of the process that runs it, so not a record
+        self.meter = Meter(self)
         self.companions: dict[type, Any] = {}  # caches that other parts keep for as long as this cluster lives
         self._configs = self.table(Config)
         self._resources = self.table(Resource)
@@ -55,7 +59,7 @@ class Cluster(Tables):
         self.watch(Resource, self._index_resource)
 
     def copy(self) -> Cluster:
-        return Cluster(self.versions(), self.now_ms, self.journal.head)
+        return Cluster(self.versions(), self.now_ms, self.journal.head, self.limits)
 
     @property
     def config(self) -> Config:

@@ -9,11 +9,16 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.journal import Changes
 from twin.cluster.record import R, Record, Version
 from twin.cluster.state import Decision
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
 
 class History(Protocol):
     @property
     def now_ms(self) -> int: ...
+
+    @property
+    def limits(self) -> Limits:
+        """Those of the run, which hold for whatever is worked out from it, and for its forks."""
 
     def versions(
         self,
@@ -39,9 +44,9 @@ class History(Protocol):
 class MemoryHistory:
     """The history of an engine that has no store. Feed it what the journal hands over."""
 
-    def __init__(self, start: Cluster | None = None) -> None:
+    def __init__(self, start: Cluster | None = None, limits: Limits = DEFAULT_LIMITS) -> None:
         """With `start`, which must have nothing left in its journal, the history begins at that state."""
-        self.now_ms = 0
+        self.now_ms, self.limits = 0, limits if start is None else start.limits
         self._head = 0
         self._by_kind: defaultdict[type[Record], list[Version[Record]]] = defaultdict(list)
         self._by_scope: defaultdict[tuple[type[Record], str], list[Version[Record]]] = defaultdict(list)
@@ -81,4 +86,4 @@ class MemoryHistory:
 
     def cluster_at(self, at_ms: int) -> Cluster:
         held = (version for versions in self._by_kind.values() for version in versions if version.holds_at(at_ms))
-        return Cluster(held, at_ms, self._head)
+        return Cluster(held, at_ms, self._head, self.limits)

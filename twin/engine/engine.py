@@ -12,6 +12,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.state import Config, EventState
 from twin.engine.clock import Clock
+from twin.engine.growth import GrowthBound
 from twin.engine.loading.load import load_cluster
 from twin.engine.outcome import EventFailed, finish_event
 from twin.engine.recordings.causes import carry_out
@@ -20,6 +21,7 @@ from twin.engine.recordings.observations import begin_replay
 from twin.engine.registry import ACTIONS, CONTROLLERS
 from twin.engine.settling import LoopWatch
 from twin.scenario.events import Event, Observe
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
 
 # Controllers that undo each other's work without time passing are cut off, and go on a second later.
@@ -40,9 +42,15 @@ class Stop(NamedTuple):
 
 
 class Engine:
-    def __init__(self, cluster: Cluster, events: Iterable[Event]) -> None:
-        """Takes over a cluster at rest. `events` is the timeline in the order written, begun or not."""
+    def __init__(self, cluster: Cluster, events: Iterable[Event], limits: Limits | None = None) -> None:
+        """Takes over a cluster at rest. `events` is the timeline in the order written, begun or not.
+
+        Without `limits` it keeps those of the cluster, which a copy or a past cluster has from its origin.
+        """
         self.cluster = cluster
+        cluster.limits = limits or cluster.limits
+        self.growth = GrowthBound.of(cluster)
+        self.growth.begin_run()
         self.events: list[Event] = []
         self._begun = cluster.table(EventState)
         self._waiting: list[tuple[int, int]] = []  # a heap of (time, position in `events`)
@@ -53,9 +61,10 @@ class Engine:
         self.add_events(events)
 
     @classmethod
-    def create(cls, scenario: Scenario) -> Engine:
-        """With the scenario's objects in place, and nothing run yet. Raises InvalidInput."""
-        cluster = Cluster()
+    def create(cls, scenario: Scenario, limits: Limits = DEFAULT_LIMITS) -> Engine:
+        """With the scenario's objects in place, and nothing run yet. Raises InvalidInput or LimitExceeded."""
+        cluster = Cluster(limits=limits)
+        GrowthBound.of(cluster)
         cluster.put(
             Config(
                 seed=scenario.seed,
@@ -88,6 +97,13 @@ class Engine:
 
     def advance(self, goal: Goal, pause: Callable[[], bool] = lambda: False) -> Stop | None:
         """Asks `pause` between instants. If it says so, returns None: call again with the same goal to go on."""
+        try:
+            return self._advance(goal, pause)
+        finally:
+            self.growth.end_advance()
+
+    def _advance(self, goal: Goal, pause: Callable[[], bool]) -> Stop | None:
+        self.growth.begin_instant()
         self._start()
         while True:
             while self._waiting and self._waiting[0][0] == self.now_ms and not self._has_begun_enough(goal):
@@ -96,6 +112,7 @@ class Engine:
                 return stop
             if pause():
                 return None
+            self.growth.begin_instant()
             self._clock.move_to(min(at for at in (self._clock.next_alarm_ms(), goal.to_ms) if at is not None))
             self._fire_timers()
 

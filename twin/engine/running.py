@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Protocol
 
 from twin.cluster.history import MemoryHistory
@@ -22,24 +22,19 @@ class Simulation(Protocol):
 class MemorySimulation:
     """An engine with no store. Its changes go to `history`, if there is one."""
 
-    def __init__(self, engine: Engine, history: MemoryHistory | None, check: Callable[[], None] = lambda: None) -> None:
-        """`check` is called between instants, and may raise to end the run."""
-        self._engine, self._history, self._check = engine, history, check
+    def __init__(self, engine: Engine, history: MemoryHistory | None) -> None:
+        self._engine, self._history = engine, history
 
     @property
     def now_ms(self) -> int:
         return self._engine.now_ms
 
     def advance(self, goal: Goal) -> Stop:
-        while (stop := self._engine.advance(goal, self._pause)) is None:
+        while (stop := self._engine.advance(goal)) is None:
             pass
         if self._history is not None:
             self._history.add(self._engine.cluster.journal.take(), self.now_ms)
         return stop
-
-    def _pause(self) -> bool:
-        self._check()
-        return False
 
 
 def run_to_end(simulation: Simulation, expectations: Iterable[Expectation], until_ms: int | None = None) -> Stop:

@@ -10,8 +10,8 @@ from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.shared import Json
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import ClusterSpec
-from twin.scenario.parsing.cluster import check_size
 from twin.scenario.parsing.reading import Reading
+from twin.scenario.parsing.size import check_size
 
 # CronJobs and quotas are fetched only so that the import can say that they are not modelled.
 FULL_DUMP = ("get", ",".join((*DUMP_RESOURCES, "cronjobs", "resourcequotas")), "-A", "-o", "json")

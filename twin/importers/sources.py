@@ -74,7 +74,8 @@ class Source(io.RawIOBase):
             data, self.cut_off = b"", True
         self._allowance.left -= len(data)
         if self._allowance.left < 0:
-            message = f"the input unpacks to more than {self._allowance.limit:,} bytes (the limit on unpacked size)"
+            limit = "the limit on unpacked size, TWIN_MAX_UNPACKED_BYTES"
+            message = f"the input unpacks to more than {self._allowance.limit:,} bytes ({limit})"
             raise AllowanceSpent(refusal(self.name, message).faults)
         return data
 

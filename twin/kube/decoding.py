@@ -149,7 +149,9 @@ class Decoder:
         """A copy of a free-form value that holds only what JSON can, and can be stored."""
         if isinstance(raw, dict | list | tuple):
             if depth <= 0:
-                return self.refuse(path, f"is nested more than {self.nesting} deep (the limit on nesting)")
+                return self.refuse(
+                    path, f"is nested more than {self.nesting} deep (the limit on nesting, TWIN_MAX_NESTING)"
+                )
             if isinstance(raw, dict):
                 if any(_UNSTORABLE.search(str(key)) for key in raw):
                     return self.refuse(path, "has a key with a character that cannot be stored")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 from collections.abc import Iterable
+from typing import ClassVar
 
 import msgspec
 
@@ -33,6 +34,12 @@ class InvalidInput(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.faults))
+
+
+class ServiceError(Exception):
+    """A call that could not be carried out. Its one argument is a message for the user."""
+
+    status: ClassVar[int] = 500
 
 
 def refusal(path: str, message: str) -> InvalidInput:

@@ -95,6 +95,11 @@ class PodTemplate(Shared):
             terms += [self._compile(anti, term.weight, term.pod_affinity_term) for term in rules.preferred]
         return tuple(terms)
 
+    @cached_property
+    def rule_count(self) -> int:
+        """About how many terms, constraints, ports and resources the scheduler must check a node against."""
+        return self.encoded.count(b"{") + len(self.spec.node_selector) + len(self.requests)
+
     def claim_names(self, pod_name: str) -> list[str]:
         return [
             volume.persistent_volume_claim.claim_name if volume.persistent_volume_claim else f"{pod_name}-{volume.name}"

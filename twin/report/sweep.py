@@ -11,13 +11,14 @@ from twin.experiments.sweeps.run import SweepPlan, SweepStart, pack
 from twin.report.rendering import render
 from twin.report.run import course_of
 from twin.results.drills import SummaryRow, Sweep, SweepRun
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
 from twin.scenario.times import parse_duration
 
 _MAX_DETAILED = 10
 
 
-def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None) -> str:
+def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None, limits: Limits = DEFAULT_LIMITS) -> str:
     """The report of a sweep, as one HTML file. Given the `scenario`, it plays the worst run again to chart it."""
     runs = {(run.failure, run.seed): run for run in sweep.runs}
     worst = [runs[failure.failure, failure.worst_seed] for failure in sweep.failures]
@@ -34,13 +35,13 @@ def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None) -> s
             (run, sorted(run.workloads, key=_badness), [msgspec.json.encode(event).decode() for event in run.events])
             for run in worst[:_MAX_DETAILED]
         ],
-        **(_course(scenario, worst[0]) if scenario and worst else {}),
+        **(_course(scenario, worst[0], limits) if scenario and worst else {}),
     )
 
 
-def _course(scenario: Scenario, run: SweepRun) -> dict[str, object]:
-    plan = SweepPlan(at_ms=parse_duration(run.events[0]["at"]))
-    fork = SweepStart(pack(with_nodes(scenario)[0], plan), run.seed).play(run.events)
+def _course(scenario: Scenario, run: SweepRun, limits: Limits) -> dict[str, object]:
+    plan = SweepPlan(at_ms=parse_duration(run.events[0]["at"]), limits=limits)
+    fork = SweepStart(pack(with_nodes(scenario, limits)[0], plan), run.seed).play(run.events)
     return course_of(fork.history, fork.engine.events, fork.verdict)
 
 

@@ -18,6 +18,8 @@ from twin.scheduler.preemption import PreemptionCandidate, preempt
 
 _ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
 _PLANS_KEPT = 64
+_ORDINARY_RULES = 200  # up to this many, a plan and an attempt are part of an ordinary change
+_BYTES_PER_RULE_AND_NODE = 8
 
 
 class Placement(NamedTuple):
@@ -72,6 +74,7 @@ class Cycle:
         self._refusals: dict[str, Unschedulable] = {}
         self._refusals_version = -1
         self._reach = _ALWAYS_SCORED  # a guess at how far the next search must go; a wrong one costs only time
+        cluster.meter.caches.append(lambda: sum(self._plan_weight(plan.request.pod) for plan in self._plans.values()))
 
     @staticmethod
     def of(cluster: Cluster) -> Cycle:
@@ -102,6 +105,7 @@ class Cycle:
             if len(self._plans) >= _PLANS_KEPT:
                 del self._plans[next(iter(self._plans))]
             profile = self.profile(pod) or resolve_profiles({})[DEFAULT_SCHEDULER]
+            self.cluster.meter.spend(self._plan_weight(pod))
             self._plans[key] = plan = Plan(PluginRequest(self.cache, profile, pod))
         return plan
 
@@ -112,11 +116,16 @@ class Cycle:
                 self._refusals.clear()
             elif known := self._refusals.get(pod_signature(pod)):
                 return known
+        if pod.template.rule_count > _ORDINARY_RULES:
+            self.cluster.meter.step(pod.template.rule_count)
         result = self._attempt(self.plan(pod), pod, start, sampled)
         if isinstance(result, Unschedulable) and result.candidate is None:
             self._refusals_version = self.cache.version + self.cache.pods_version
             self._refusals[pod_signature(pod)] = result
         return result
+
+    def _plan_weight(self, pod: Pod) -> int:
+        return max(0, pod.template.rule_count - _ORDINARY_RULES) * self.cache.columns.size * _BYTES_PER_RULE_AND_NODE
 
     def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Unschedulable:
         columns = self.cache.columns

@@ -175,6 +175,7 @@ class Scheduler(Controller):
         node = self._cycle.cache.columns.node(candidate.slot).name if candidate else None
         if candidate is not None or digest != pod.refusal:
             decision = new_decision(cluster, pod, "preempting" if candidate else "unschedulable")
+            self.cluster.meter.spend(len(refusal.message))
             decision.message, decision.nominated_node, decision.sampling_start = refusal.message, node, self._start
             decision.victims = tuple(sorted(victim.key for victim in candidate.victims)) if candidate else ()
             cluster.journal.decisions.append(decision)

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from twin.engine.engine import Goal, Stop
 from twin.kube.faults import refusal
 from twin.results.views import Advanced, AdvanceRequest, Progress
+from twin.scenario.limits import variable
 from twin.scenario.times import MAX_TIME_MS, format_duration, parse_duration, seconds
 from twin.service.errors import Conflict, LimitExceeded, ServiceError, Unavailable
-from twin.service.limits import ServiceLimits, variable
+from twin.service.limits import ServiceLimits
 from twin.service.requests import read_field, read_request
 from twin.service.stored import StoredScenario, notices
 from twin.store import scenarios
@@ -54,7 +55,8 @@ class Advance:
         self.engine = stored.take_engine()
         events_begun = None if request.events is None else self.engine.events_begun + request.events
         self._goal = resumed or Goal(to_ms, events_begun)
-        self._last_change = self.row.head + limits.advance_changes
+        self.engine.growth.begin_run()
+        self._last_work = self.engine.cluster.meter.work + limits.input.advance_changes
         self._instants, self._begun_before = 0, self.engine.events_begun
         self._decisions_before = self.row.decisions, self.engine.cluster.journal.decisions
 
@@ -74,17 +76,16 @@ class Advance:
                 if stopping.is_set():
                     raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
                 if limit := self._passed_limit():
-                    raise LimitExceeded(
-                        f"The advance passed the limit on work, {getattr(self._limits, f'advance_{limit}'):,} {limit} "
-                        f"({variable(f'advance_{limit}')}). {saved}; advance again to go on."
-                    )
+                    raise LimitExceeded(f"The advance passed {limit}. {saved}; advance again to go on.")
 
     def _passed_limit(self) -> str | None:
-        if self.engine.cluster.journal.head > self._last_change:
-            return "changes"
+        if self.engine.cluster.meter.work > self._last_work:
+            return self._limits.input.named("advance_changes")
         eventless = self._instants - (self.engine.events_begun - self._begun_before)
         # The first pause comes before time has moved.
-        return "instants" if eventless > self._limits.advance_instants + 1 else None
+        if eventless > self._limits.advance_instants + 1:
+            return f"the limit of {self._limits.advance_instants:,} instants ({variable('advance_instants')})"
+        return None
 
     def _commit(self, stop: Stop | None) -> Advanced | None:
         cluster, row = self.engine.cluster, self.row

@@ -33,7 +33,6 @@ from twin.service.cache import Cache
 from twin.service.dry_run import try_events
 from twin.service.errors import Conflict, ServiceError
 from twin.service.forking import add_fork
-from twin.service.growth import bound_growth
 from twin.service.limits import DEFAULT_SERVICE_LIMITS, ServiceLimits
 from twin.service.paging import read_cursor, write_cursor
 from twin.service.requests import read_request
@@ -212,8 +211,7 @@ class Service:
                 return reply
         parsed = parse()
         scenario = parsed.scenario
-        engine = Engine.create(scenario)
-        bound_growth(engine.cluster, self.limits)
+        engine = Engine.create(scenario, self.limits.input)
         changes = engine.cluster.journal.take()
         details = Details(
             name=scenario.name,

@@ -10,7 +10,6 @@ from twin.kube.faults import Fault, InvalidInput, refusal
 from twin.results.views import DryRun, Json
 from twin.service.editing import read_new_events
 from twin.service.errors import LimitExceeded
-from twin.service.growth import bound_growth
 from twin.service.presenting import event_view
 from twin.service.stored import StoredScenario, notices
 
@@ -22,7 +21,6 @@ def try_events(stored: StoredScenario, raw: list[object]) -> DryRun[Json]:
     now = Goal(to_ms=stored.now_ms)
     with stored.cluster_at(stored.now_ms) as present:
         cluster = present.copy()
-    bound_growth(cluster, stored.limits)
     # What is due already, such as the placing of pods at t=0, would run before any event that is added.
     engine = Engine(cluster, (event for event in stored.events() if event.at_ms <= stored.now_ms))
     engine.advance(now)

@@ -11,13 +11,12 @@ from twin.engine.recordings.causes import NOT_SIMULATING
 from twin.kube.faults import Fault, InvalidInput, shown
 from twin.results.views import Json, Page, Time
 from twin.scenario.events import Event
-from twin.scenario.limits import Limits
+from twin.scenario.limits import Limits, variable
 from twin.scenario.parsing.scenario import parse_events, parse_expectations
 from twin.scenario.parsing.timeline import next_event_number
 from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, LimitExceeded, NotFound
-from twin.service.limits import variable
 from twin.service.paging import read_cursor, write_cursor
 from twin.service.presenting import event_view
 from twin.service.stored import StoredScenario

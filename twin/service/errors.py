@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from twin.kube.faults import InvalidInput
-from twin.store.errors import Conflict, NotFound, ServiceError, Unavailable
+from twin.kube.faults import InvalidInput, ServiceError
+from twin.scenario.limits import LimitExceeded
+from twin.store.errors import Conflict, NotFound, Unavailable
 
 __all__ = ["Conflict", "InvalidInput", "LimitExceeded", "NotFound", "ServiceError", "TooLarge", "Unavailable"]
-
-
-class LimitExceeded(ServiceError):
-    """A call that passed a limit. The message names the limit, and how to raise it."""
-
-    status = 422
 
 
 class TooLarge(LimitExceeded):

@@ -1,3 +1,5 @@
+"""The limits that only a service has, and how all limits are read from the environment."""
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
@@ -5,20 +7,17 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from twin.kube.faults import Fault, InvalidInput, shown, suggestion
-from twin.scenario.limits import DEFAULT_LIMITS, Limits
+from twin.scenario.limits import DEFAULT_LIMITS, VARIABLE_PREFIX, Limits, variable
 from twin.service.errors import TooLarge
-
-_PREFIX = "TWIN_MAX_"
 
 
 class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
-    """Each, and each of `input`, is set by `TWIN_MAX_` and its name in capitals."""
+    """All the limits of a process. Each, and each of `input`, is set by `TWIN_MAX_` and its name in capitals."""
 
     input: Limits = DEFAULT_LIMITS
     body_bytes: int = 256 << 20  # also once unpacked
     body_values: int = 30_000_000  # three bytes of JSON can be seventy of memory
     history_points: int = 1_000_000  # that one query may ask for, over all its pages
-    advance_changes: int = 5_000_000
     advance_instants: int = 200_000  # beyond one for each event
     cached_records: int = 400_000  # in the engines and past clusters that one process keeps
 
@@ -30,7 +29,7 @@ class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
         homes |= {variable(name): (own, name) for name in cls.__struct_fields__ if name != "input"}
         faults = []
         for key, text in environment.items():
-            if not key.startswith(_PREFIX) or not text:
+            if not key.startswith(VARIABLE_PREFIX) or not text:
                 continue
             if key not in homes:
                 faults.append(Fault(key, f"there is no such limit{suggestion(key, homes)}"))
@@ -47,12 +46,8 @@ class ServiceLimits(msgspec.Struct, frozen=True, kw_only=True):
 DEFAULT_SERVICE_LIMITS = ServiceLimits()
 
 
-def variable(limit: str) -> str:
-    return _PREFIX + limit.upper()
-
-
 def check_values(pieces: Iterable[bytes], limits: ServiceLimits, *, may_be_yaml: bool) -> None:
-    """Counts separators, so that a body is refused before it takes up memory."""
+    """Refuses a body of too many values. It counts separators, so the body takes up no memory first."""
     separators, values = b",[{\n" if may_be_yaml else b",[{", 0
     for piece in pieces:
         if (values := values + sum(map(piece.count, separators))) > limits.body_values:

@@ -24,13 +24,13 @@ from twin.results.views import (
     PodView,
     Time,
 )
+from twin.scenario.limits import variable
 from twin.scenario.times import parse_duration
 from twin.scheduler.explain import explain_decision
 from twin.service.core import Service
 from twin.service.errors import LimitExceeded, NotFound
 from twin.service.filters import check_choice, decision_filter, is_named, read_selector, read_workload, workload_filter
-from twin.service.limits import variable
-from twin.service.paging import read_cursor, write_cursor
+from twin.service.paging import fill_page, read_cursor, write_cursor
 from twin.service.presenting import decision_detail, decision_view, node_view, pod_view
 from twin.service.requests import read_field
 from twin.service.stored import StoredScenario
@@ -46,13 +46,12 @@ class _Moment:
         self.at_ms, self._first = read_cursor(cursor, limit, 2) or (stored.past_ms(at), 0)
         if self.at_ms > stored.now_ms:
             raise refusal("cursor", "is from another scenario")
-        self._end = self._first + limit
+        self._end, self._limits = self._first + limit, stored.limits.input
 
     def page(self, things: Sequence[Thing], present: Callable[[Thing], Item]) -> Page[Item]:
-        return Page(
-            items=[present(thing) for thing in things[self._first : self._end]],
-            next=write_cursor(self.at_ms, self._end) if self._end < len(things) else None,
-        )
+        items = fill_page(map(present, things[self._first : self._end]), self._limits)
+        end = self._first + len(items)
+        return Page(items=items, next=write_cursor(self.at_ms, end) if end < len(things) else None)
 
 
 def workloads(

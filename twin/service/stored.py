@@ -18,10 +18,10 @@ from twin.report.layout import records_at
 from twin.results.views import Progress, ScenarioView, Time
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
+from twin.scenario.limits import Limits
 from twin.scenario.times import format_duration, format_timestamp, parse_time, seconds
 from twin.scenario.wire import to_wire
 from twin.service.cache import Cache
-from twin.service.growth import bound_growth
 from twin.service.limits import ServiceLimits
 from twin.service.requests import read_field
 from twin.store import timeline
@@ -34,7 +34,7 @@ class StoredScenario:
         self.connection, self.row, self.limits, self._cache = connection, row, limits, cache
         self.name, self.start, self.now_ms = row.details.name, row.details.start, row.now_ms
         self.warnings = [*row.details.warnings, *row.details.notices]
-        self.history = _HistoryWithCachedNodes(connection, row, cache)
+        self.history = _HistoryWithCachedNodes(connection, row, cache, limits.input)
 
     def events(self) -> list[Event]:
         """The timeline, in the order written."""
@@ -72,7 +72,6 @@ class StoredScenario:
         engine: Engine | None = self._cache.take((row.id, "engine"), _engine_stamp(row))
         if engine is None:
             engine = Engine(self.history.cluster_at(row.now_ms), self.events())
-            bound_growth(engine.cluster, self.limits)
         elif (unseen := row.events - len(engine.events)) > 0:
             engine.add_events(timeline.read_events(self.connection, row.number, row.next_position - unseen))
         return engine
@@ -133,8 +132,8 @@ def scenario_view(row: ScenarioRow, progress: Progress | None = None) -> Scenari
 class _HistoryWithCachedNodes(StoredHistory):
     """A history that keeps its nodes decoded: a query about one workload needs them all, at most of its cost."""
 
-    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache) -> None:
-        super().__init__(connection, row)
+    def __init__(self, connection: Connection, row: ScenarioRow, cache: Cache, limits: Limits) -> None:
+        super().__init__(connection, row, limits)
         self._cache = cache
 
     def versions(

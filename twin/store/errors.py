@@ -4,17 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar
 
 from msgspec import ValidationError
 
 from twin.cluster.record import UnknownKind
-
-
-class ServiceError(Exception):
-    """A call that could not be carried out. Its one argument is a message for the user."""
-
-    status: ClassVar[int] = 500
+from twin.kube.faults import ServiceError
 
 
 class NotFound(ServiceError):

@@ -13,6 +13,7 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.journal import Changes
 from twin.cluster.record import Codec, R, Record, Version
 from twin.cluster.state import Decision
+from twin.scenario.limits import Limits, weigh
 from twin.store import bulk, decisions, tables
 from twin.store.errors import decoding
 from twin.store.scenarios import ScenarioRow
@@ -20,6 +21,7 @@ from twin.store.tables import by_index, shared_values, versions
 
 _DIGEST = re.compile(rb'"([0-9a-f]{20})"')
 _BATCH = 5000
+_SMALL_ROW = 500  # bytes; pods and their like are bounded by their number
 _v = versions.c
 
 
@@ -76,8 +78,8 @@ def copy_past(connection: Connection, parent: ScenarioRow, fork: ScenarioRow) ->
 class StoredHistory:
     """A `History` read from the database. It is good for as long as the transaction of its connection."""
 
-    def __init__(self, connection: Connection, scenario: ScenarioRow) -> None:
-        self.now_ms = scenario.now_ms
+    def __init__(self, connection: Connection, scenario: ScenarioRow, limits: Limits) -> None:
+        self.now_ms, self.limits = scenario.now_ms, limits
         self._connection = connection
         self._scenario = scenario
         self._own = _v.scenario == scenario.number
@@ -114,18 +116,20 @@ class StoredHistory:
 
     def cluster_at(self, at_ms: int) -> Cluster:
         held = self._select(self._own, _v.since_ms <= at_ms, or_(_v.until_ms.is_(None), _v.until_ms > at_ms))
-        return Cluster(held, at_ms, self._scenario.head)
+        return Cluster(held, at_ms, self._scenario.head, self.limits)
 
     def cluster_before(self, decision: Decision) -> Cluster:
         """The cluster as the scheduler saw it for that decision."""
         held = self._select(self._own, _v.since <= decision.change, or_(_v.until.is_(None), _v.until > decision.change))
-        return Cluster(held, decision.at_ms, self._scenario.head)
+        return Cluster(held, decision.at_ms, self._scenario.head, self.limits)
 
     def _select(self, *conditions: ColumnElement[bool]) -> list[Version[Record]]:
         query = select(_v.kind, _v.data, _v.since, _v.since_ms, _v.cause, _v.until, _v.until_ms)
         result = self._connection.execute(query.where(*conditions))
-        decode, found = self._codec.decode, []
+        decode, found, weight = self._codec.decode, [], 0
         for rows in result.partitions(_BATCH):
+            weight += sum(weigh(data) for row in rows if len(data := row[1]) > _SMALL_ROW)
+            self.limits.check_memory(weight, "Reading this much of the history")
             self._rows_in_hand = rows
             with decoding():
                 found += [

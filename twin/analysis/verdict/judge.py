@@ -22,6 +22,7 @@ from twin.scenario.times import format_duration, seconds
 from twin.scenario.wire import to_wire
 
 _NEVER: Rest = (END, END)
+_WATCH_BYTES = 1000
 
 
 def judge(
@@ -120,7 +121,11 @@ class _Judge:
         if not expectations:
             return []
         scan = Scan(self._history, map(subject_of, expectations), rests=self._rests)
-        watches = [list(self._watches(scan, expectation)) for expectation in expectations]
+        watches, weight = [], 0
+        for expectation in expectations:
+            watches.append(list(self._watches(scan, expectation)))
+            weight += len(watches[-1]) * _WATCH_BYTES
+            self._history.limits.check_memory(weight, "Judging each of these expectations for each of its workloads")
         by_tally: defaultdict[Tally, list[Watch]] = defaultdict(list)
         opening: defaultdict[Rest, list[Watch]] = defaultdict(list)
         for group in watches:

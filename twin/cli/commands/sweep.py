@@ -69,6 +69,7 @@ def sweep(
     from twin.cli.output.sweep import print_sweep, write_files
     from twin.cli.play import reseeded
     from twin.cli.sweep_input import read_cluster
+    from twin.client.inputs import input_limits
     from twin.experiments.sweeps import sweep as sweeps
 
     if workers is not None and dask is not None:
@@ -84,6 +85,7 @@ def sweep(
         delete_after_ms=options.time_ms("--delete-after", delete_after),
         seeds=seeds,
         only=only,
+        limits=input_limits(),
     )
     with progress(parsed.scenario.name) as show:
         result = sweeps.sweep(

@@ -12,6 +12,7 @@ from twin.cli.output.cells import cut, print_more, short_for
 from twin.cli.output.summary import MOST_WORKLOADS, print_summary
 from twin.cli.output.terminal import Row, Styled, heading, paragraph, say, table
 from twin.cli.output.verdicts import MARKS, print_assumptions, print_outcome
+from twin.client.inputs import input_limits
 from twin.experiments.sweeps.failures import with_nodes
 from twin.experiments.sweeps.run import label_of, must_survive
 from twin.kube.manifests.yaml import dump_yaml
@@ -31,7 +32,7 @@ def write_files(scenario: Scenario, result: Sweep, junit: Path | None, report: P
     if report:
         from twin.report.sweep import sweep_report
 
-        report.write_text(sweep_report(scenario.name, result, scenario), "utf-8")
+        report.write_text(sweep_report(scenario.name, result, scenario, input_limits()), "utf-8")
     if save:
         wire = _as_scenario(scenario, _worst_run(result))
         save.write_bytes(msgspec.json.encode(wire) if save.suffix == ".json" else dump_yaml(wire).encode())
@@ -43,7 +44,7 @@ def _worst_run(result: Sweep) -> SweepRun:
 
 
 def _as_scenario(scenario: Scenario, run: SweepRun) -> dict[str, Any]:
-    wire: dict[str, Any] = to_wire(with_nodes(scenario)[0])
+    wire: dict[str, Any] = to_wire(with_nodes(scenario, input_limits())[0])
     # The sweep's own rule, that nothing is left short, as expectations.
     comes_back = [
         {"workload": row.workload, "namespace": row.namespace, "from": run.events[0]["at"], "recoversWithin": "1d"}

@@ -103,6 +103,7 @@ class DaemonSetController(PodOwner):
         if survey is None or survey.of.manifest is not workload.manifest:
             survey = self._surveys[key] = _Survey(workload, {*cluster.nodes, *self._pods[key]})
         changed, survey.changed = survey.changed, set()
+        self.cluster.meter.step(len(changed))
         for name in changed:
             if name in cluster.nodes and runs_on(workload.template, cluster.nodes[name]):
                 survey.wanted.add(name)
@@ -226,6 +227,7 @@ class DaemonSetController(PodOwner):
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         node = new or old
         if node is not None and (old is None or new is None or (old.labels, old.taints) != (new.labels, new.taints)):
+            self.cluster.meter.step(len(self._keys))
             for key in self._keys:
                 self._touch(key, node.name)
 

@@ -48,5 +48,5 @@ def within_limits(cluster: Cluster, workload: Workload) -> Workload:
         wanted = min(count for count in (spec.parallelism or 1, spec.completions) if count is not None)
     more = wanted - (old.replicas if old else 0)
     if more > 0 and len(cluster.pods) + more > cluster.limits.pods:
-        raise EventFailed(f"{wanted} pods of {workload.reference} would pass the limit of {cluster.limits.pods} in all")
+        raise EventFailed(f"{wanted} pods of {workload.reference} would pass {cluster.limits.named('pods')}")
     return workload

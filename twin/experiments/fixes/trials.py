@@ -16,11 +16,11 @@ from twin.kube.shared import Json, canonical_json
 from twin.results.drills import Judgement
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
+from twin.scenario.limits import LimitExceeded
 
 # Work is counted in records copied and written, not in seconds, so that the same question gets the same answer.
 _WORK = 1_500_000
 _MIN_TRIALS, _MAX_TRIALS = 6, 80
-_MOST_CHANGES = 5_000_000  # of one trial, which keeps them all in memory
 
 
 class TrialResult(NamedTuple):
@@ -70,14 +70,10 @@ class Trials:
         first_change = cluster.journal.head
         history = Branch(self.origin, cluster) if expectations else None
         engine, tried = fork_in_memory(cluster, self._timeline if future else self._past, raw)
-
-        def bound() -> None:
-            if cluster.journal.head - first_change > _MOST_CHANGES:
-                reason = f"the rest of the run takes more than {_MOST_CHANGES:,} changes, the limit on trying a fix"
-                raise refusal("fixes", reason)
-
         try:
-            stop = run_to_end(MemorySimulation(engine, history, bound), expectations)
+            stop = run_to_end(MemorySimulation(engine, history), expectations)
+        except LimitExceeded as error:
+            raise refusal("fixes", f"trying a fix was stopped. {error}") from None
         finally:
             self.limit.trials += 1
             self.limit.work += len(cluster.pods) + 4 * len(cluster.nodes) + 4 * (cluster.journal.head - first_change)

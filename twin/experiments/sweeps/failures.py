@@ -16,6 +16,7 @@ from twin.kube.quantity import CPU, MEMORY, PODS, format_amount
 from twin.kube.selectors import ZONE
 from twin.kube.wording import counted
 from twin.scenario.groups import GROUP_LABEL
+from twin.scenario.limits import Limits
 from twin.scenario.model import NodeGroup, Scenario
 
 _POOL_LABELS = (
@@ -71,7 +72,7 @@ def _failure_of(kind: str, node: Node) -> Failure | None:
     return None if pair is None else Failure(pair, "selector", pair)
 
 
-def with_nodes(scenario: Scenario) -> tuple[Scenario, list[str]]:
+def with_nodes(scenario: Scenario, limits: Limits) -> tuple[Scenario, list[str]]:
     """The scenario, with assumed nodes and a warning if it has none.
 
     They are in three zones, any two of which have room for everything, so only the pods' rules can fail.
@@ -79,7 +80,7 @@ def with_nodes(scenario: Scenario) -> tuple[Scenario, list[str]]:
     spec = scenario.cluster
     if spec.node_groups or any(manifest["kind"] == "Node" for manifest in spec.objects) or scenario.recording:
         return scenario, []
-    cluster = Engine.create(scenario).cluster
+    cluster = Engine.create(scenario, limits).cluster
     demand = [(each.template, each.replicas) for each in cluster.workloads.values() if not each.owner]
     demand += [(pod.template, 1) for pod in cluster.pods.values() if not pod.owner]
     size, needed = dict(_ASSUMED_NODE), 4.0

@@ -26,6 +26,7 @@ from twin.experiments.sweeps.failures import Failure
 from twin.kube.shared import Json
 from twin.results.drills import SummaryRow, SweepRun, Verdict
 from twin.scenario.events import Event
+from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
 from twin.scenario.times import seconds
 from twin.scheduler.explain import pending_gist
@@ -47,6 +48,7 @@ class SweepPlan(msgspec.Struct, frozen=True, kw_only=True):
     delete_after_ms: int | None = None
     seeds: int = 1
     only: tuple[str, ...] = ()
+    limits: Limits = DEFAULT_LIMITS  # of each run, wherever it runs
 
 
 class RunResult(msgspec.Struct, frozen=True):
@@ -87,7 +89,8 @@ class SweepStart:
     def __init__(self, packed: bytes, seed: int) -> None:
         scenario, self.plan = msgspec.json.decode(zlib.decompress(packed), type=tuple[Scenario, SweepPlan])
         self.seed, self.expectations = seed, scenario.expect
-        engine, history = Engine.create(replace(scenario, seed=seed)), MemoryHistory()
+        limits = self.plan.limits
+        engine, history = Engine.create(replace(scenario, seed=seed), limits), MemoryHistory(limits=limits)
         simulation, at_ms = MemorySimulation(engine, history), self.plan.at_ms
         if at_ms is None:
             simulation.advance(Goal())

@@ -37,7 +37,7 @@ def sweep(
 
     Seeds count up from the scenario's. The result does not depend on `workers` or `dask`.
     """
-    scenario, assumed = with_nodes(parsed.scenario)
+    scenario, assumed = with_nodes(parsed.scenario, plan.limits)
     if not 1 <= plan.seeds <= MAX_RUNS or scenario.seed + plan.seeds > 2**63:
         raise refusal("seeds", f"must be from 1 to {MAX_RUNS:,}, and the last seed must fit in 64 bits")
     packed = pack(scenario, plan)

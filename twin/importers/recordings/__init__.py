@@ -77,9 +77,7 @@ def import_content(
     start_ms = from_ms if from_ms is not None else _start_ms(capture, timeline)
     events = timeline.events(start_ms, to_ms, cut.causes_only)
     if len(events) > limits.events:
-        raise refusal(
-            "", f"{len(events):,} events are more than the limit of {limits.events:,}; narrow with from and to"
-        )
+        raise refusal("", f"{len(events):,} events are more than {limits.named('events')}; narrow with from and to")
     at_start = Content([Found(manifest, "the start") for manifest in objects], warnings=content.warnings)
     kinds = content.listed_kinds | {key.kind for key in capture.start} | (set() if content.audit else capture.kinds)
     scenario = import_scenario(replace(at_start, listed_kinds=kinds), name=name, limits=limits)

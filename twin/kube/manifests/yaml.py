@@ -86,7 +86,7 @@ def load_document(data: bytes | str, limits: YamlLimits = _DEFAULT_LIMITS, warni
 
 
 def nesting_refusal(limits: YamlLimits, path: str = "") -> InvalidInput:
-    return refusal(path, f"is nested more than {limits.nesting} deep (the limit on nesting)")
+    return refusal(path, f"is nested more than {limits.nesting} deep (the limit on nesting, TWIN_MAX_NESTING)")
 
 
 class _TemplateLeftIn(Exception):
@@ -192,8 +192,11 @@ class _Builder:
         self.size += size
         self.aliased += size
         if self.aliased > self.limits.yaml_aliases:
-            most = self.limits.yaml_aliases
-            raise refusal(_line(event), f"aliases expand to more than {most:,} values (the limit on YAML aliases)")
+            most, limit = self.limits.yaml_aliases, "the limit on YAML aliases, TWIN_MAX_YAML_ALIASES"
+            raise refusal(
+                _line(event),
+                f"aliases expand to more than {most:,} values ({limit})",
+            )
         if len(self.stack) + height > self.limits.nesting:
             raise nesting_refusal(self.limits, _line(event))
         return value, height

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,9 +17,9 @@ from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, SUBDOMAIN
 from twin.kube.validation.walk import quantity_problem
 from twin.scenario import events
-from twin.scenario.events import Event
 from twin.scenario.model import ClusterSpec, NodeGroup, Scenario
 from twin.scenario.parsing.reading import Reading
+from twin.scenario.parsing.size import all_objects, check_size
 
 _LONGEST_GROUP_NAME = 57  # with "-" and an index, a node's name must still fit in its hostname label
 
@@ -32,9 +31,7 @@ def read_cluster(raw: Any, reading: Reading) -> ClusterSpec:
     if not isinstance(raw, dict):
         return ClusterSpec()
     groups: dict[str, NodeGroup] = {}
-    for index, each in enumerate(
-        reading.items(raw.get("nodeGroups"), "cluster.nodeGroups", reading.limits.nodes, "nodes")
-    ):
+    for index, each in enumerate(reading.items(raw.get("nodeGroups"), "cluster.nodeGroups", "nodes")):
         path = f"cluster.nodeGroups[{index}]"
         if (group := reading.struct(each, NodeGroup, path)) is not REFUSED:
             if group.name in groups:
@@ -92,7 +89,7 @@ def check_whole(scenario: Scenario, reading: Reading) -> None:
             reading.refuse(
                 "cluster.objects", f"{describe(manifest)} is defined twice: also by the node group {found[1]}"
             )
-    for manifest in _all_objects(scenario.cluster, scenario.timeline):
+    for manifest in all_objects(scenario.cluster, scenario.timeline):
         spec = pod_spec_of(manifest)
         if (
             (name := spec.get("schedulerName", DEFAULT_SCHEDULER)) not in schedulers
@@ -101,60 +98,3 @@ def check_whole(scenario: Scenario, reading: Reading) -> None:
         ):
             message = f"settings.scheduler has no profile {shown(name)}, so pods that ask for it stay Pending"
             reading.checker.omissions.add(message, describe(manifest))
-
-
-def _all_objects(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
-    yield from cluster.objects
-    for event in timeline:
-        if isinstance(event, events.Apply):
-            yield from event.objects
-
-
-def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: Reading) -> None:
-    """Counts each object at its largest, so that no moment of the timeline asks for more than the limits."""
-    nodes = sum(max(group.count, group.autoscale.max if group.autoscale else 0) for group in cluster.node_groups)
-    nodes += sum(event.count for event in timeline if isinstance(event, events.AddNodes))
-    nodes += len({each["metadata"]["name"] for each in _all_objects(cluster, timeline) if each["kind"] == "Node"})
-    largest: dict[tuple[str, str], int] = {}
-    for key, count in _sizes(cluster, timeline, nodes):
-        largest[key] = max(count, largest.get(key, 0))
-    if nodes > reading.limits.nodes:
-        reading.over_limit(path, nodes, reading.limits.nodes, "nodes")
-    if (pods := sum(largest.values())) > reading.limits.pods:
-        reading.over_limit(path, pods, reading.limits.pods, "pods")
-
-
-def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
-    for manifest in _all_objects(cluster, timeline):
-        kind, metadata = manifest["kind"], manifest["metadata"]
-        # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
-        owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
-        owner: Json = owners[0] if owners else {}
-        key = (
-            metadata.get("namespace", ""),
-            f"{str(owner.get('kind', kind)).lower()}/{owner.get('name', metadata['name'])}",
-        )
-        if kind == "DaemonSet":
-            yield key, nodes if pod_spec_of(manifest).keys().isdisjoint(("nodeSelector", "affinity")) else 0
-        else:
-            yield key, 1 if kind == "Pod" else _pod_count(manifest.get("spec"))
-    for event in timeline:
-        if isinstance(event, events.Scale):
-            yield (event.namespace, event.workload), event.replicas
-        elif isinstance(event, events.Patch):
-            yield (event.namespace, f"{event.kind.lower()}/{event.name}"), _patched_count(event.patch)
-
-
-def _pod_count(spec: Any) -> int:
-    counts = (spec.get(field) for field in ("replicas", "parallelism", "minReplicas")) if isinstance(spec, dict) else ()
-    return max((int(count) for count in counts if isinstance(count, int | float)), default=0)
-
-
-def _patched_count(patch: Json | list[Any]) -> int:
-    if isinstance(patch, dict):
-        return _pod_count(patch.get("spec"))
-    specs = (
-        each.get("value") if each["path"] == "/spec" else {each["path"].removeprefix("/spec/"): each.get("value")}
-        for each in patch
-    )
-    return max(map(_pod_count, specs), default=0)

@@ -74,17 +74,17 @@ class Reading(Decoder):
             self.refuse(path, str(error)[:1000])
         return None
 
-    def items(self, raw: Any, path: str, limit: int | None = None, what: str = "") -> list[Any]:
+    def items(self, raw: Any, path: str, limit: str | None = None) -> list[Any]:
         if raw is not None and not isinstance(raw, list | tuple):
             self.refuse(path, type_problem(raw, "a list"))
-        elif raw and limit is not None and len(raw) > limit:
-            self.over_limit(path, len(raw), limit, what)
+        elif raw and limit is not None and len(raw) > getattr(self.limits, limit):
+            self.over_limit(path, len(raw), limit)
         elif raw:
             return list(raw)
         return []
 
-    def over_limit(self, path: str, count: int, limit: int, what: str) -> None:
-        self.refuse(path, f"{count:,} {what} are more than the limit of {limit:,} {what}")
+    def over_limit(self, path: str, count: int, limit: str) -> None:
+        self.refuse(path, f"{count:,} {limit} are more than {self.limits.named(limit)}")
 
     def objects(self, holder: Json, path: str, namespace: str = "default") -> list[Json]:
         """The clean manifests under `objects`."""

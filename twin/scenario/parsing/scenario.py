@@ -19,8 +19,9 @@ from twin.scenario.events import Event
 from twin.scenario.expectations import Bounds, Expectation, SkewBounds
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import ClusterSpec, Scenario, Settings
-from twin.scenario.parsing.cluster import check_size, check_whole, read_cluster
+from twin.scenario.parsing.cluster import check_whole, read_cluster
 from twin.scenario.parsing.reading import Reading
+from twin.scenario.parsing.size import check_size
 from twin.scenario.parsing.timeline import check_policy, read_events
 from twin.scenario.times import format_timestamp, parse_timestamp
 
@@ -124,7 +125,7 @@ def _read_settings(raw: Any, base: Settings, reading: Reading) -> Settings:
 
 def _read_expectations(raw: Any, reading: Reading) -> list[Expectation]:
     expectations = []
-    for index, each in enumerate(reading.items(raw, "expect", reading.limits.expectations, "expectations")):
+    for index, each in enumerate(reading.items(raw, "expect", "expectations")):
         path = f"expect[{index}]"
         if (expectation := reading.struct(each, Expectation, path)) is REFUSED:
             continue

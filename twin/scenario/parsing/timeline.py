@@ -30,7 +30,7 @@ _RESTARTABLE = ("deployment", "statefulset", "daemonset")
 
 def read_events(raw: Any, path: str, reading: Reading, now_ms: int | None, first_number: int) -> list[Event]:
     """In the order written. With no `now_ms`, each event needs its `at`."""
-    raws = reading.items(raw, path, reading.limits.events, "events")
+    raws = reading.items(raw, path, "events")
     taken = {each["id"] for each in raws if isinstance(each, dict) and isinstance(each.get("id"), str)}
     timeline, seen = [], set()
     for index, each in enumerate(raws):
@@ -95,7 +95,7 @@ def _completed(event: Event, raw: Json, path: str, reading: Reading) -> Event:
             reading.refuse(f"{path}.surge", "cannot be 0 when maxUnavailable is 0")
         case events.Scale():
             if event.replicas > reading.limits.pods:
-                reading.over_limit(f"{path}.replicas", event.replicas, reading.limits.pods, "pods")
+                reading.over_limit(f"{path}.replicas", event.replicas, "pods")
             return replace(event, workload=_workload(event.workload, _SCALABLE, "scaled", path, reading))
         case events.Restart():
             return replace(event, workload=_workload(event.workload, _RESTARTABLE, "restarted", path, reading))

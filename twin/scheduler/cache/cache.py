@@ -16,8 +16,9 @@ class SchedulerCache:
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
-        self.columns = NodeColumns(cluster.nodes.values())
+        self.columns = NodeColumns(cluster.nodes.values(), cluster.meter)
         self.pod_counts = PodCountIndex(cluster, self.columns)
+        cluster.meter.caches.append(self.pod_counts.weight)
         self.nominated: dict[str, Pod] = {}
         self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._resources_version = 0

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twin.cluster.indexes import Groups
+from twin.cluster.meter import Meter
 from twin.cluster.objects import Node
 from twin.kube.quantity import CPU, MEMORY, PODS
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement, zone_of
@@ -22,6 +23,7 @@ V = TypeVar("V", bound=Hashable)
 T = TypeVar("T")
 
 CACHE_BYTES = 64 << 20
+_CELL_BYTES = 8
 
 
 class Column(Generic[V]):
@@ -62,7 +64,8 @@ class Column(Generic[V]):
 class NodeColumns:
     """Arrays of the nodes' fields, indexed by slot. A node keeps its slot, whose number decides nothing."""
 
-    def __init__(self, nodes: Iterable[Node]) -> None:
+    def __init__(self, nodes: Iterable[Node], meter: Meter) -> None:
+        self._meter = meter
         self.nodes: list[Node | None] = list(nodes)
         self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
         self.version = 0  # rises with each change to a node that a plugin could see
@@ -74,6 +77,7 @@ class NodeColumns:
         self.allocatable: dict[str, Ints] = {}
         self.free: dict[str, Ints] = {}  # allocatable less requests
         self.free_for_scoring: dict[str, Ints] = {}  # the same, with defaults for what containers leave out
+        meter.caches.append(self._weight)
         self._lay_out()
         for slot, node in enumerate(self.nodes):
             self._move_amounts(slot, node, 1)
@@ -107,11 +111,13 @@ class NodeColumns:
 
     def label(self, key: str) -> Column[str | None]:
         if key not in self._labels:
+            self._meter.spend(_CELL_BYTES * self.size)
             self._labels[key] = Column(lambda node: node.labels.get(key), None, self.nodes)
         return self._labels[key]
 
     def track(self, resource: str) -> None:
         if resource not in self.allocatable:
+            self._meter.spend(2 * _CELL_BYTES * self.size)
             self.allocatable[resource] = np.zeros(self.size, dtype=np.int64)
             self.free[resource] = np.zeros(self.size, dtype=np.int64)
             if resource in (CPU, MEMORY):
@@ -120,7 +126,7 @@ class NodeColumns:
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """Keeps a value that follows from the nodes and `key` alone. The caller must not change it."""
         if key not in self._cache:
-            if len(self._cache) * self.size * 8 > CACHE_BYTES:
+            if len(self._cache) * self.size * _CELL_BYTES > CACHE_BYTES:
                 self._cache.clear()
             self._cache[key] = make()
         return cast(T, self._cache[key])
@@ -200,6 +206,9 @@ class NodeColumns:
             self.version += 1
             self._cache.clear()
 
+    def _weight(self) -> int:
+        return _CELL_BYTES * self.size * (len(self._labels) + 2 * len(self.allocatable))
+
     def _move_amounts(self, slot: int, node: Node | None, sign: int) -> None:
         if node is None:
             return
@@ -213,6 +222,7 @@ class NodeColumns:
 
     def _grow(self) -> None:
         extra = 8 + self.size // 8
+        self._meter.spend(2 * _CELL_BYTES * extra * len(self.allocatable))
         self._spare += range(self.size, self.size + extra)
         self.nodes += [None] * extra
         for columns in (self.allocatable, self.free, self.free_for_scoring):

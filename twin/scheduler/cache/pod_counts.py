@@ -10,6 +10,7 @@ import numpy as np
 
 from twin.cluster.cluster import Cluster, Cohort
 from twin.cluster.indexes import SelectorIndex
+from twin.cluster.meter import STEP_BYTES
 from twin.cluster.objects import Pod
 from twin.kube.selectors import Selector
 from twin.kube.template import AffinityTerm
@@ -124,6 +125,11 @@ class PodCountIndex:
         self._queries = SelectorIndex[PodQuery]()
         self._memberships: dict[Cohort, _Memberships] = {}
 
+    def weight(self) -> int:
+        """The estimated bytes of all the counts."""
+        tables = self.by_use, self._by_term, self._by_query
+        return STEP_BYTES * sum(len(per_node.by_slot) for table in tables for per_node in table.values())
+
     def of_pods(self, query: PodQuery) -> PodsPerNode:
         if query not in self._by_query:
             self._by_query[query] = per_node = PodsPerNode()
@@ -131,7 +137,9 @@ class PodCountIndex:
             self._memberships.clear()
             slots, (scope, *_) = self._columns.slots, query.namespaces
             only = scope.names[0] if len(scope.names) == 1 and scope.selector is None else None
-            for pod in self._cluster.select_pods(only, query.selector, ordered=False):
+            pods = self._cluster.select_pods(only, query.selector, ordered=False)
+            self._cluster.meter.step(len(pods))
+            for pod in pods:
                 counts = pod.node in slots and (query.with_terminating or not pod.terminating)
                 if counts and query.covers(self._cluster, pod.namespace):
                     per_node.add(slots[pod.node or ""], 1)
@@ -163,6 +171,9 @@ class PodCountIndex:
     def place(self, slot: int, pod: Pod, sign: int) -> None:
         template = pod.template
         memberships = self._memberships.get((pod.namespace, template)) or self._find_memberships(pod)
+        self._cluster.meter.step(
+            len(memberships.always) + len(memberships.until_terminating) + len(template.spec.volumes)
+        )
         for per_node in memberships.always:
             per_node.add(slot, sign)
         if pod.deleted_ms is None:

@@ -1,0 +1,110 @@
+"""Refuses, before anything is built, an input that plainly asks for more than the limits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from twin.kube.manifests.omissions import pod_spec_of
+from twin.kube.shared import Json
+from twin.kube.template import PodTemplate
+from twin.scenario import events
+from twin.scenario.events import Event
+from twin.scenario.limits import weigh
+from twin.scenario.model import ClusterSpec
+from twin.scenario.parsing.reading import Reading
+
+_BYTES_PER_DAEMON_NODE = 100  # a DaemonSet keeps track of every node, also of those that it does not select
+
+
+def all_objects(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
+    """The manifests of the cluster, and those that events apply."""
+    yield from cluster.objects
+    for event in timeline:
+        if isinstance(event, events.Apply):
+            yield from event.objects
+
+
+def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: Reading) -> None:
+    """Notes a fault for each limit that the input passes. Each object counts at its largest."""
+    nodes = sum(max(group.count, group.autoscale.max if group.autoscale else 0) for group in cluster.node_groups)
+    nodes += sum(event.count for event in timeline if isinstance(event, events.AddNodes))
+    nodes += len({each["metadata"]["name"] for each in all_objects(cluster, timeline) if each["kind"] == "Node"})
+    largest: dict[tuple[str, str], int] = {}
+    for key, count in _sizes(cluster, timeline, nodes):
+        largest[key] = max(count, largest.get(key, 0))
+    limits, pods = reading.limits, sum(largest.values())
+    if nodes > limits.nodes:
+        reading.over_limit(path, nodes, "nodes")
+    if pods > limits.pods:
+        reading.over_limit(path, pods, "pods")
+    if not reading.faults and (weights := _products(cluster, timeline, nodes, largest)).total() > limits.memory_bytes:
+        ((heaviest, weight),) = weights.most_common(1)
+        reading.refuse(path, f"would pass {limits.named('memory_bytes')}; {heaviest} would take about {weight:,}")
+
+
+def _products(
+    cluster: ClusterSpec, timeline: list[Event], nodes: int, replicas: dict[tuple[str, str], int]
+) -> Counter[str]:
+    """The bytes of what is written once and built many times. The cluster's meter finds whatever this misses."""
+    weights, added = Counter[str](), Counter[str | None]()
+    for event in timeline:
+        if isinstance(event, events.AddNodes):
+            added[event.group] += event.count
+    for group in cluster.node_groups:
+        count = max(group.count + added[group.name], group.autoscale.max if group.autoscale else 0)
+        shape = msgspec.json.encode((group.labels, group.taints, group.resources))
+        weights[f"the {count:,} nodes of the group {group.name}"] = count * weigh(shape)
+    daemon_sets = set()
+    for manifest in all_objects(cluster, timeline):
+        metadata = manifest["metadata"]
+        key = metadata.get("namespace", ""), f"{manifest['kind'].lower()}/{metadata['name']}"
+        if manifest["kind"] == "DaemonSet":
+            daemon_sets.add(key)
+        elif (manifest["apiVersion"], manifest["kind"]) == ("apps/v1", "StatefulSet") and pod_spec_of(manifest):
+            # Each pod has a label with its own name, and so a template of its own.
+            spec, count = manifest["spec"], replicas[key]
+            each = weigh(PodTemplate.from_manifest(spec["template"]).encoded)
+            each += weigh(msgspec.json.encode(spec.get("volumeClaimTemplates")))
+            weights[f"the {count:,} pods of {'/'.join(key)}"] = count * each
+    weights[f"{len(daemon_sets):,} DaemonSets on {nodes:,} nodes"] = len(daemon_sets) * nodes * _BYTES_PER_DAEMON_NODE
+    return weights
+
+
+def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
+    for manifest in all_objects(cluster, timeline):
+        kind, metadata = manifest["kind"], manifest["metadata"]
+        # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
+        owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
+        owner: Json = owners[0] if owners else {}
+        key = (
+            metadata.get("namespace", ""),
+            f"{str(owner.get('kind', kind)).lower()}/{owner.get('name', metadata['name'])}",
+        )
+        if kind == "DaemonSet":
+            yield key, nodes if pod_spec_of(manifest).keys().isdisjoint(("nodeSelector", "affinity")) else 0
+        else:
+            yield key, 1 if kind == "Pod" else _pod_count(manifest.get("spec"))
+    for event in timeline:
+        if isinstance(event, events.Scale):
+            yield (event.namespace, event.workload), event.replicas
+        elif isinstance(event, events.Patch):
+            yield (event.namespace, f"{event.kind.lower()}/{event.name}"), _patched_count(event.patch)
+
+
+def _pod_count(spec: Any) -> int:
+    counts = (spec.get(field) for field in ("replicas", "parallelism", "minReplicas")) if isinstance(spec, dict) else ()
+    return max((int(count) for count in counts if isinstance(count, int | float)), default=0)
+
+
+def _patched_count(patch: Json | list[Any]) -> int:
+    if isinstance(patch, dict):
+        return _pod_count(patch.get("spec"))
+    specs = (
+        each.get("value") if each["path"] == "/spec" else {each["path"].removeprefix("/spec/"): each.get("value")}
+        for each in patch
+    )
+    return max(map(_pod_count, specs), default=0)
