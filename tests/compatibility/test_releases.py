@@ -13,7 +13,11 @@ from tests.compatibility.stories import fork
 each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
 each_database = pytest.mark.parametrize(
     "folder",
-    [release / kind for release in sorted(RELEASES.iterdir()) for kind in ("sqlite", "postgres")],
+    [
+        pytest.param(release / kind, marks=[pytest.mark.slow] if kind == "postgres" else [])
+        for release in sorted(RELEASES.iterdir())
+        for kind in ("sqlite", "postgres")
+    ],
     ids=lambda folder: f"{folder.parent.name}-{folder.name}",
 )
 
