@@ -9,15 +9,12 @@ import pytest
 from tests.compatibility import asking, databases
 from tests.compatibility.freeze import PARTS, RELEASES, REPLIES, freeze
 from tests.compatibility.stories import fork
+from twin.version import ENGINE
 
 each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
 each_database = pytest.mark.parametrize(
     "folder",
-    [
-        pytest.param(release / kind, marks=[pytest.mark.slow] if kind == "postgres" else [])
-        for release in sorted(RELEASES.iterdir())
-        for kind in ("sqlite", "postgres")
-    ],
+    [release / kind for release in sorted(RELEASES.iterdir()) for kind in ("sqlite", "postgres")],
     ids=lambda folder: f"{folder.parent.name}-{folder.name}",
 )
 
@@ -139,3 +136,12 @@ def test_its_openapi_document_is_honoured(release, server):
             ]
             if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
                 jsonschema.validate(body["example"], {**body["schema"], "components": new["components"]})
+
+
+def test_answers_about_an_earlier_engines_run_name_both_engines(start_server, request):
+    folder = RELEASES / "0.1.0"
+    server, path = start_server(restore(folder, request)), read(folder / REPLIES)["path"]
+    table = server.get(f"{path}/decisions/3")
+    assert (table["loggedBy"], table["engine"], server.get(f"{path}/verdict")["engine"]) == (1, ENGINE, ENGINE)
+    server.post(f"{path}/advance", {"by": 1})
+    assert any("Up to 1m15s this scenario was run by engine 1" in line for line in server.get(path)["warnings"])

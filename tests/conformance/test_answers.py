@@ -9,8 +9,10 @@ from tests.support.paths import CASES
 from twin.kube.config.scheduler import resolve_profiles
 from twin.kube.faults import InvalidInput
 from twin.kube.manifests.clean import check_manifest
-from twin.kube.manifests.patch import apply_patch, check_update
+from twin.kube.manifests.patch import apply_patch
 from twin.kube.manifests.yaml import dump_yaml, load_document
+from twin.kube.releases.defaults import with_defaults
+from twin.kube.validation.updates import update_faults
 from twin.scenario.parsing.scenario import parse_events, parse_scenario
 
 
@@ -49,7 +51,8 @@ def test_a_redacted_patch_on_a_redacted_object_gives_what_the_server_gives(case)
 
     def patched():
         after = check_manifest(apply_patch(before, event.patch, event.type))
-        check_update(before, after)
+        if faults := update_faults(*(with_defaults(each, "Deployment") for each in (before, after))):
+            raise InvalidInput(faults)
         return after
 
     if case["after"] is None:

@@ -87,7 +87,7 @@ def test_patching_or_applying_a_failed_node_does_not_heal_it():
     )
     before, after = run.to(59).cluster.nodes["n-0"], run.to(70).cluster.nodes["n-0"]
     assert (after.failed_ms, after.condition, after.taints) == (1000, "Unknown", before.taints)
-    assert (after.labels, after.allocatable) == (before.labels | {"disk": "ssd"}, {"cpu": 8000})
+    assert (after.labels, after.allocatable) == (before.labels | {"disk": "ssd"}, before.allocatable | {"cpu": 8000})
 
 
 def test_a_count_picks_by_the_seed_and_a_second_one_takes_other_pods():

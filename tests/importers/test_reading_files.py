@@ -17,7 +17,7 @@ from twin.importers.formats import json_stream
 from twin.importers.live import read_context
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.snapshot import import_scenario
-from twin.kube.manifests.redaction import redact_patch
+from twin.kube.manifests.redaction import hide_in_patch
 from twin.kube.manifests.yaml import dump_yaml, load_document
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import parse_scenario
@@ -212,7 +212,7 @@ def test_an_environment_value_in_a_short_annotation_is_not_kept(cause):
 
 def test_a_patch_loses_its_environment_values_under_a_misspelt_key_too():
     container = {"name": "a", "envs": [{"name": "A", "value": "hunter2"}], "envFrom": [{"secretRef": {"name": "kept"}}]}
-    text = json.dumps(redact_patch({"spec": {"containers": [container]}}))
+    text = json.dumps(hide_in_patch({"spec": {"containers": [container]}}, "Pod"))
     assert ("hunter2" in text, "kept" in text) == (False, True)
 
 
@@ -272,7 +272,7 @@ def test_files_are_relative_to_the_scenario_and_their_warnings_travel_with_it(tm
     wire = resolve_scenario(tmp_path / "drill.yaml")
     scenario, warnings = parse_scenario(wire)
     assert (scenario, warnings) == read_scenario(tmp_path / "drill.yaml")
-    assert (scenario.name, len(scenario.cluster.objects), len(warnings)) == ("drill", 1, 1)
+    assert (scenario.name, len(scenario.cluster.objects), len(warnings)) == ("drill", 2, 1)
     assert scenario.timeline[0].objects[0]["metadata"]["namespace"] == "shop"
     assert "hunter2" not in json.dumps(wire)
 

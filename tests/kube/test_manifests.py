@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from tests.support.manifests import claim_template, deployment, resource, statefulset
+from tests.support.manifests import deployment, resource
 from twin.kube.manifests.clean import check_manifest
-from twin.kube.manifests.patch import apply_patch, check_update
+from twin.kube.manifests.patch import apply_patch
 from twin.scenario.parsing.scenario import parse_scenario
 from twin.scenario.wire import to_wire
 
@@ -71,7 +71,7 @@ def test_a_misspelt_kind_or_version_is_not_skipped(faults_of, change):
     assert list(faults_of(parse, deployment() | change)) == [f"cluster.objects[0].{next(iter(change))}"]
 
 
-def test_skipped_kinds_are_named_when_they_bear_on_placement_and_counted_when_not():
+def test_kinds_that_are_not_modelled_are_named_when_they_bear_on_placement_and_counted_when_not():
     scenario, warnings = parse(
         resource("ConfigMap"),
         resource("Node", apiVersion="longhorn.io/v1beta1", spec={"disks": {}}),
@@ -80,9 +80,9 @@ def test_skipped_kinds_are_named_when_they_bear_on_placement_and_counted_when_no
         deployment(resourceClaims=[{"name": "gpu", "resourceClaimName": "a"}], schedulerName="volcano"),
         deployment("test") | {"metadata": {"name": "test", "annotations": {"helm.sh/hook": "test"}}},
     )
-    assert [each["metadata"]["name"] for each in scenario.cluster.objects] == ["web"]
-    subjects = ["ResourceQuota", "Rollout", "resourceClaims", "volcano", "1 ConfigMap, 1 Helm test hook, 1 Node"]
-    assert [subject in warning for subject, warning in zip(subjects, warnings, strict=True)] == [True] * 5
+    assert [each["metadata"]["name"] for each in scenario.cluster.objects] == ["a", "a", "a", "a", "web"]
+    subjects = ["ResourceQuota", "Rollout", "resourceClaims", "Helm test hooks", "volcano", "1 ConfigMap, 1 Node"]
+    assert [subject in warning for subject, warning in zip(subjects, warnings, strict=True)] == [True] * 6
 
 
 @pytest.mark.parametrize("annotation", [{"cluster-twin/startup": "1 minute"}, {"cluster-twin/start-up": "1m"}])
@@ -153,19 +153,3 @@ def test_a_patch_can_add_a_hard_and_a_soft_constraint_on_one_key():
 def test_a_json_patch_cannot_double_an_object_without_end(faults_of):
     copies = [{"op": "copy", "from": "/spec", "path": f"/spec/copy{i}"} for i in range(60)]
     assert "larger or deeper" in min(faults_of(apply_patch, deployment(), copies, "json").values())
-
-
-def test_an_update_is_refused_only_for_its_own_faults(faults_of):
-    live = deployment(containers=[{"name": "main", "image": "a", "readinessProbe": {"initialDelaySeconds": 5}}])
-    assert check_manifest(apply_patch(live, {"spec": {"replicas": 3}}), live)["spec"]["replicas"] == 3
-    assert list(faults_of(check_manifest, apply_patch(live, {"spec": {"replicas": -1}}), live)) == ["spec.replicas"]
-
-
-def test_a_chart_can_be_applied_over_the_servers_defaults_but_not_change_what_is_fixed(faults_of):
-    def stateful_set(size, **more):
-        return check_manifest(statefulset("db", spec={"volumeClaimTemplates": [claim_template(size=size)], **more}))
-
-    live = stateful_set("1Gi", podManagementPolicy="OrderedReady")
-    check_update(live, stateful_set("1024Mi"))
-    faults = faults_of(check_update, live, stateful_set("2Gi", podManagementPolicy="Parallel"))
-    assert list(faults) == ["spec.podManagementPolicy", "spec.volumeClaimTemplates"]

@@ -1,12 +1,17 @@
-"""What the API server's admission plugins add to a pod or a claim, and the pods that they refuse."""
+"""The API server's admission plugins: what they add to an object, and the objects that they refuse."""
 
 from __future__ import annotations
 
+import msgspec
 from msgspec.structs import replace
 
+from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
+from twin.cluster.objects import AnyObject, Pod, Resource
+from twin.cluster.state import Config
 from twin.kube.faults import suggestion
-from twin.kube.objects import Object, PersistentVolumeClaim
+from twin.kube.kinds import kind_of
+from twin.kube.objects import PersistentVolumeClaim, StorageClass
 from twin.kube.podspec import Container, PodSpec, Resources
 from twin.kube.quantity import thousandths
 from twin.kube.shared import Document, Json
@@ -19,12 +24,61 @@ SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-crit
 _DEFAULT_CLASS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 
 
-class Refused(Exception):
-    """The API server would not create the pod."""
+def admit(cluster: Cluster, new: AnyObject) -> AnyObject:
+    """An object as admission lets it in. Raises Refused."""
+    if isinstance(new, Pod):
+        workload = cluster.workloads.get(new.scope) if new.owner else None
+        template = admit_template(cluster, new.namespace, new.template, workload.injected if workload else None)
+        return replace(new, template=template)
+    if isinstance(new, Resource) and new.kind == "PersistentVolumeClaim":
+        return replace(new, manifest=with_default_class(cluster, new.manifest))
+    return new
 
 
-def admit(cluster: Cluster, namespace: str, template: PodTemplate) -> PodTemplate:
-    """Raises Refused."""
+def admit_template(
+    cluster: Cluster, namespace: str, template: PodTemplate, injected: PodTemplate | None = None
+) -> PodTemplate:
+    """The part of a pod's admission that gives the same for all pods that are alike. Raises Refused."""
+    if _Admitted not in cluster.companions:
+        cluster.companions[_Admitted] = _Admitted(cluster)
+    known: _Admitted = cluster.companions[_Admitted]
+    key = namespace, template, injected
+    if key not in known:
+        known[key] = _mutate(cluster, namespace, template if injected is None else with_injected(template, injected))
+    return known[key]
+
+
+def admit_change(cluster: Cluster, before: Json | None, after: Json) -> Json:
+    """A manifest that a user writes, as admission lets it in. `before` is None for a new object. Raises Refused."""
+    kind = kind_of(after)
+    if kind == "PriorityClass" and after.get("globalDefault"):
+        for other in cluster.resources(kind):
+            if other.name != after["metadata"]["name"] and other.manifest.view(PriorityClass).global_default:
+                raise Refused(f"PriorityClass {other.name} is already marked as default, and only one can be")
+    elif kind == "PersistentVolumeClaim" and before is not None:
+        _check_resize(cluster, *(msgspec.convert(claim, PersistentVolumeClaim) for claim in (before, after)))
+    elif kind == "Pod" and before is not None:
+        spec = with_default_tolerations(cluster, msgspec.convert(after["spec"], PodSpec))
+        restored = {
+            field: before["spec"][field] for field in ("priority", "preemptionPolicy") if field in before["spec"]
+        }
+        return after | {"spec": restored | after["spec"] | {"tolerations": msgspec.to_builtins(list(spec.tolerations))}}
+    return after
+
+
+class _Admitted(dict[tuple[str, PodTemplate, PodTemplate | None], PodTemplate]):
+    """What `admit_template` has given, for as long as nothing that it reads has changed."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        cluster.watch(Config, lambda old, new: self.clear())
+        cluster.watch(Resource, self._resource_changed)
+
+    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
+        if (resource := new or old) and resource.kind in ADMISSION_KINDS:
+            self.clear()
+
+
+def _mutate(cluster: Cluster, namespace: str, template: PodTemplate) -> PodTemplate:
     spec = template.spec
     for limit_range in cluster.resources("LimitRange", namespace):
         for limit in limit_range.manifest.view(LimitRange).spec.limits:
@@ -38,8 +92,14 @@ def admit(cluster: Cluster, namespace: str, template: PodTemplate) -> PodTemplat
     return PodTemplate.of(template.labels, template.annotations, spec)
 
 
+def _check_resize(cluster: Cluster, old: PersistentVolumeClaim, new: PersistentVolumeClaim) -> None:
+    storage = cluster.view(StorageClass, "", old.storage_class)
+    if new.size > old.size and old.spec.volume_name and not (storage and storage.allow_volume_expansion):
+        raise Refused("a claim can be resized only if its StorageClass has allowVolumeExpansion")
+
+
 def with_priority(cluster: Cluster, spec: PodSpec) -> PodSpec:
-    """Raises Refused."""
+    """A pod's spec with the priority of its class. Raises Refused."""
     name = spec.priority_class_name
     if name in SYSTEM_PRIORITIES:
         return replace(spec, priority=SYSTEM_PRIORITIES[name])
@@ -101,9 +161,9 @@ def _lacking(own: PodSpec, other: PodSpec) -> PodSpec:
 
 
 def default_storage_class(cluster: Cluster) -> str | None:
-    """The newest, if several are marked."""
+    """The name of the default StorageClass: the newest, if several are marked."""
     for resource in reversed(cluster.resources("StorageClass")):
-        annotations = resource.manifest.view(Object).metadata.annotations
+        annotations = resource.manifest.view(StorageClass).metadata.annotations
         if any(annotations.get(key) == "true" for key in _DEFAULT_CLASS):
             return resource.name
     return None

@@ -1,71 +1,105 @@
-"""Cascading deletes: what an object owns goes in the same instant."""
+"""Deletes: grace periods, protected volumes, and cascades, in which what an object owns goes in the same instant."""
 
 from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.errors import Refused
+from twin.apiserver.registry import find_object, resolve_kind, stand_in_for
+from twin.apiserver.writes import edit, remove, store
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Resource, Workload
+from twin.cluster.objects import ApiObject, Ending, Pod, Resource, Workload
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
-from twin.kube.shared import Document
+from twin.kube.workloads import CONTROLLER_KINDS
 from twin.scenario.times import format_timestamp
 
-# How the reason begins when a pod is plainly deleted, which a Job's podFailurePolicy tells from a disruption.
-DELETED = "deleted by "
+UNDELETABLE_NAMESPACES = ("default", "kube-system", "kube-public")
+
+
+def delete_pod(cluster: Cluster, pod: Pod, reason: str, ending: Ending = "Deleted", *, force: bool = False) -> None:
+    """Deletes a pod. One that is on a node stays, Terminating, until its kubelet confirms.
+
+    `reason` is for people, and completes the sentence "The pod was ...": "evicted by the drain of node-1".
+    """
+    current = cluster.pods.get(pod.key)
+    if current is None:
+        return
+    if not current.terminating:
+        store(cluster, replace(current, deleted_ms=cluster.now_ms, deletion_reason=reason, ending=ending))
+    if force or current.node is None or current.template.spec.termination_grace_period_seconds == 0:
+        remove(cluster, current)
+
+
+def delete_object(cluster: Cluster, found: ApiObject, by: str, *, force: bool = False) -> None:
+    """Does what `kubectl delete` does, for whoever `by` names. Raises Refused."""
+    if isinstance(found, Pod):
+        delete_pod(cluster, found, f"deleted by {by}{', with force' if force else ''}", force=force)
+    elif isinstance(found, Workload):
+        delete_workload(cluster, found)
+    elif isinstance(found, Resource):
+        _delete_resource(cluster, found)
+    else:
+        remove(cluster, found)
 
 
 def delete_workload(cluster: Cluster, workload: Workload, reason: str | None = None) -> None:
-    reason = reason or f"{DELETED}the garbage collector, along with {workload.reference}"
-    cluster.remove(workload)
+    reason = reason or f"deleted by the garbage collector, along with {workload.reference}"
+    remove(cluster, workload)
     for child in cluster.workloads_of(workload.namespace, workload.reference):
         delete_workload(cluster, child, reason)
     for pod in cluster.pods_of(workload.namespace, workload.reference):
-        cluster.delete_pod(pod, reason)
+        delete_pod(cluster, pod, reason)
     spec = workload.spec
     if spec.persistent_volume_claim_retention_policy.when_deleted == "Delete":
         stems = {f"{claim.get('metadata', {}).get('name')}-{workload.name}" for claim in spec.volume_claim_templates}
         for claim in cluster.resources("PersistentVolumeClaim", workload.namespace):
             if claim.name.rpartition("-")[0] in stems:
                 delete_claim(cluster, claim.namespace, claim.name)
-
-
-def delete_resource(cluster: Cluster, resource: Resource) -> None:
-    if resource.kind == "PersistentVolumeClaim":
-        delete_claim(cluster, resource.namespace, resource.name)
-    elif resource.kind == "PersistentVolume":
-        delete_volume(cluster, resource)
-    else:
-        cluster.remove(resource)
+    if workload.kind not in CONTROLLER_KINDS:
+        kind = resolve_kind(cluster, workload.kind)
+        if custom := find_object(cluster, kind, workload.namespace, workload.name):
+            remove(cluster, custom)
 
 
 def delete_namespace(cluster: Cluster, name: str) -> None:
-    reason = f"{DELETED}the namespace controller, along with namespace {name}"
+    reason = f"deleted by the namespace controller, along with namespace {name}"
     for workload in cluster.workloads_of(name, ""):
         delete_workload(cluster, workload, reason)
     for pod in [pod for pod in cluster.pods.values() if pod.namespace == name]:
-        cluster.delete_pod(pod, reason)
+        delete_pod(cluster, pod, reason)
     for resource in [resource for resource in cluster.table(Resource).values() if resource.namespace == name]:
-        delete_resource(cluster, resource)
+        _delete_resource(cluster, resource)
     if declared := cluster.resource("Namespace", "", name):
-        cluster.remove(declared)
+        remove(cluster, declared)
 
 
 def delete_claim(cluster: Cluster, namespace: str, name: str) -> None:
+    """Marks a claim, which the volume controller removes once no pod uses it."""
     if claim := cluster.resource("PersistentVolumeClaim", namespace, name):
         _mark_deleted(cluster, claim)
 
 
-def delete_volume(cluster: Cluster, volume: Resource) -> None:
-    """One that is bound goes when its claim does."""
+def _delete_resource(cluster: Cluster, resource: Resource) -> None:
+    if resource.kind == "Namespace":
+        if resource.name in UNDELETABLE_NAMESPACES:
+            raise Refused(f'namespace "{resource.name}" may not be deleted')
+        delete_namespace(cluster, resource.name)
+    elif resource.kind == "PersistentVolumeClaim" or (
+        resource.kind == "PersistentVolume" and _is_bound(cluster, resource)
+    ):
+        _mark_deleted(cluster, resource)
+    elif stand_in := stand_in_for(cluster, resource.kind, resource.namespace, resource.name):
+        delete_workload(cluster, stand_in)
+    else:
+        remove(cluster, resource)
+
+
+def _is_bound(cluster: Cluster, volume: Resource) -> bool:
     holder = volume.manifest.view(PersistentVolume).spec.claim_ref
     claim = holder and cluster.view(PersistentVolumeClaim, holder.namespace, holder.name)
-    if claim and claim.spec.volume_name == volume.name:
-        _mark_deleted(cluster, volume)
-    else:
-        cluster.remove(volume)
+    return bool(claim and claim.spec.volume_name == volume.name)
 
 
 def _mark_deleted(cluster: Cluster, resource: Resource) -> None:
-    manifest = resource.manifest.json()
-    manifest["metadata"].setdefault("deletionTimestamp", format_timestamp(cluster.now_ms))
-    cluster.put(replace(resource, manifest=Document.of(manifest)))
+    now = format_timestamp(cluster.now_ms)
+    edit(cluster, resource, lambda manifest: manifest["metadata"].setdefault("deletionTimestamp", now))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from twin.apiserver.deletion import delete_pod
 from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
@@ -17,10 +18,10 @@ class Refusal(NamedTuple):
 
 
 def evict(cluster: Cluster, pod: Pod, reason: str) -> Refusal | None:
-    """Deletes the pod, or says which budget refused. `reason` is as for `Cluster.delete_pod`."""
+    """Deletes the pod, or says which budget refused. `reason` is as for `delete_pod`."""
     refusal = eviction_refusal(cluster, pod)
     if refusal is None:
-        cluster.delete_pod(pod, reason)
+        delete_pod(cluster, pod, reason, "EvictionByEvictionAPI")
     return refusal
 
 

@@ -1,94 +1,194 @@
-"""Any modelled object, from and to its clean manifest."""
+"""Which record holds each kind, and how an object is found, read and loaded."""
 
 from __future__ import annotations
 
-from twin.apiserver.admission import with_default_class
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import admit, with_default_tolerations, with_priority
+from twin.apiserver.errors import Refused
 from twin.apiserver.records.jobs import put_progress
 from twin.apiserver.records.nodes import node_from_manifest, node_manifest
 from twin.apiserver.records.pods import is_finished, pod_from_manifest, pod_manifest
+from twin.apiserver.records.resources import resource_from_manifest, resource_manifest
 from twin.apiserver.records.workloads import workload_from_manifest, workload_manifest
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Node, Pod, Resource, Workload
-from twin.kube.kinds import MODELLED, is_namespaced
-from twin.kube.shared import Document, Json
+from twin.cluster.objects import ApiObject, Node, Pod, Resource, Workload
+from twin.kube.faults import suggestion
+from twin.kube.kinds import BUILT_IN, is_namespaced, kind_of
+from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.redaction import hide_secrets
+from twin.kube.objects import Object
+from twin.kube.releases.defaults import with_defaults
+from twin.kube.selectors import NAMESPACE_NAME, Labels
+from twin.kube.shared import Json
+from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONTROLLER_KINDS
 
-Stored = Node | Pod | Workload | Resource
+_SYSTEM_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
 
 
-def put_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Stored | None:
-    """Makes the object be as the manifest says, status and all. A finished pod is removed, and gives None.
+class Storage(NamedTuple):
+    """How the objects of some kinds are kept."""
 
-    Put objects in `loading_order`. `epoch_ms` is as for `time_of`. Raises Refused for a pod.
-    """
-    kind, metadata = manifest["kind"], manifest["metadata"]
-    if kind == "Node":
-        return cluster.put(node_from_manifest(cluster, manifest, epoch_ms))
-    if kind in CONTROLLER_KINDS:
-        workload = cluster.put(workload_from_manifest(cluster, manifest, epoch_ms))
-        if kind == "Job":
-            put_progress(cluster, workload, manifest.get("status", {}))
-        return workload
-    if kind != "Pod":
-        return cluster.put(resource_from_manifest(cluster, manifest))
-    if not is_finished(manifest):
-        return cluster.put(pod_from_manifest(cluster, manifest, epoch_ms))
-    if finished := find_object(cluster, kind, metadata["namespace"], metadata["name"]):
-        cluster.remove(finished)
-    return None
+    record: type[ApiObject]
+    key: Callable[[str, str, str], str]  # from the kind, the namespace and the name
+    from_manifest: Callable[[Cluster, Json, int | None], Any]
+    to_manifest: Callable[[Cluster, Any], Json]
+    loading_order: int  # each object comes after those that it is admitted or understood by
 
 
-def resource_from_manifest(cluster: Cluster, manifest: Json) -> Resource:
-    kind, metadata = manifest["kind"], manifest["metadata"]
-    namespace, name = metadata.get("namespace", ""), metadata["name"]
-    old, document = cluster.resource(kind, namespace, name), Document.of(manifest)
-    return Resource(
-        kind=kind,
-        namespace=namespace,
-        name=name,
-        ordinal=old.ordinal if old else cluster.next_ordinal(),
-        manifest=with_default_class(cluster, document) if kind == "PersistentVolumeClaim" else document,
-    )
-
-
-def manifest_of(record: Stored) -> Json:
-    """A new copy, which the caller may change."""
-    match record:
-        case Node():
-            return node_manifest(record)
-        case Pod():
-            return pod_manifest(record)
-        case Workload():
-            return workload_manifest(record)
-    return record.manifest.json()
-
-
-def find_object(cluster: Cluster, kind: str, namespace: str, name: str) -> Stored | None:
-    """`namespace` is ignored for a kind that has none. A kind that is not modelled may be a custom owner."""
-    if kind == "Node":
-        return cluster.nodes.get(name)
-    if kind == "Pod":
-        return cluster.pods.get(f"{namespace}/{name}")
-    if kind in CONTROLLER_KINDS or kind not in MODELLED:
-        return cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
-    return cluster.resource(kind, namespace if is_namespaced(kind) else "", name)
-
-
-def objects_of(cluster: Cluster, kind: str, namespace: str) -> list[Stored]:
-    """In order of creation."""
-    if kind == "Node":
-        return list(cluster.nodes.values())
-    if kind == "Pod":
-        return [pod for pod in cluster.pods.values() if pod.namespace == namespace]
-    if kind in CONTROLLER_KINDS or kind not in MODELLED:
-        prefix = f"{namespace}/{kind.lower()}/"
-        return [workload for key, workload in cluster.workloads.items() if key.startswith(prefix)]
-    return list(cluster.resources(kind, namespace if is_namespaced(kind) else None))
+_RESOURCES = Storage(Resource, "{}/{}/{}".format, resource_from_manifest, resource_manifest, 0)
+_WORKLOADS = Storage(
+    Workload,
+    lambda kind, namespace, name: f"{namespace}/{kind.lower()}/{name}",
+    workload_from_manifest,
+    workload_manifest,
+    2,
+)
+_STORAGE = {
+    "Node": Storage(Node, "{2}".format, node_from_manifest, node_manifest, 0),
+    "PersistentVolumeClaim": _RESOURCES._replace(loading_order=1),
+    **dict.fromkeys(CONTROLLER_KINDS, _WORKLOADS),
+    "Pod": Storage(Pod, "{1}/{2}".format, pod_from_manifest, pod_manifest, 3),
+}
+_BY_RECORD = {storage.record: storage for storage in (*_STORAGE.values(), _RESOURCES)}
 
 
 def loading_order(manifest: Json) -> int:
-    """A sort key that puts each object after those that it is admitted or understood by."""
-    kind = manifest["kind"]
-    if kind in CONTROLLER_KINDS:
-        return 2
-    return {"PersistentVolumeClaim": 1, "Pod": 3}.get(kind, 0)
+    return _STORAGE.get(kind_of(manifest), _RESOURCES).loading_order
+
+
+def record_of(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Any:
+    """The record of a clean manifest, before admission. `epoch_ms` is as for `time_of`."""
+    return _STORAGE.get(kind_of(manifest), _RESOURCES).from_manifest(cluster, manifest, epoch_ms)
+
+
+def loaded_record(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Any:
+    """The record of an object that exists already. Raises Refused, but never for what a real server has admitted."""
+    record = record_of(cluster, manifest, epoch_ms)
+    if not isinstance(record, Pod) or not is_from_server(manifest):
+        return admit(cluster, record)
+    template, spec = record.template, record.template.spec
+    if spec.priority is None:
+        with suppress(Refused):
+            spec = with_priority(cluster, spec)
+    spec = with_default_tolerations(cluster, spec)
+    return (
+        record
+        if spec is template.spec
+        else replace(record, template=PodTemplate.of(template.labels, template.annotations, spec))
+    )
+
+
+def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> ApiObject | None:
+    """Makes an object be as its manifest says, status and all. A finished pod is removed, and gives None."""
+    kind, metadata = kind_of(manifest), manifest["metadata"]
+    if kind == "Pod" and is_finished(manifest):
+        if finished := find_object(cluster, kind, metadata["namespace"], metadata["name"]):
+            remove(cluster, finished)
+        return None
+    record: ApiObject = store(cluster, loaded_record(cluster, manifest, epoch_ms))
+    if isinstance(record, Workload) and kind == "Job":
+        put_progress(cluster, record, manifest.get("status", {}))
+    return record
+
+
+def manifest_of(cluster: Cluster, record: ApiObject) -> Json:
+    """An object as a client reads it, with its defaults. The caller may change this copy."""
+    manifest = _BY_RECORD[type(record)].to_manifest(cluster, record)
+    kind = kind_of(manifest)
+    # What an earlier release stored may hold secrets that a new manifest has hidden.
+    return with_defaults(manifest if cluster.settings.store_secrets else hide_secrets(manifest, kind), kind)
+
+
+def labels_of(record: ApiObject) -> Labels:
+    if isinstance(record, Node | Pod):
+        return record.labels
+    labels = record.manifest.view(Object).metadata.labels
+    return labels | {NAMESPACE_NAME: record.name} if record.kind == "Namespace" else labels
+
+
+def find_object(cluster: Cluster, kind: str, namespace: str, name: str) -> ApiObject | None:
+    """An object by its qualified kind. `namespace` is ignored for a kind that has none."""
+    storage = _STORAGE.get(kind, _RESOURCES)
+    table = cluster.table(storage.record)
+    for home in (namespace, "") if is_namespaced(kind) else ("",):
+        if found := table.get(storage.key(kind, home, name)):
+            return found
+    return _undeclared_namespace(cluster, name) if kind == "Namespace" and name in namespaces_of(cluster) else None
+
+
+def objects_of(cluster: Cluster, kind: str, namespace: str | None) -> list[ApiObject]:
+    """The objects of a qualified kind, in order of creation. With None, those of every namespace."""
+    found: Iterable[ApiObject]
+    if kind == "Namespace":
+        return [
+            cluster.resource(kind, "", name) or _undeclared_namespace(cluster, name) for name in namespaces_of(cluster)
+        ]
+    if kind not in _STORAGE or _STORAGE[kind].record is Resource:
+        found = cluster.resources(kind)
+    else:
+        found = (each for each in cluster.table(_STORAGE[kind].record).values() if getattr(each, "kind", kind) == kind)
+    return [each for each in found if namespace is None or getattr(each, "namespace", "") in ("", namespace)]
+
+
+def namespaces_of(cluster: Cluster) -> list[str]:
+    """Those that are declared, those that hold something, and those that every cluster has."""
+    names = {*_SYSTEM_NAMESPACES, *(found.name for found in cluster.resources("Namespace"))}
+    for table in (cluster.pods, cluster.workloads, cluster.table(Resource)):
+        names.update(found.namespace for found in table.values())
+    return sorted(names - {""})
+
+
+def resolve_kind(cluster: Cluster, spelling: str) -> str:
+    """The qualified name of a custom kind, from `rollout`, `Rollout` or `rollouts.argoproj.io`. Others stay."""
+    if spelling in BUILT_IN:
+        return spelling
+    word, _, group = spelling.lower().partition(".")
+    for kind in cluster.resource_kinds():
+        name, _, own_group = kind.lower().partition(".")
+        spellings = (name, f"{name}s", f"{name}es", f"{name.removesuffix('y')}ies")
+        if kind not in BUILT_IN and word in spellings and f".{group}".endswith(f".{own_group}" if group else ""):
+            return kind
+    return spelling
+
+
+def stand_in_for(cluster: Cluster, kind: str, namespace: str, name: str) -> Workload | None:
+    """The workload that was made up for a custom resource that owns pods."""
+    if kind in BUILT_IN:
+        return None
+    short = kind.partition(".")[0]
+    return cluster.workloads.get(_WORKLOADS.key(kind if short in CONTROLLER_KINDS else short, namespace, name))
+
+
+def get_object(cluster: Cluster, spelling: str, namespace: str, name: str) -> ApiObject:
+    """An object that a user names. Raises Refused, with what they may have meant."""
+    kind = resolve_kind(cluster, spelling)
+    if found := stand_in_for(cluster, kind, namespace, name) or find_object(cluster, kind, namespace, name):
+        return found
+    others = (
+        *objects_of(cluster, kind, None),
+        *(found for found in cluster.workloads.values() if found.kind == spelling),
+    )
+    known = [(getattr(other, "namespace", ""), other.name) for other in others]
+    raise Refused(not_found(spelling, namespace if is_namespaced(kind) else "", name, known))
+
+
+def _undeclared_namespace(cluster: Cluster, name: str) -> Resource:
+    return resource_from_manifest(cluster, {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
+
+
+def not_found(what: str, namespace: str, name: str, known: list[tuple[str, str]]) -> str:
+    """The message for a missing object. `known` holds the namespace and name of each that there is."""
+    message = f'there is no {what} "{name}"' + (f" in namespace {namespace}" if namespace else "")
+    if elsewhere := sorted(home for home, other in known if other == name):
+        return f"{message}; there is one in namespace {elsewhere[0]}"
+    neighbours = [other for home, other in known if home == namespace]
+    # A generated pod name is nearer to its stem than any measure of spelling can tell.
+    longer = [other for other in neighbours if other.startswith(f"{name}-")][:1] if what == "Pod" else []
+    return message + (f'; did you mean "{longer[0]}"?' if longer else suggestion(name, neighbours[:2000]))

@@ -10,6 +10,7 @@ from typing import Any
 from twin.importers.files import parse_with_files, read_scenario
 from twin.importers.reader import read_inputs
 from twin.kube.faults import InvalidInput, refusal
+from twin.kube.manifests.redaction import hide_secrets
 from twin.scenario.limits import Limits
 from twin.scenario.parsing.scenario import Parsed, parse_events
 from twin.service.limits import ServiceLimits
@@ -30,6 +31,21 @@ def with_files_read(events: Iterable[Any], folder: Path = Path()) -> list[Any]:
     if isinstance(events, Mapping | str):
         raise refusal("events", "must be a list of events")
     return [_read_files(event, f"events[{index}]", folder) for index, event in enumerate(events)]
+
+
+def without_secret_values(events: list[Any]) -> list[Any]:
+    """A copy of events in which the Secrets and ConfigMaps under `objects` have their values hidden."""
+
+    def hidden(manifest: Any) -> Any:
+        kind = manifest.get("kind") if isinstance(manifest, dict) else None
+        return hide_secrets(manifest, kind) if kind in ("Secret", "ConfigMap") else manifest
+
+    return [
+        event | {"objects": list(map(hidden, event["objects"]))}
+        if isinstance(event, dict) and isinstance(event.get("objects"), list)
+        else event
+        for event in events
+    ]
 
 
 def _read_files(event: Any, path: str, folder: Path) -> Any:

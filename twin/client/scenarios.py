@@ -72,9 +72,7 @@ class BaseScenario:
     @operation
     def try_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[DryRun[TimelineEvent]]:
         """Try events on a copy of the present cluster, and store nothing. Raises InvalidInput if one would fail."""
-        from twin.client.inputs import with_files_read
-
-        tried = yield from send(calls.TRY_EVENTS, self.id, body={"events": with_files_read(events)})
+        tried = yield from send(calls.TRY_EVENTS, self.id, body={"events": (yield from self._sendable(events))})
         return DryRun(items=[timeline_event(flat) for flat in tried.items], warnings=tried.warnings)
 
     @operation
@@ -101,10 +99,11 @@ class BaseScenario:
         simulate: bool = False,
     ) -> Steps[BaseScenario]:
         """A new scenario with the same past. It has the events to come, less those whose id or actor is dropped."""
-        from twin.client.inputs import with_files_read
-
         body = given(at=at, name=name, seed=seed, settings=None if settings is None else dict(settings))
-        body |= {"events": with_files_read(events), "drop": [drop] if isinstance(drop, str) else list(drop)}
+        body |= {
+            "events": (yield from self._sendable(events, settings)),
+            "drop": [drop] if isinstance(drop, str) else list(drop),
+        }
         return type(self)(self._backend, (yield from send(calls.FORK, self.id, body=body | {"simulate": simulate})))
 
     @operation
@@ -258,7 +257,15 @@ class BaseScenario:
         return fetch(calls.REPORT, self.id)
 
     def _add_events(self, events: Iterable[Mapping[str, Any]]) -> Steps[list[TimelineEvent]]:
-        from twin.client.inputs import with_files_read
-
-        added = yield from send(calls.ADD_EVENTS, self.id, body={"events": with_files_read(events)})
+        added = yield from send(calls.ADD_EVENTS, self.id, body={"events": (yield from self._sendable(events))})
         return [timeline_event(flat) for flat in added.items]
+
+    def _sendable(self, events: Iterable[Any], settings: Mapping[str, Any] | None = None) -> Steps[list[Any]]:
+        """Events with their files read. A Secret's values travel only to a scenario that stores them."""
+        from twin.client.inputs import with_files_read, without_secret_values
+
+        read = with_files_read(events)
+        if (blanked := without_secret_values(read)) == read:
+            return read
+        info = yield from fetch(calls.SCENARIO, self.id)
+        return read if {**info.settings, **(settings or {})}.get("storeSecrets") else blanked

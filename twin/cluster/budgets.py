@@ -48,7 +48,7 @@ def budget_status(cluster: Cluster, budget: Resource) -> BudgetStatus:
     return BudgetStatus(tally.healthy, desired, max(0, tally.healthy - desired) if expected > 0 else 0, expected)
 
 
-def _total_scale(cluster: Cluster, tally: _Tally) -> int:
+def _total_scale(cluster: Cluster, tally: _CoveredPods) -> int:
     """The replicas of the pods' workloads; 0 if one has no scale, which makes the budget allow nothing."""
     owners = [cluster.workloads.get(scope) for scope, pods in tally.by_workload.items() if pods]
     if any(owner is None or owner.kind in ("DaemonSet", "Job") for owner in owners):
@@ -56,7 +56,7 @@ def _total_scale(cluster: Cluster, tally: _Tally) -> int:
     return sum(owner.replicas for owner in owners if owner is not None)
 
 
-class _Tally:
+class _CoveredPods:
     def __init__(self) -> None:
         self.pods = self.healthy = 0
         self.by_workload = Counter[str]()
@@ -76,7 +76,7 @@ class _Ledger:
         self._budgets: dict[str, Resource] = {}
         self._selectors: dict[str, SelectorIndex[str]] = {}  # by namespace
         self._covering: dict[Cohort, list[Resource]] = {}
-        self._tallies: dict[str, _Tally] = {}
+        self._tallies: dict[str, _CoveredPods] = {}
         for budget in cluster.resources(BUDGET):
             self._resource_changed(None, budget)
         cluster.watch(Resource, self._resource_changed)
@@ -92,9 +92,9 @@ class _Ledger:
             self._covering[cohort] = sorted(budgets, key=by_ordinal)
         return self._covering[cohort]
 
-    def tally(self, cluster: Cluster, budget: Resource) -> _Tally:
+    def tally(self, cluster: Cluster, budget: Resource) -> _CoveredPods:
         if budget.key not in self._tallies:
-            tally = self._tallies[budget.key] = _Tally()
+            tally = self._tallies[budget.key] = _CoveredPods()
             pods = cluster.select_pods(budget.namespace, budget_selector(budget))
             self._step(len(pods))
             for pod in pods:

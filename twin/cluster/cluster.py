@@ -1,4 +1,4 @@
-"""The live cluster: its records, the ways to look them up, and the writes that many parts share."""
+"""The live cluster: its records, and the ways to look them up."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, TypeVar
-
-from msgspec.structs import replace
 
 from twin.cluster.indexes import Groups, LabelIndex
 from twin.cluster.meter import Meter
@@ -28,7 +26,7 @@ by_ordinal = attrgetter("ordinal")
 
 
 class Cluster(Tables):
-    """Every list that it returns is in order of creation, so a restored cluster behaves as the original did."""
+    """The live state of a simulated cluster. Look-ups return objects in creation order, also after a restore."""
 
     def __init__(
         self, versions: Iterable[Version[Record]] = (), now_ms: int = 0, head: int = 0, limits: Limits = DEFAULT_LIMITS
@@ -70,7 +68,7 @@ class Cluster(Tables):
         return self.config.settings
 
     def pods_on(self, node: str | None) -> list[Pod]:
-        """Also for a node that is gone; with None, the pods that have no node."""
+        """The pods on a node, even one that is gone. With None, the pods that have no node."""
         return self._sorted_pods(self._pods_by_node[node])
 
     def pods_of(self, namespace: str, owner: str) -> list[Pod]:
@@ -89,18 +87,21 @@ class Cluster(Tables):
         return self._sorted_pods(key for owner in owners for key in self._pods_by_owner[namespace, owner])
 
     def select_pods(self, namespace: str | None, selector: Selector, *, ordered: bool = True) -> list[Pod]:
-        """In every namespace, with None."""
+        """The pods that match a selector in a namespace or, with None, in all."""
         cohorts = [cohort for cohort in self._cohorts.select(selector) if namespace in (None, cohort[0])]
         pods = [self.pods[key] for cohort in cohorts for key in self._pods_by_cohort[cohort]]
         return sorted(pods, key=by_ordinal) if ordered else pods
 
     def resource(self, kind: str, namespace: str, name: str) -> Resource | None:
-        """`namespace` is "" for a kind that has none."""
+        """One object by its qualified kind. `namespace` is "" for a kind that has none."""
         return self._resources.get(f"{kind}/{namespace}/{name}")
 
     def resources(self, kind: str, namespace: str | None = None) -> list[Resource]:
         found = (self._resources[key] for key in self._resources_by_kind[kind])
         return sorted((resource for resource in found if namespace in (None, resource.namespace)), key=by_ordinal)
+
+    def resource_kinds(self) -> list[str]:
+        return sorted(self._resources_by_kind)
 
     def view(self, shape: type[View], namespace: str, name: str) -> View | None:
         """The resource whose kind is the name of `shape`, as that type."""
@@ -110,19 +111,6 @@ class Cluster(Tables):
     def namespace_labels(self, name: str) -> Labels:
         declared = self.resource("Namespace", "", name)
         return {**(declared.manifest.view(Object).metadata.labels if declared else {}), NAMESPACE_NAME: name}
-
-    def delete_pod(self, pod: Pod, reason: str, *, force: bool = False) -> None:
-        """As the API server does: a pod on a node stays, Terminating, until its kubelet confirms.
-
-        `reason` completes the sentence "The pod was ...": "evicted by the drain of node-1".
-        """
-        current = self.pods.get(pod.key)
-        if current is None:
-            return
-        if not current.terminating:
-            self.put(replace(current, deleted_ms=self.now_ms, deletion_reason=reason))
-        if force or current.node is None or current.template.spec.termination_grace_period_seconds == 0:
-            self.remove(current)
 
     def warn(self, text: str) -> None:
         self.put(Notice(text=text))

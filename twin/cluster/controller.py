@@ -10,7 +10,9 @@ from twin.cluster.state import Timer
 
 
 class Controller(ABC):
-    """Watchers enqueue subjects; `reconcile` then brings each to where it should be.
+    """Something that reacts to the cluster, as Kubernetes' controllers do.
+
+    Watchers enqueue subjects; `reconcile` then brings each to where it should be.
 
     A controller is built anew on a restored cluster, at rest, and must go on exactly as the old one would have. So all
     that it remembers between instants is either a record or an index that its constructor rebuilds from records.

@@ -35,7 +35,7 @@ class History(Protocol):
         """
 
     def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
-        """Oldest first."""
+        """The scheduler's decisions, oldest first."""
 
     def cluster_at(self, at_ms: int) -> Cluster:
         """A new cluster, the caller's own, as it was after all that happened at that time."""

@@ -29,7 +29,7 @@ class Groups(Generic[K, V]):
         return len(self._groups)
 
     def add(self, key: K, value: V) -> bool:
-        """Whether this began a group."""
+        """Adds a value, and returns whether this began a group."""
         group = self._groups.get(key)
         if group is None:
             self._groups[key] = {value: None}
@@ -38,7 +38,7 @@ class Groups(Generic[K, V]):
         return False
 
     def discard(self, key: K, value: V) -> bool:
-        """Whether this ended a group."""
+        """Removes a value, and returns whether this ended a group."""
         group = self._groups.get(key)
         if group is None or group.pop(value, True) or group:
             return False

@@ -26,7 +26,7 @@ STEP_BYTES = 100  # one turn of a loop that may leave an entry in a dict
 _ORDINARY_STEPS = 16
 _ORDINARY_RECORD = 2000
 _BYTES_PER_SHARED = 1500  # the instance, and its first view
-_BYTES_PER_VOLUME = 700  # a pod's entries in the indexes of claims
+_BYTES_PER_VOLUME = 300  # a pod's entries in the indexes of claims
 _FINEST_SHARE = 64  # of the limit on memory, by which a cluster can pass it unnoticed
 
 

@@ -1,11 +1,13 @@
-"""The records that stand for Kubernetes objects.
+"""The records that stand for Kubernetes objects. Only `twin.apiserver` writes them.
+
+`last_applied` is the base of the next three-way merge. It is None while that is still the object as it was loaded.
 
 An `ordinal` gives the order of creation. Only compare ordinals: their values differ between a run and its fork.
 """
 
 from __future__ import annotations
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeVar
 
 from twin.cluster.record import Record
 from twin.kube.selectors import Selector
@@ -13,6 +15,10 @@ from twin.kube.shared import Document
 from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONFIG_SOURCE, WorkloadSpec, WorkloadView
+
+# Why a pod is going: a reason of Kubernetes' DisruptionTarget condition, or one of the two that are no disruption.
+Disruption = Literal["PreemptionByScheduler", "DeletionByTaintManager", "EvictionByEvictionAPI", "DeletionByPodGC"]
+Ending = Literal["", "Deleted", "Completed", Disruption]
 
 
 class Node(Record, frozen=True, kw_only=True):
@@ -29,6 +35,8 @@ class Node(Record, frozen=True, kw_only=True):
     images: dict[str, int] = {}  # every name of each image -> its bytes
     condition: Literal["Ready", "NotReady", "Unknown"] = "Ready"  # what Kubernetes believes
     failed_ms: int | None = None  # the truth: cut off since then
+    manifest: Document | None = None  # what its manifest holds besides the fields above
+    last_applied: Document | None = None
 
     @property
     def key(self) -> str:
@@ -69,6 +77,12 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     pinned_node: str | None = None  # a daemon pod's node, which stands in for its required node affinity
     broken: bool = False  # crash-looping when it was imported, so it never becomes Ready
     restarts: int = 0
+    ending: Ending = ""  # `deletion_reason` for code to branch on
+    # Only a pod that came as a manifest has these; the others are as their owner's template says.
+    manifest: Document | None = None  # without what differs between the pods of a workload, so that they share it
+    uid: str = ""
+    annotations: dict[str, str] | None = None
+    last_applied: Document | None = None
 
     @property
     def key(self) -> str:
@@ -89,6 +103,13 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     def is_serving(self, node: Node | None) -> bool:
         """Whether it can really take traffic: it is Ready and not Terminating, and `node`, its own, is up."""
         return self.ready and not self.terminating and is_up(node)
+
+    @property
+    def is_preempted(self) -> bool:
+        # Release 0.1.0 stored no `ending`, in databases or in recordings. This is the sentence that it wrote.
+        return self.ending == "PreemptionByScheduler" or (
+            not self.ending and self.deletion_reason.startswith("preempted by")
+        )
 
     @property
     def is_static(self) -> bool:
@@ -116,6 +137,9 @@ class Workload(Record, frozen=True, kw_only=True):
     real_hashes: dict[str, str] = {}  # revision -> its `controller-revision-hash` on the cluster it was imported from
     members: tuple[PodTemplate, ...] = ()  # a custom owner's pods, if they differ from each other
     injected: PodTemplate | None = None  # the containers and tolerations that a real cluster's admission added
+    last_applied: Document | None = None
+    replicas_left_out: bool = False  # by the manifest that it was loaded from
+    renamed_revisions: dict[str, str] = {}  # an earlier template's fingerprint -> its `revision`, where those differ
 
     @property
     def spec(self) -> WorkloadSpec:
@@ -123,7 +147,7 @@ class Workload(Record, frozen=True, kw_only=True):
 
     @property
     def reference(self) -> str:
-        """`replicaset/web-5d4f`"""
+        """Its kind and name, as in `replicaset/web-5d4f`."""
         return f"{self.kind.lower()}/{self.name}"
 
     @property
@@ -140,11 +164,12 @@ class Resource(Record, frozen=True, kw_only=True):
 
     stored_as: ClassVar[str] = "resource"
 
-    kind: str
+    kind: str  # qualified: see `twin.kube.kinds`
     namespace: str = ""
     name: str
     ordinal: int
     manifest: Document
+    last_applied: Document | None = None
 
     @property
     def key(self) -> str:
@@ -153,3 +178,7 @@ class Resource(Record, frozen=True, kw_only=True):
     @property
     def scope(self) -> str:
         return self.kind
+
+
+ApiObject = Node | Pod | Workload | Resource
+AnyObject = TypeVar("AnyObject", Node, Pod, Workload, Resource)

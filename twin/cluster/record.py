@@ -16,7 +16,7 @@ KINDS: dict[str, type[Record]] = {}
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Immutable, as are the dicts that it holds: to change one, put a copy."""
+    """The unit of state. It is immutable, as are the dicts that it holds: to change one, put a copy."""
 
     stored_as: ClassVar[str]
     # Only the last value of an instant is kept of a record that no query reads.
@@ -28,7 +28,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        """Unique within the kind."""
+        """What identifies the record within its kind."""
         raise NotImplementedError
 
     @property
@@ -52,7 +52,7 @@ class Version(msgspec.Struct, Generic[R_co], gc=False):
     until_ms: int | None = None
 
     def holds_at(self, at_ms: int) -> bool:
-        """After all that happened at that time."""
+        """Whether it held after all that happened at that time."""
         return self.since_ms <= at_ms and (self.until_ms is None or at_ms < self.until_ms)
 
 

@@ -31,7 +31,7 @@ def time_of(cluster: Cluster, stamp: object, epoch_ms: int | None = None) -> int
 
 
 def condition_of(manifest: Json, kind: str) -> Json:
-    """Empty if there is none."""
+    """An object's condition of one type; empty if there is none."""
     return next((found for found in manifest.get("status", {}).get("conditions", ()) if found.get("type") == kind), {})
 
 
@@ -41,5 +41,5 @@ def controller_of(manifest: Json) -> Json:
 
 
 def reference_to(owner: Json) -> str:
-    """`replicaset/web-5d4f`"""
+    """An owner's kind and name, as in `replicaset/web-5d4f`."""
     return f"{owner.get('kind', '').lower()}/{owner.get('name', '')}"

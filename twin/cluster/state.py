@@ -11,7 +11,7 @@ from twin.scenario.model import NodeGroup, Settings
 
 
 class Config(Record, frozen=True, kw_only=True):
-    """What a fork may change. As a record, it is known for every past moment."""
+    """A scenario's seed and settings. As a record, they are known for every past moment, and a fork may change them."""
 
     stored_as: ClassVar[str] = "config"
 
@@ -21,6 +21,8 @@ class Config(Record, frozen=True, kw_only=True):
     start: str | None = None
     recording: bool = False  # controllers and scheduler stand by, and `observe` events say what they did
     synced: bool = False  # until set, the next advance has the controllers look at every object
+    engine: int = 1  # the version of the engine that last ran the scenario; release 0.1.0 had version 1
+    kubernetes: str = "1.34"  # the version that this engine modelled
 
     @property
     def key(self) -> str:
@@ -106,3 +108,4 @@ class Decision(msgspec.Struct, kw_only=True, gc=False):
     sampling_start: int = 0
     feasible: int = 0
     best_totals: tuple[int, ...] = ()  # the winner's total, then the runner-up's
+    totals_checksum: int = 0  # of every feasible node's total; engine 1 logged none

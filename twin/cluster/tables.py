@@ -43,7 +43,7 @@ class Tables:
         self._watchers[kind].append(watcher)
 
     def next_ordinal(self) -> int:
-        """For an object that is put before the next call."""
+        """The ordinal for an object that is put before the next call."""
         return self.journal.head + 1
 
     def put(self, record: R) -> R:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from msgspec.structs import replace
-
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Resource
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
 from twin.kube.selectors import compile_selector
-from twin.kube.shared import Document
 
 
 def free_volumes(cluster: Cluster, claim: Resource) -> list[Resource]:
@@ -31,14 +28,3 @@ def free_volumes(cluster: Cluster, claim: Resource) -> list[Resource]:
         ):
             found.append(resource)
     return sorted(found, key=lambda resource: resource.manifest.view(PersistentVolume).size)
-
-
-def bind_claim(cluster: Cluster, claim: Resource, volume: Resource) -> None:
-    _set_spec(cluster, volume, claimRef={"namespace": claim.namespace, "name": claim.name})
-    _set_spec(cluster, claim, volumeName=volume.name)
-
-
-def _set_spec(cluster: Cluster, resource: Resource, **fields: object) -> None:
-    manifest = resource.manifest.json()
-    manifest.setdefault("spec", {}).update(fields)
-    cluster.put(replace(resource, manifest=Document.of(manifest)))

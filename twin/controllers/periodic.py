@@ -18,7 +18,10 @@ def next_tick_ms(start_ms: int, period_ms: int, now_ms: int) -> int:
 
 
 class Periodic(Controller):
-    """Runs at the next multiple of its period after any change. With no period it is off, and watches nothing."""
+    """A controller that upstream runs at a fixed period.
+
+    Runs at the next multiple of its period after any change. With no period it is off, and watches nothing.
+    """
 
     def __init__(self, cluster: Cluster, period_ms: int | None) -> None:
         super().__init__(cluster)
@@ -30,7 +33,7 @@ class Periodic(Controller):
 
     @abstractmethod
     def run(self) -> int | None:
-        """Returns the time from which another run could do something even if nothing has changed."""
+        """Does one run. Returns the time from which another run could do something even if nothing has changed."""
 
     def note_change(self) -> None:
         """Called when the first change since the last run has been seen."""

@@ -8,21 +8,24 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.cluster.events import finish_event
 from twin.cluster.state import Config, EventState
 from twin.engine.clock import Clock
 from twin.engine.growth import GrowthBound
 from twin.engine.loading.load import load_cluster
-from twin.engine.outcome import EventFailed, finish_event
 from twin.engine.recordings.causes import carry_out
 from twin.engine.recordings.handover import take_over
 from twin.engine.recordings.observations import begin_replay
 from twin.engine.registry import ACTIONS, CONTROLLERS
 from twin.engine.settling import LoopWatch
+from twin.engine.upgrade import upgrade
 from twin.scenario.events import Event, Observe
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
+from twin.version import ENGINE
 
 # Controllers that undo each other's work without time passing are cut off, and go on a second later.
 MAX_TURNS = 2000
@@ -72,6 +75,7 @@ class Engine:
                 node_groups=tuple(scenario.cluster.node_groups),
                 start=scenario.start,
                 recording=scenario.recording,
+                engine=ENGINE,
             )
         )
         load_cluster(cluster, scenario.cluster)
@@ -118,6 +122,7 @@ class Engine:
 
     def _start(self) -> None:
         cluster = self.cluster
+        upgrade(cluster, {kind.name for kind in CONTROLLERS})
         if not self._controllers and not cluster.config.recording:
             take_over(cluster)
             self._controllers = {kind.name: kind(cluster) for kind in CONTROLLERS}
@@ -165,7 +170,7 @@ class Engine:
         try:
             if not (carry_out(self.cluster, event, action) if self._is_from_recording else action(self.cluster, event)):
                 finish_event(self.cluster, event.id)
-        except EventFailed as failure:
+        except Refused as failure:
             finish_event(self.cluster, event.id, str(failure))
         self._come_to_rest()
 

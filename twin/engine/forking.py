@@ -65,5 +65,6 @@ def make_fork(
 def fork_in_memory(cluster: Cluster, timeline: Sequence[Event], added: list[Json]) -> tuple[Engine, list[Event]]:
     """An engine for a simulating fork of `cluster`, which it takes over, and the `added` events as if posted to it."""
     first = next_event_number(1, timeline)
-    events = parse_events(added, now_ms=cluster.now_ms, first_number=first, limits=cluster.limits) if added else []
+    limits, keep = cluster.limits, cluster.settings.store_secrets
+    events = parse_events(added, now_ms=cluster.now_ms, first_number=first, limits=limits, store_secrets=keep)
     return Engine(cluster, (*make_fork(cluster, timeline, simulate=True).events, *events)), events

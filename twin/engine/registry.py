@@ -8,9 +8,12 @@ from typing import Any
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.controllers.autoscaling.cluster_autoscaler.controller import Autoscaler
-from twin.controllers.cloud.provider import Provisioner, Reaper
-from twin.controllers.descheduler.periodic import Descheduler
+from twin.controllers.cloud.provider import CloudNodeLifecycle, Provisioner
+from twin.controllers.descheduler.periodic import DeschedulerController
+from twin.controllers.maintenance.drains import DrainEvents
+from twin.controllers.maintenance.evictions import Evictions
 from twin.controllers.maintenance.node_drain import Drainer
+from twin.controllers.maintenance.upgrades import Upgrades
 from twin.controllers.nodes.kubelet import Kubelet
 from twin.controllers.nodes.node_lifecycle import NodeLifecycle
 from twin.controllers.nodes.pod_gc import PodGarbageCollector
@@ -24,10 +27,10 @@ from twin.controllers.workloads.job import JobController
 from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.controllers.workloads.statefulset import StatefulSetController
 from twin.engine.actions import nodes, objects, workloads
-from twin.engine.actions.delete import Evictions, delete
+from twin.engine.actions.delete import delete
 from twin.engine.actions.deschedule import deschedule
-from twin.engine.actions.drain import DrainEvents, drain
-from twin.engine.actions.replace import Upgrades, replace_nodes
+from twin.engine.actions.drain import drain
+from twin.engine.actions.replace import replace_nodes
 from twin.engine.recordings.observations import observe
 from twin.scenario import events
 from twin.scenario.events import BaseEvent
@@ -40,7 +43,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     # Nodes first, so that evictions and taints are in place before pods are made.
     Kubelet,
     Provisioner,
-    Reaper,
+    CloudNodeLifecycle,
     NodeLifecycle,
     ZoneLimiter,
     TaintEviction,
@@ -59,7 +62,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     VolumeController,
     # Then the scheduler, and what acts on its results.
     Scheduler,
-    Descheduler,
+    DeschedulerController,
     Autoscaler,
 )
 

@@ -6,8 +6,8 @@ from itertools import chain
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState, Timer
+from twin.controllers.maintenance.upgrades import last_progress_ms
 from twin.controllers.workloads.owner import Turnover, title_of
-from twin.engine.actions.replace import last_progress_ms
 from twin.kube.wording import counted
 from twin.scenario.times import format_duration
 
@@ -15,7 +15,10 @@ _MAX_NAMED = 3
 
 
 class LoopWatch:
-    """It judges by records alone, so a restored cluster stops where the original would."""
+    """Decides when to stop a run that never settles.
+
+    It judges by records alone, so a restored cluster stops where the original would.
+    """
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from twin.importers.content import Content
 from twin.importers.namespaces import check_live_copies
-from twin.kube.kinds import DUMP_RESOURCES, is_custom_group
+from twin.kube.kinds import DUMP_RESOURCES, is_custom_group, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.shared import Json
@@ -37,6 +37,8 @@ def import_scenario(content: Content, *, name: str = "imported", limits: Limits 
     reading = Reading(limits)
     warnings = [*content.warnings, *check_live_copies(content)]
     objects = reading.checker.check(content.objects, "", content.namespace or "default")
+    for node in (manifest for manifest in objects if kind_of(manifest) == "Node"):
+        reading.checker.omissions.review_in_cluster(node, {})
     check_size(ClusterSpec(objects=objects), [], "", reading)
     if not reading.faults:
         warnings[:0] = partial_dump_warnings(objects, content.listed_kinds)
@@ -46,9 +48,9 @@ def import_scenario(content: Content, *, name: str = "imported", limits: Limits 
 
 def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[str]:
     """None for manifests, nor for a dump that has each kind or shows no need of it."""
-    if not any(manifest["kind"] in ("Node", "Pod") and is_from_server(manifest) for manifest in objects):
+    if not any(kind_of(manifest) in ("Node", "Pod") and is_from_server(manifest) for manifest in objects):
         return []
-    present = listed_kinds | {manifest["kind"] for manifest in objects}
+    present = listed_kinds | {kind_of(manifest) for manifest in objects}
     missing = [kind for kind in _NEEDED if kind not in present]
     command = f"For a full dump run: kubectl {' '.join(FULL_DUMP)}"
     # Every cluster has priority classes, so a dump with them was taken with a long list of kinds.
@@ -70,6 +72,6 @@ def _kinds_referred_to(objects: list[Json]) -> set[str]:
                 kinds.add(owner.get("kind", ""))
         if any("persistentVolumeClaim" in volume for volume in pod_spec_of(manifest).get("volumes", ())):
             kinds.add("PersistentVolumeClaim")
-        if manifest["kind"] == "PersistentVolumeClaim" and manifest["spec"].get("volumeName"):
+        if kind_of(manifest) == "PersistentVolumeClaim" and manifest["spec"].get("volumeName"):
             kinds.add("PersistentVolume")
     return kinds

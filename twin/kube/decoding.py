@@ -96,7 +96,10 @@ class Decoder:
         return values
 
     def struct(self, raw: Any, struct: type[msgspec.Struct], path: str, also: Sequence[str] = ()) -> Any:
-        """With defaults in place of faulty fields, so that the others can still be checked; REFUSED if it has none."""
+        """Builds a struct.
+
+        With defaults in place of faulty fields, so that the others can still be checked; REFUSED if it has none.
+        """
         values = self.fields(raw, struct, path, also)
         required = (field.attribute for field in wire_fields(struct).values() if field.default is msgspec.NODEFAULT)
         return struct(**values) if isinstance(raw, dict) and all(name in values for name in required) else REFUSED

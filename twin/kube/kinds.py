@@ -1,102 +1,147 @@
-"""The kinds of object that the twin knows, and the names that users give them."""
+"""The registry of kinds, by group and kind, and the names that users give them.
+
+A kind goes by its qualified name, as in kubectl: `Deployment` for one of Kubernetes' own, and `Rollout.argoproj.io` for
+a custom resource. So Longhorn's Node and Knative's Service are never taken for the built-in ones.
+"""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from twin.kube.faults import shown, suggestion
+from twin.kube.shared import Json
 
 
 class Kind(NamedTuple):
+    """One of Kubernetes' own kinds."""
+
     api_version: str
     plural: str
-    short_name: str
-    namespaced: bool
+    short_name: str = ""
+    namespaced: bool = True
     older_versions: tuple[str, ...] = ()
+    omission: str = ""  # for a kind that bears on placement and is not modelled: what follows from that
 
 
 _OLD_APPS = ("extensions/v1beta1", "apps/v1beta1", "apps/v1beta2")
-_OLD_AUTOSCALING = ("autoscaling/v2beta1", "autoscaling/v2beta2")
+_OLD_AUTOSCALING = ("autoscaling/v1", "autoscaling/v2beta1", "autoscaling/v2beta2")
+_OLD_SCHEDULING = ("scheduling.k8s.io/v1alpha1", "scheduling.k8s.io/v1beta1")
+_ADMISSION, _DEVICES = "admissionregistration.k8s.io/v1", "resource.k8s.io/v1"
+_NETWORKING, _RBAC, _STORAGE = "networking.k8s.io/v1", "rbac.authorization.k8s.io/v1", "storage.k8s.io/v1"
+_NO_DEVICES = "devices do not limit where pods go"
 
+# The twin checks these as the API server does, and acts on them.
 MODELLED = {
     "Node": Kind("v1", "nodes", "no", False),
     "Namespace": Kind("v1", "namespaces", "ns", False),
-    "Pod": Kind("v1", "pods", "po", True),
+    "Pod": Kind("v1", "pods", "po"),
     "Deployment": Kind("apps/v1", "deployments", "deploy", True, _OLD_APPS),
     "ReplicaSet": Kind("apps/v1", "replicasets", "rs", True, _OLD_APPS),
-    "ReplicationController": Kind("v1", "replicationcontrollers", "rc", True),
+    "ReplicationController": Kind("v1", "replicationcontrollers", "rc"),
     "StatefulSet": Kind("apps/v1", "statefulsets", "sts", True, _OLD_APPS),
     "DaemonSet": Kind("apps/v1", "daemonsets", "ds", True, _OLD_APPS),
-    "Job": Kind("batch/v1", "jobs", "job", True),
-    "Service": Kind("v1", "services", "svc", True),
+    "Job": Kind("batch/v1", "jobs"),
+    "Service": Kind("v1", "services", "svc"),
     "PodDisruptionBudget": Kind("policy/v1", "poddisruptionbudgets", "pdb", True, ("policy/v1beta1",)),
-    "PriorityClass": Kind(
-        "scheduling.k8s.io/v1",
-        "priorityclasses",
-        "pc",
-        False,
-        ("scheduling.k8s.io/v1alpha1", "scheduling.k8s.io/v1beta1"),
-    ),
-    "RuntimeClass": Kind("node.k8s.io/v1", "runtimeclasses", "runtimeclass", False, ("node.k8s.io/v1beta1",)),
-    "LimitRange": Kind("v1", "limitranges", "limits", True),
-    "StorageClass": Kind("storage.k8s.io/v1", "storageclasses", "sc", False, ("storage.k8s.io/v1beta1",)),
+    "PriorityClass": Kind("scheduling.k8s.io/v1", "priorityclasses", "pc", False, _OLD_SCHEDULING),
+    "RuntimeClass": Kind("node.k8s.io/v1", "runtimeclasses", "", False, ("node.k8s.io/v1beta1",)),
+    "LimitRange": Kind("v1", "limitranges", "limits"),
+    "StorageClass": Kind(_STORAGE, "storageclasses", "sc", False, ("storage.k8s.io/v1beta1",)),
     "PersistentVolume": Kind("v1", "persistentvolumes", "pv", False),
-    "PersistentVolumeClaim": Kind("v1", "persistentvolumeclaims", "pvc", True),
+    "PersistentVolumeClaim": Kind("v1", "persistentvolumeclaims", "pvc"),
     "HorizontalPodAutoscaler": Kind("autoscaling/v2", "horizontalpodautoscalers", "hpa", True, _OLD_AUTOSCALING),
 }
 
-WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "Pod")
-
-# Kubernetes' own kinds that bear on placement, with what the twin leaves out by skipping them.
+# These bear on placement. They are kept, and nothing acts on them.
 UNMODELLED = {
-    "CronJob": "it starts no Jobs",
-    "ResourceQuota": "no pod is refused for a quota",
-    "ResourceClaim": "devices do not limit where pods go",
-    "ResourceClaimTemplate": "devices do not limit where pods go",
-    "ResourceSlice": "devices do not limit where pods go",
-    "DeviceClass": "devices do not limit where pods go",
-    "CSINode": "nodes have no limit on attached volumes",
-    "CSIStorageCapacity": "storage never runs out",
-    "MutatingWebhookConfiguration": "pods are not changed on admission, so injected sidecars take no room",
-    "MutatingAdmissionPolicy": "pods are not changed on admission",
+    "CronJob": Kind("batch/v1", "cronjobs", "cj", omission="it starts no Jobs"),
+    "ResourceQuota": Kind("v1", "resourcequotas", "quota", omission="no pod is refused for a quota"),
+    "ResourceClaim": Kind(_DEVICES, "resourceclaims", omission=_NO_DEVICES),
+    "ResourceClaimTemplate": Kind(_DEVICES, "resourceclaimtemplates", omission=_NO_DEVICES),
+    "ResourceSlice": Kind(_DEVICES, "resourceslices", "", False, omission=_NO_DEVICES),
+    "DeviceClass": Kind(_DEVICES, "deviceclasses", "", False, omission=_NO_DEVICES),
+    "CSINode": Kind(_STORAGE, "csinodes", "", False, omission="nodes have no limit on attached volumes"),
+    "CSIStorageCapacity": Kind(_STORAGE, "csistoragecapacities", omission="storage never runs out"),
+    "MutatingWebhookConfiguration": Kind(
+        _ADMISSION,
+        "mutatingwebhookconfigurations",
+        namespaced=False,
+        omission="pods are not changed on admission, so injected sidecars take no room",
+    ),
+    "MutatingAdmissionPolicy": Kind(
+        _ADMISSION, "mutatingadmissionpolicies", "", False, omission="pods are not changed on admission"
+    ),
 }
 
-# Kubernetes' own kinds with no bearing on placement, by kubectl's short name where there is one.
-_BYSTANDER_SHORT_NAMES = {"cm": "ConfigMap", "sa": "ServiceAccount", "ing": "Ingress", "ep": "Endpoints"}
-BYSTANDERS = frozenset(
-    {
-        *_BYSTANDER_SHORT_NAMES.values(),
-        *("APIService", "Binding", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding"),
-        *("ComponentStatus", "ControllerRevision", "CSIDriver", "CustomResourceDefinition", "EndpointSlice"),
-        *("Event", "FlowSchema", "IngressClass", "IPAddress", "Lease", "NetworkPolicy", "PodSecurityPolicy"),
-        *("PodTemplate", "PriorityLevelConfiguration", "Role", "RoleBinding", "Secret", "ServiceCIDR"),
-        *("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingWebhookConfiguration"),
-        *("VolumeAttachment", "VolumeAttributesClass"),
-    }
-)
+# These have no bearing on placement. They are kept too.
+BYSTANDERS = {
+    "APIService": Kind("apiregistration.k8s.io/v1", "apiservices", "", False),
+    "Binding": Kind("v1", "bindings"),
+    "CertificateSigningRequest": Kind("certificates.k8s.io/v1", "certificatesigningrequests", "csr", False),
+    "ClusterRole": Kind(_RBAC, "clusterroles", "", False),
+    "ClusterRoleBinding": Kind(_RBAC, "clusterrolebindings", "", False),
+    "ComponentStatus": Kind("v1", "componentstatuses", "cs", False),
+    "ConfigMap": Kind("v1", "configmaps", "cm"),
+    "ControllerRevision": Kind("apps/v1", "controllerrevisions"),
+    "CSIDriver": Kind(_STORAGE, "csidrivers", "", False),
+    "CustomResourceDefinition": Kind("apiextensions.k8s.io/v1", "customresourcedefinitions", "crd", False),
+    "Endpoints": Kind("v1", "endpoints", "ep"),
+    "EndpointSlice": Kind("discovery.k8s.io/v1", "endpointslices"),
+    "Event": Kind("v1", "events", "ev"),
+    "FlowSchema": Kind("flowcontrol.apiserver.k8s.io/v1", "flowschemas", "", False),
+    "Ingress": Kind(_NETWORKING, "ingresses", "ing"),
+    "IngressClass": Kind(_NETWORKING, "ingressclasses", "", False),
+    "IPAddress": Kind(_NETWORKING, "ipaddresses", "ip", False),
+    "Lease": Kind("coordination.k8s.io/v1", "leases"),
+    "NetworkPolicy": Kind(_NETWORKING, "networkpolicies", "netpol"),
+    "PodSecurityPolicy": Kind("policy/v1beta1", "podsecuritypolicies", "psp", False),
+    "PodTemplate": Kind("v1", "podtemplates"),
+    "PriorityLevelConfiguration": Kind("flowcontrol.apiserver.k8s.io/v1", "prioritylevelconfigurations", "", False),
+    "Role": Kind(_RBAC, "roles"),
+    "RoleBinding": Kind(_RBAC, "rolebindings"),
+    "Secret": Kind("v1", "secrets"),
+    "ServiceAccount": Kind("v1", "serviceaccounts", "sa"),
+    "ServiceCIDR": Kind(_NETWORKING, "servicecidrs", "", False),
+    "ValidatingAdmissionPolicy": Kind(_ADMISSION, "validatingadmissionpolicies", "", False),
+    "ValidatingAdmissionPolicyBinding": Kind(_ADMISSION, "validatingadmissionpolicybindings", "", False),
+    "ValidatingWebhookConfiguration": Kind(_ADMISSION, "validatingwebhookconfigurations", "", False),
+    "VolumeAttachment": Kind(_STORAGE, "volumeattachments", "", False),
+    "VolumeAttributesClass": Kind(_STORAGE, "volumeattributesclasses", "vac", False),
+}
 
+BUILT_IN = BYSTANDERS | UNMODELLED | MODELLED
+
+WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "Pod")
 DUMP_RESOURCES = tuple(kind.plural for kind in MODELLED.values())
 
 _BY_SPELLING = {
-    **{spelling: name for name in (*UNMODELLED, *BYSTANDERS) for spelling in (name.lower(), f"{name.lower()}s")},
-    **_BYSTANDER_SHORT_NAMES,
-    "cj": "CronJob",
-    **{spelling: name for name, kind in MODELLED.items() for spelling in (name.lower(), kind.plural, kind.short_name)},
+    spelling: name
+    for name, kind in BUILT_IN.items()
+    for spelling in (name.lower(), kind.plural, kind.short_name)
+    if spelling
 }
 
 
+def kind_of(manifest: Json) -> str:
+    """The qualified name of an object's kind."""
+    kind, version = str(manifest["kind"]), str(manifest.get("apiVersion", ""))
+    if "/" not in version or (kind in BUILT_IN and not is_custom_group(version)):
+        return kind
+    return f"{kind}.{version.rpartition('/')[0]}"
+
+
 def is_namespaced(kind: str) -> bool:
-    return kind not in MODELLED or MODELLED[kind].namespaced
+    """Whether objects of the kind may have a namespace. Those of a custom kind say for themselves."""
+    return kind not in BUILT_IN or BUILT_IN[kind].namespaced
 
 
 def is_custom_group(api_version: str) -> bool:
-    """Custom resources may reuse a kind's name: Longhorn has a Node, Knative a Service."""
     group = api_version.rpartition("/")[0]
     return "." in group and not group.endswith(".k8s.io")
 
 
 def canonical_kind(spelling: str) -> str:
-    """`Deployment` from any of kubectl's spellings (`deploy`, `deployments.apps`). Other kinds stay as they are."""
+    """`Deployment` from any of kubectl's spellings (`deploy`, `deployments.apps`). Custom kinds stay as they are."""
     word, _, group = spelling.lower().partition(".")
     return spelling if is_custom_group(f"{group}/") else _BY_SPELLING.get(word, spelling)
 
@@ -109,7 +154,7 @@ def parse_workload(text: str) -> str:
         raise ValueError(f"{shown(text)} is not a workload: write kind/name, such as {shown(f'deployment/{example}')}")
     kind = canonical_kind(spelling)
     known = [name.lower() for name in WORKLOAD_KINDS]
-    if kind not in WORKLOAD_KINDS and (kind in _BY_SPELLING.values() or suggestion(spelling, known)):
+    if kind not in WORKLOAD_KINDS and (kind in BUILT_IN or suggestion(spelling, known)):
         raise ValueError(
             f"{shown(spelling)} is not a kind of workload ({', '.join(known)}){suggestion(spelling, known)}"
         )

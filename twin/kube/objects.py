@@ -55,7 +55,7 @@ class ClaimSpec(Api, frozen=True):
 
 
 class PersistentVolumeClaim(Object, frozen=True):
-    """Bound once it has a `volumeName`."""
+    """A claim, which is bound once it has a `volumeName`."""
 
     spec: ClaimSpec = ClaimSpec()
 
@@ -112,6 +112,7 @@ class StorageClass(Object, frozen=True):
     provisioner: str = ""
     volume_binding_mode: str = "Immediate"
     reclaim_policy: str = "Delete"
+    allow_volume_expansion: bool = False
     allowed_topologies: tuple[TopologyTerm, ...] = ()
 
 

@@ -135,6 +135,6 @@ class PodSpec(Api, frozen=True):
 
 
 def unpinned(spec: PodSpec) -> PodSpec:
-    """Without the required node affinity, which in a daemon pod only names its node."""
+    """A spec without the required node affinity, which in a daemon pod only names its node."""
     node_affinity = replace(spec.affinity.node_affinity, required=None)
     return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))

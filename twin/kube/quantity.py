@@ -43,7 +43,10 @@ def from_thousandths(resource: str, value: int) -> int:
 
 
 def amount(resource: str, value: Quantity) -> int:
-    """In the scheduler's units: millicores for cpu and whole units otherwise, rounded up."""
+    """A quantity as a whole number.
+
+    In the scheduler's units: millicores for cpu and whole units otherwise, rounded up.
+    """
     return from_thousandths(resource, thousandths(value))
 
 

@@ -14,6 +14,13 @@ REGION = "topology.kubernetes.io/region"
 OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
 OLD_REGION = "failure-domain.beta.kubernetes.io/region"
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
+RENAMED_NODE_LABELS = {
+    OLD_ZONE: ZONE,
+    OLD_REGION: REGION,
+    "beta.kubernetes.io/os": "kubernetes.io/os",
+    "beta.kubernetes.io/arch": "kubernetes.io/arch",
+    "beta.kubernetes.io/instance-type": "node.kubernetes.io/instance-type",
+}
 
 Labels = Mapping[str, str]
 
@@ -32,7 +39,7 @@ class Requirement(Api, frozen=True, order=True):
     values: tuple[str, ...] = ()
 
     def accepts(self, value: str | None) -> bool:
-        """`value` is None when the label is absent."""
+        """Whether a label's value meets the requirement. `value` is None when the label is absent."""
         match self.operator:
             case "In":
                 return value in self.values
@@ -47,7 +54,10 @@ class Requirement(Api, frozen=True, order=True):
         return int(value) > int(self.values[0]) if self.operator == "Gt" else int(value) < int(self.values[0])
 
     def parses(self) -> bool:
-        """The API server lets through some node requirements that the scheduler then cannot read."""
+        """Whether the scheduler can read the requirement.
+
+        The API server lets through some node requirements that the scheduler then cannot read.
+        """
         if self.operator in ("Gt", "Lt") and not (len(self.values) == 1 and _INTEGER.fullmatch(self.values[0])):
             return False
         return all(_LABEL_VALUE.fullmatch(value) for value in self.values)
@@ -90,7 +100,10 @@ class LabelSelector(Api, frozen=True):
 
 
 def compile_selector(selector: LabelSelector | None) -> Selector:
-    """As in Kubernetes, an empty selector matches everything and an absent one nothing."""
+    """The canonical form of a selector.
+
+    As in Kubernetes, an empty selector matches everything and an absent one nothing.
+    """
     return NOTHING if selector is None else Selector.of(selector.match_labels, selector.match_expressions)
 
 
@@ -99,7 +112,7 @@ class NodeSelectorTerm(Api, frozen=True):
     match_fields: tuple[Requirement, ...] = ()
 
     def can_match(self) -> bool:
-        """An empty term matches no node, nor does one that the scheduler cannot read."""
+        """Whether the term could match any node. An empty one cannot, nor can one that the scheduler cannot read."""
         return bool(self.match_expressions or self.match_fields) and all(r.parses() for r in self.match_expressions)
 
     def matches(self, name: str, labels: Labels) -> bool:

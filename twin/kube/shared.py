@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -24,7 +24,9 @@ def digest_of(encoded: bytes) -> str:
 
 
 class Shared:
-    """Equal content gives the same instance, so identity is equality and derived values are worked out once."""
+    """An interned value. Equal content gives the same instance, so derived values are worked out once."""
+
+    stored_as: ClassVar[str]  # a part of every digest, which stored records refer to
 
     def __init__(self, digest: str, encoded: bytes) -> None:
         self.digest = digest
@@ -33,7 +35,7 @@ class Shared:
     @classmethod
     def decode(cls, encoded: bytes) -> Self:
         """The instance for canonical JSON, as `encoded` holds it."""
-        digest = digest_of(cls.__name__.encode() + encoded)
+        digest = digest_of(cls.stored_as.encode() + encoded)
         with _lock:
             found = _instances.get(digest)
             if found is None:
@@ -49,6 +51,8 @@ class Shared:
 
 class Document(Shared):
     """A whole manifest."""
+
+    stored_as = "Document"
 
     @classmethod
     def of(cls, manifest: Json) -> Document:

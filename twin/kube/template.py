@@ -44,6 +44,8 @@ class _Content(Api, frozen=True):
 class PodTemplate(Shared):
     """A pod's labels and the part of its spec that bears on placement. Treat all of it as read-only."""
 
+    stored_as = "PodTemplate"
+
     def __init__(self, digest: str, encoded: bytes) -> None:
         super().__init__(digest, encoded)
         content = _decode(encoded)

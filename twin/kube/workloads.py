@@ -51,7 +51,7 @@ class FailurePolicy(Api, frozen=True):
 
 
 class WorkloadSpec(Api, frozen=True):
-    """The fields of all the kinds together; none means different things in two of them."""
+    """The spec of any workload: the fields of all the kinds together, since none means two things."""
 
     min_ready_seconds: int = 0
     # Deployment

@@ -77,6 +77,7 @@ class Verdict(Result, frozen=True, kw_only=True):
     events: list[EventProblem]
     assumptions: list[str]
     warnings: list[str]
+    engine: int = 1  # that judged it
 
     def __bool__(self) -> bool:
         """Whether it passed, so that a bare `assert` on it can fail."""
@@ -153,6 +154,7 @@ class Why(Result, frozen=True, kw_only=True):
     fixes: list[Fix]
     spread: list[Spread] = []
     notes: list[str] = []
+    engine: int = 1  # that worked it out
 
 
 class Remedies(Result, frozen=True, kw_only=True):
@@ -161,6 +163,7 @@ class Remedies(Result, frozen=True, kw_only=True):
     at: Seconds
     fixes: list[Fix]
     notes: list[str] = []
+    engine: int = 1  # that tried them
 
 
 class SweepRun(Result, frozen=True, kw_only=True):

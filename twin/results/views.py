@@ -158,10 +158,15 @@ class NodeVerdict(View, kw_only=True, omit_defaults=True):
 
 
 class DecisionDetail(DecisionView, kw_only=True):
-    """A decision with its `nodes`, worked out again on request. `matchesLog` is false if they contradict the log."""
+    """A decision with its `nodes`, worked out again on request. `matchesLog` is false if they contradict the log.
+
+    `engine` worked the table out, and `loggedBy` is the engine that made the decision.
+    """
 
     nodes: list[NodeVerdict]
     matches_log: bool
+    engine: int = 1
+    logged_by: int = 1
 
 
 class Example(View, kw_only=True):

@@ -73,40 +73,40 @@ class Namespaces(Api, frozen=True):
     exclude: tuple[str, ...] = ()
 
 
-class Strategy(Api, frozen=True):
+class DeschedulerStrategy(Api, frozen=True):
     """Each subclass has the name of its plugin."""
 
     namespaces: Namespaces = Namespaces()
     label_selector: LabelSelector | None = None
 
 
-class RemovePodsViolatingTopologySpreadConstraint(Strategy, frozen=True):
+class RemovePodsViolatingTopologySpreadConstraint(DeschedulerStrategy, frozen=True):
     constraints: tuple[Literal["DoNotSchedule", "ScheduleAnyway"], ...] = ()
     topology_balance_node_fit: bool = True
 
 
-class RemoveDuplicates(Strategy, frozen=True):
+class RemoveDuplicates(DeschedulerStrategy, frozen=True):
     exclude_owner_kinds: tuple[str, ...] = ()
 
 
-class RemovePodsViolatingNodeTaints(Strategy, frozen=True):
+class RemovePodsViolatingNodeTaints(DeschedulerStrategy, frozen=True):
     include_prefer_no_schedule: bool = False
     excluded_taints: tuple[str, ...] = ()
     included_taints: tuple[str, ...] = ()
 
 
-class RemovePodsViolatingNodeAffinity(Strategy, frozen=True):
+class RemovePodsViolatingNodeAffinity(DeschedulerStrategy, frozen=True):
     node_affinity_type: tuple[AffinityType, ...] = ("requiredDuringSchedulingIgnoredDuringExecution",)
 
 
-class RemovePodsViolatingInterPodAntiAffinity(Strategy, frozen=True):
+class RemovePodsViolatingInterPodAntiAffinity(DeschedulerStrategy, frozen=True):
     pass
 
 
-class Profile(NamedTuple):
+class DeschedulerProfile(NamedTuple):
     evictor: EvictorArgs
-    deschedule: tuple[Strategy, ...] = ()
-    balance: tuple[Strategy, ...] = ()
+    deschedule: tuple[DeschedulerStrategy, ...] = ()
+    balance: tuple[DeschedulerStrategy, ...] = ()
 
 
 class Scope(Api, frozen=True):
@@ -118,15 +118,17 @@ class Scope(Api, frozen=True):
 
 class Policy(NamedTuple):
     scope: Scope
-    profiles: tuple[Profile, ...]
+    profiles: tuple[DeschedulerProfile, ...]
 
 
 _REBALANCE = RemovePodsViolatingTopologySpreadConstraint(constraints=("DoNotSchedule", "ScheduleAnyway"))
-DEFAULT_POLICY = Policy(Scope(), (Profile(EvictorArgs(), balance=(_REBALANCE,)),))
+DEFAULT_POLICY = Policy(Scope(), (DeschedulerProfile(EvictorArgs(), balance=(_REBALANCE,)),))
 
 _EVICTOR = "DefaultEvictor"
 _BALANCE = (RemovePodsViolatingTopologySpreadConstraint, RemoveDuplicates)
-_ARGS: dict[str, type[Api]] = {_EVICTOR: EvictorArgs} | {kind.__name__: kind for kind in Strategy.__subclasses__()}
+_ARGS: dict[str, type[Api]] = {_EVICTOR: EvictorArgs} | {
+    kind.__name__: kind for kind in DeschedulerStrategy.__subclasses__()
+}
 _NOT_MODELLED = (
     "LowNodeUtilization",
     "HighNodeUtilization",
@@ -165,7 +167,7 @@ class _Document(Scope, frozen=True, kw_only=True):
 
 
 def parse_policy(raw: Json | None, warnings: list[str] | None = None) -> Policy:
-    """With None, the default: rebalance hard and soft spread. Raises InvalidInput."""
+    """Reads a DeschedulerPolicy. With None, the default: rebalance hard and soft spread. Raises InvalidInput."""
     if raw is None:
         return DEFAULT_POLICY
     if "strategies" in raw:
@@ -187,20 +189,22 @@ class _Reader(Decoder):
         super().__init__([], read_time=lambda _, raw: parse_duration(raw))
         self.warnings = warnings
 
-    def profile(self, profile: _Profile, path: str) -> Profile:
+    def profile(self, profile: _Profile, path: str) -> DeschedulerProfile:
         args = {}
         for index, config in enumerate(profile.plugin_config):
             if self._is_modelled(config.name, f"{path}.pluginConfig[{index}].name"):
                 args[config.name] = self._args(config, f"{path}.pluginConfig[{index}].args")
         other_points = ("presort", "sort", "filter", "preevictionfilter", "preEvictionFilter")
         plugins = self.struct(profile.plugins, _Plugins, f"{path}.plugins", also=other_points)
-        return Profile(
+        return DeschedulerProfile(
             args.get(_EVICTOR, EvictorArgs()),
             self._strategies(plugins.deschedule, "deschedule", args, path),
             self._strategies(plugins.balance, "balance", args, path),
         )
 
-    def _strategies(self, plugins: _PluginSet, point: str, args: dict[str, Any], path: str) -> tuple[Strategy, ...]:
+    def _strategies(
+        self, plugins: _PluginSet, point: str, args: dict[str, Any], path: str
+    ) -> tuple[DeschedulerStrategy, ...]:
         strategies = []
         for index, name in enumerate(plugins.enabled):
             where = f"{path}.plugins.{point}.enabled[{index}]"
@@ -214,7 +218,7 @@ class _Reader(Decoder):
             elif name not in args:
                 self.warnings.append(f"The real descheduler needs a pluginConfig entry for {name}; defaults are used.")
             strategies.append(args.get(name) or _ARGS[name]())
-        return tuple(strategy for strategy in strategies if isinstance(strategy, Strategy))
+        return tuple(strategy for strategy in strategies if isinstance(strategy, DeschedulerStrategy))
 
     def _is_modelled(self, name: str, path: str) -> bool:
         if name not in _ARGS and name not in _NOT_MODELLED:

@@ -11,10 +11,10 @@ from typing import Any, Literal
 import msgspec
 
 from twin.kube.shared import Json
-from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, Record, Text
+from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, ScenarioPart, Text
 
 
-class BaseEvent(Record, frozen=True, kw_only=True, tag_field="action"):
+class BaseEvent(ScenarioPart, frozen=True, kw_only=True, tag_field="action"):
     id: Name = ""
     at_ms: int = 0
     actor: Text | None = None
@@ -28,7 +28,10 @@ class BaseEvent(Record, frozen=True, kw_only=True, tag_field="action"):
 
 
 class NodeTarget(BaseEvent, frozen=True, kw_only=True):
-    """Exactly one of `node`, `selector` and `zone` is set; `count` picks that many of the matches by the seed."""
+    """An event that acts on nodes.
+
+    Exactly one of `node`, `selector` and `zone` is set; `count` picks that many of the matches by the seed.
+    """
 
     node: Name | None = None
     selector: str | None = None
@@ -123,10 +126,12 @@ class Delete(BaseEvent, frozen=True, kw_only=True, tag="delete"):
 
 
 class Apply(BaseEvent, frozen=True, kw_only=True, tag="apply"):
-    """Create or update objects. `namespace` is for those that name none."""
+    """Create objects, or merge them three ways into the live ones. `namespace` is for those that name none."""
 
     objects: list[Json] = msgspec.field(default_factory=list)
     namespace: Name = "default"
+    prune: bool | str = False
+    keep_replicas: bool = True
 
 
 class Patch(BaseEvent, frozen=True, kw_only=True, tag="patch"):
@@ -145,7 +150,7 @@ class Deschedule(BaseEvent, frozen=True, kw_only=True, tag="deschedule"):
     policy: Json | None = None
 
 
-class ObjectRef(Record, frozen=True, kw_only=True):
+class ObjectRef(ScenarioPart, frozen=True, kw_only=True):
     """Names one object. `namespace` is empty for a kind that has none."""
 
     kind: str

@@ -1,16 +1,18 @@
+"""What a drill expects of a workload."""
+
 from __future__ import annotations
 
-from twin.scenario.fields import CountOrShare, Name, Record, Text
+from twin.scenario.fields import CountOrShare, Name, ScenarioPart, Text
 
 
-class Bounds(Record, frozen=True, kw_only=True):
+class Bounds(ScenarioPart, frozen=True, kw_only=True):
     """Each bound is a count, or a share of the desired pods such as "66%"."""
 
     min: CountOrShare | None = None
     max: CountOrShare | None = None
 
 
-class SkewBounds(Record, frozen=True, kw_only=True):
+class SkewBounds(ScenarioPart, frozen=True, kw_only=True):
     """Bounds on the largest count less the smallest, over the values of the node label `key`."""
 
     key: str = "kubernetes.io/hostname"
@@ -18,7 +20,7 @@ class SkewBounds(Record, frozen=True, kw_only=True):
     max: CountOrShare | None = None
 
 
-class Expectation(Record, frozen=True, kw_only=True):
+class Expectation(ScenarioPart, frozen=True, kw_only=True):
     """What must hold for a workload, for the pods of a selector, or for each workload of a namespace.
 
     It is judged `at` one time, or throughout `from`..`to`. A missing `from` is the first event, and a missing `to`

@@ -17,5 +17,8 @@ Name = Annotated[str, Meta(min_length=1, max_length=253)]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
-    """Stored as msgspec encodes it. Users write a field `x_ms` as `x`, in seconds: see `twin.scenario.wire`."""
+class ScenarioPart(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    """A part of a parsed scenario.
+
+    Stored as msgspec encodes it. Users write a field `x_ms` as `x`, in seconds: see `twin.scenario.wire`.
+    """

@@ -10,18 +10,21 @@ from msgspec import Meta
 from twin.kube.shared import Json
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
-from twin.scenario.fields import Count, Name, Quantity, Rate, Record, Seed
+from twin.scenario.fields import Count, Name, Quantity, Rate, ScenarioPart, Seed
 
 
-class Descheduler(Record, frozen=True, kw_only=True):
+class Descheduler(ScenarioPart, frozen=True, kw_only=True):
     """Runs the descheduler every `interval`."""
 
     interval_ms: int = 300_000
     policy: Json | None = None
 
 
-class Settings(Record, frozen=True, kw_only=True):
-    """Controller settings default as in Kubernetes 1.34. `podStartup` and `podShutdown` are assumptions."""
+class Settings(ScenarioPart, frozen=True, kw_only=True):
+    """How the cluster is configured.
+
+    Controller settings default as in Kubernetes 1.34. `podStartup` and `podShutdown` are assumptions.
+    """
 
     pod_startup_ms: int = 2000
     pod_shutdown_ms: int = 1000
@@ -35,9 +38,10 @@ class Settings(Record, frozen=True, kw_only=True):
     scheduler: Json = msgspec.field(default_factory=dict)
     descheduler: Descheduler | None = None
     horizon_ms: int = 86_400_000
+    store_secrets: bool = False
 
 
-class Autoscale(Record, frozen=True, kw_only=True):
+class Autoscale(ScenarioPart, frozen=True, kw_only=True):
     """The group gains nodes for Pending pods that one would help, and loses idle ones."""
 
     min: Count = 0
@@ -45,7 +49,7 @@ class Autoscale(Record, frozen=True, kw_only=True):
     provisioning_ms: int = 90_000
 
 
-class NodeGroup(Record, frozen=True, kw_only=True):
+class NodeGroup(ScenarioPart, frozen=True, kw_only=True):
     """`count` nodes of one shape or, with `selector`, the Node objects that match it."""
 
     name: Name
@@ -61,14 +65,14 @@ class NodeGroup(Record, frozen=True, kw_only=True):
     autoscale: Autoscale | None = None
 
 
-class ClusterSpec(Record, frozen=True, kw_only=True):
+class ClusterSpec(ScenarioPart, frozen=True, kw_only=True):
     """The cluster at t=0."""
 
     node_groups: list[NodeGroup] = msgspec.field(default_factory=list)
     objects: list[Json] = msgspec.field(default_factory=list)
 
 
-class Scenario(Record, frozen=True, kw_only=True):
+class Scenario(ScenarioPart, frozen=True, kw_only=True):
     """A cluster, what happens to it, and what is expected of it."""
 
     version: Literal[1] = 1

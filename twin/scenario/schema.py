@@ -51,6 +51,7 @@ def schema_components(ref_template: str = "#/components/schemas/{name}") -> dict
     """Scenario, Event, Expectation, Settings, Time and all that they refer to, as a server takes them."""
     builder = _Builder(ref_template)
     builder.schema(types.type_info(Scenario))
+    builder.components["ApplyEvent"]["properties"]["manifests"] = {"description": "YAML as text.", "type": "string"}
     builder.components["Scenario"]["patternProperties"] = {r"^(x-|\$schema$)": {}}
     builder.components["Scenario"]["properties"]["start"] = {"description": "The wall-clock time of t=0.", **_TIMESTAMP}
     return dict(sorted(builder.components.items()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Placement(NamedTuple):
     feasible: Slots
     best_totals: tuple[int, ...]  # empty when there was nothing to choose between
     next_start: int
+    totals_checksum: int = 0
 
 
 class Unschedulable(NamedTuple):
@@ -52,6 +54,11 @@ def pod_signature(pod: Pod) -> str:
     volumes = pod.template.spec.volumes
     unique = pod.pinned_node or pod.nominated_node or (volumes and any(volume.ephemeral for volume in volumes))
     return f"{pod.namespace}/{pod.owner}/{pod.template.digest}/{pod.name if unique else ''}"
+
+
+def checksum_of(totals: Ints) -> int:
+    """A number that tells whether an attempt, repeated later, gave each feasible node the same total."""
+    return zlib.crc32(totals.astype("<i4").tobytes()) or 1
 
 
 def sample_size(profile: Profile, nodes: int) -> int:
@@ -171,7 +178,7 @@ class Cycle:
         if len(feasible) == 1:
             return Placement(int(feasible[0]), examined, feasible, (), next_start)
         totals = plan.totals(feasible)
-        winner = totals.argmax()
+        winner, checksum = totals.argmax(), checksum_of(totals)
         best = int(totals[winner])
         (ties,) = (totals == best).nonzero()
         if len(ties) > 1:
@@ -179,7 +186,7 @@ class Cycle:
         else:
             totals[winner] = -1
             second = int(totals[totals.argmax()])
-        return Placement(int(feasible[winner]), examined, feasible, (best, second), next_start)
+        return Placement(int(feasible[winner]), examined, feasible, (best, second), next_start, checksum)
 
     def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Unschedulable:
         nodes, rejections = len(self.cache.columns.slots), plan.rejections(examined, nominees)

@@ -31,6 +31,7 @@ class NodeTable(NamedTuple):
 
     rows: list[NodeRow]
     matches_log: bool  # false if this release would decide otherwise than the one that wrote the log
+    logged_by: int  # the engine that wrote it
 
 
 class SpreadCount(NamedTuple):
@@ -81,8 +82,9 @@ def explain_decision(cluster: Cluster, decision: Decision) -> NodeTable:
         same = result.message == decision.message
     else:
         same = (len(result.feasible), result.best_totals) == (decision.feasible, tuple(decision.best_totals))
+        same &= decision.totals_checksum in (0, result.totals_checksum)
         same &= recorded or cycle.cache.columns.node(result.slot).name == decision.node
-    return NodeTable(_rows(cycle, pod, result), same)
+    return NodeTable(_rows(cycle, pod, result), same, cluster.config.engine)
 
 
 def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
@@ -94,6 +96,7 @@ def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
         decision.message = result.message
         return decision
     decision.feasible, decision.best_totals = len(result.feasible), result.best_totals
+    decision.totals_checksum = result.totals_checksum
     totals = cycle.plan(pod).totals(result.feasible)
     acceptable = result.feasible if node == pod.nominated_node else result.feasible[totals == totals.max()]
     decision.agrees = cycle.cache.columns.slots.get(node, -1) in acceptable

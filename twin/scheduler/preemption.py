@@ -18,7 +18,6 @@ from twin.scheduler.cache.columns import Ints, Slots
 from twin.scheduler.messages import NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
 
-PREEMPTED = "preempted by"  # how the deletion reason of a victim begins
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
 
 
@@ -60,7 +59,7 @@ def preempt(plan: Plan, pod: Pod, resolvable: Slots, nominees: Ints | None) -> P
     if pod.template.spec.preemption_policy == "Never":
         return NoPreemption("not eligible due to preemptionPolicy=Never.", keeps_nomination=True)
     if columns.slots.get(pod.nominated_node or "", -1) in resolvable and any(
-        other.deletion_reason.startswith(PREEMPTED) and other.template.priority < pod.template.priority
+        other.is_preempted and other.template.priority < pod.template.priority
         for other in cluster.pods_on(pod.nominated_node)
     ):
         return NoPreemption("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)

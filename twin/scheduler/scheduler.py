@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from twin.apiserver.binding import bind_pod
+from twin.apiserver.deletion import delete_pod
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod
@@ -16,7 +19,7 @@ from twin.scheduler.cycle import Cycle, Placement, Unschedulable, pod_signature
 from twin.scheduler.plan import Plan
 from twin.scheduler.plugin import ClusterEvent
 from twin.scheduler.plugins.node_resources_fit import needs
-from twin.scheduler.preemption import PREEMPTED, could_preempt
+from twin.scheduler.preemption import could_preempt
 from twin.scheduler.unschedulable_queue import UnschedulableGroup, UnschedulableQueue
 
 _SAMPLING_START = "scheduler/sampling-start"
@@ -162,12 +165,13 @@ class Scheduler(Controller):
         decision = new_decision(cluster, pod, "scheduled")
         decision.node, decision.sampling_start = node, self._start
         decision.feasible, decision.best_totals = len(placement.feasible), placement.best_totals
+        decision.totals_checksum = placement.totals_checksum
         cluster.journal.decisions.append(decision)
         self._start = placement.next_start
         if pod.template.spec.volumes:
             for _, prepared in self._cycle.plan(pod).filters:
                 prepared.reserve(placement.slot)
-        cluster.put(replace(pod, node=node, bound_ms=cluster.now_ms, refusal="", nominated_node=None))
+        bind_pod(cluster, pod, node)
 
     def _refuse(self, pod: Pod, refusal: Unschedulable) -> None:
         cluster, candidate = self.cluster, refusal.candidate
@@ -182,14 +186,14 @@ class Scheduler(Controller):
         refused = replace(pod, refusal=digest, nominated_node=pod.nominated_node if refusal.keeps_nomination else node)
         # Parked before the victims go, since some go at once, and that must wake it.
         self._park(refused, refusal, self._cycle.plan(pod))
-        cluster.put(refused)
+        store(cluster, refused)
         if candidate is None:
             return
         for victim in candidate.victims:
-            cluster.delete_pod(victim, f"{PREEMPTED} {pod.key}")
+            delete_pod(cluster, victim, f"preempted by {pod.key}", "PreemptionByScheduler")
         for other in sorted(self._cycle.cache.nominated.values(), key=by_ordinal):
             if other.nominated_node == node and other.template.priority < pod.template.priority:
-                cluster.put(replace(other, nominated_node=None))
+                store(cluster, replace(other, nominated_node=None))
                 self.enqueue(other.key)
 
     def _park(self, pod: Pod, refusal: Unschedulable, plan: Plan) -> None:

@@ -35,7 +35,13 @@ def read_new_events(
         raise Conflict(NOT_SIMULATING)
     number = details.next_event_number
     added = parse_events(
-        raw, start=details.start, now_ms=row.now_ms, first_number=number, limits=limits, warnings=warnings
+        raw,
+        start=details.start,
+        now_ms=row.now_ms,
+        first_number=number,
+        limits=limits,
+        warnings=warnings,
+        store_secrets=details.settings.store_secrets,
     )
     _check_total("events", row.events + len(added), limits.events)
     _check_new(connection, row, added)

@@ -15,6 +15,7 @@ from twin.scenario.events import Event
 from twin.scenario.times import seconds
 from twin.scenario.wire import to_wire
 from twin.scheduler.explain import NodeTable, pending_message
+from twin.version import ENGINE
 
 
 def pod_view(cluster: Cluster, pod: Pod) -> PodView:
@@ -90,4 +91,6 @@ def decision_detail(seq: int, decision: Decision, table: NodeTable) -> DecisionD
         for row in table.rows
     ]
     common = msgspec.structs.asdict(decision_view(seq, decision))
-    return DecisionDetail(**common, nodes=nodes, matches_log=table.matches_log)
+    return DecisionDetail(
+        **common, nodes=nodes, matches_log=table.matches_log, engine=ENGINE, logged_by=table.logged_by
+    )

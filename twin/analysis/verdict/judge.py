@@ -20,6 +20,7 @@ from twin.scenario.events import Event, Observe
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import format_duration, seconds
 from twin.scenario.wire import to_wire
+from twin.version import ENGINE
 
 _NEVER: Rest = (END, END)
 _WATCH_BYTES = 1000
@@ -43,6 +44,7 @@ def judge(
     if expectations and (unplayed := len(problems) - len(blocking)):
         unfinished.append(f"The timeline has {counted(unplayed, 'event')} still to come, after every expectation.")
     return Verdict(
+        engine=ENGINE,
         passed=not blocking and all(item.status == "passed" for item in items),
         message=_headline(items, blocking),
         items=items,

@@ -14,6 +14,7 @@ from twin.cluster.state import EventState
 from twin.results.drills import Cause, Why
 from twin.scenario.events import Event, Observe
 from twin.scenario.times import seconds
+from twin.version import ENGINE
 
 
 class Explanation(NamedTuple):
@@ -28,7 +29,9 @@ def explain_pod(history: History, events: Sequence[Event], namespace: str, name:
     story = PodStory(history, namespace, name, at_ms)
     obstacles = Obstacles(history.cluster_at(at_ms), story.pod) if story.is_pending else None
     causes = list(_causes(history, events, (*story.links(), *(obstacles.links(story.nodes) if obstacles else ()))))
-    return Explanation(Why(causes=causes, fixes=[], spread=obstacles.spread() if obstacles else []), obstacles)
+    return Explanation(
+        Why(engine=ENGINE, causes=causes, fixes=[], spread=obstacles.spread() if obstacles else []), obstacles
+    )
 
 
 def _causes(history: History, events: Sequence[Event], links: Iterable[Link]) -> Iterator[Cause]:

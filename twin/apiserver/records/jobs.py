@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.record import Record
@@ -21,6 +23,7 @@ class JobProgress(Record, frozen=True, kw_only=True):
     resume_ms: int = 0  # the end of the back-off
     started_ms: int | None = None
     finished: bool = False
+    has_started: bool = False  # unlike `started_ms`, it outlasts a suspension
 
     @property
     def key(self) -> str:
@@ -28,9 +31,10 @@ class JobProgress(Record, frozen=True, kw_only=True):
 
 
 def put_progress(cluster: Cluster, job: Workload, status: Json) -> None:
-    """From the status of a Job that was seen on a real cluster."""
+    """Stores the progress in the status of a Job that was seen on a real cluster."""
     if status:
         ends = ("Complete", "Failed", "SuccessCriteriaMet", "FailureTarget")
         finished = any(c.get("type") in ends and c.get("status") == "True" for c in status.get("conditions", ()))
         succeeded, failed = status.get("succeeded", 0), status.get("failed", 0)
-        cluster.put(JobProgress(job=job.key, succeeded=succeeded, failed=failed, finished=finished))
+        progress = JobProgress(job=job.key, succeeded=succeeded, failed=failed, finished=finished)
+        cluster.put(replace(progress, has_started="startTime" in status))

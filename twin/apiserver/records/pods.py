@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from typing import get_args
 
 import msgspec
 from msgspec.structs import replace
 
-from twin.apiserver.admission import Refused, admit, with_default_tolerations, with_priority
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Pod, Workload
+from twin.cluster.objects import Disruption, Pod, Workload
 from twin.cluster.stamps import condition_of, controller_of, reference_to, time_of
 from twin.kube.kinds import is_custom_group
-from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.podspec import PodSpec, unpinned
-from twin.kube.shared import Json
+from twin.kube.shared import Document, Json
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONFIG_SOURCE, CONTROLLER_KINDS, TEMPLATE_GENERATION, WorkloadView
 
+_SHARED_METADATA = ("generateName", "ownerReferences", "finalizers")
 _STARTING = (None, "ContainerCreating", "PodInitializing")
 _CRASHES_IN_A_LOOP = 3
 _STUCK_AFTER_MS = 600_000
@@ -26,12 +25,12 @@ DAEMON_GENERATION = "deprecated.daemonset.template.generation"
 
 
 def is_finished(manifest: Json) -> bool:
-    """Such a pod takes no room and has no record."""
+    """Whether a pod has succeeded or failed. Such a pod takes no room and has no record."""
     return manifest.get("status", {}).get("phase") in ("Succeeded", "Failed")
 
 
 def owner_of(manifest: Json) -> Json:
-    """Its controller, unless that is one that would not replace it."""
+    """A pod's controller, unless that is one that would not replace it."""
     controller = controller_of(manifest)
     kind, version = controller.get("kind"), controller.get("apiVersion", "")
     if kind in CONTROLLER_KINDS and is_custom_group(version):
@@ -47,15 +46,12 @@ def daemon_node(manifest: Json) -> str | None:
 
 
 def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Pod:
-    """A pod as it was seen, to be put at once, after its node and its owners. One with a node is already there.
-
-    Raises Refused, but never for a pod that a real server has admitted.
-    """
+    """A pod's record, to be stored at once, after its node and its owners. One with a node is already there."""
     metadata, status = manifest["metadata"], manifest.get("status", {})
     namespace, name = metadata["namespace"], metadata["name"]
     old = cluster.pods.get(f"{namespace}/{name}")
     owner = reference_to(controller) if (controller := owner_of(manifest)) else ""
-    template, node, pinned_node = _template(cluster, manifest, owner)
+    template, node, pinned_node = _template(manifest, owner)
     workload = cluster.workloads.get(f"{namespace}/{owner}")
     created_ms = time_of(cluster, metadata.get("creationTimestamp"), epoch_ms)
     pod = Pod(
@@ -69,29 +65,60 @@ def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = N
         created_ms=created_ms,
         nominated_node=None if node else status.get("nominatedNodeName") or None,
         pinned_node=pinned_node,
+        manifest=shared_part(manifest, pinned_node),
+        uid=metadata.get("uid", ""),
+        annotations=metadata.get("annotations") or None,
     )
     if "deletionTimestamp" in metadata:
         if old is not None and old.terminating:
-            pod = replace(pod, deleted_ms=old.deleted_ms, deletion_reason=old.deletion_reason)
+            pod = replace(pod, deleted_ms=old.deleted_ms, deletion_reason=old.deletion_reason, ending=old.ending)
         else:
             pod = replace(pod, deleted_ms=cluster.now_ms, deletion_reason="being deleted when it was recorded")
+            if (reason := condition_of(manifest, "DisruptionTarget").get("reason")) in get_args(Disruption):
+                pod = replace(pod, ending=reason)
     return _placed(cluster, pod, node, manifest, epoch_ms) if node else pod
 
 
-def pod_manifest(pod: Pod) -> Json:
-    """Only the fields that the twin keeps."""
-    spec = msgspec.json.decode(msgspec.json.encode(replace(pod.template.spec, node_name=pod.node or "")))
-    metadata = {"name": pod.name, "namespace": pod.namespace}
-    return {
-        "apiVersion": "v1",
-        "kind": "Pod",
-        "metadata": metadata | {"labels": dict(pod.labels), "annotations": dict(pod.template.annotations)},
-        "spec": spec,
-    }
+def shared_part(manifest: Json, pinned_node: str | None) -> Document:
+    """What a pod's manifest holds besides its record's own fields."""
+    spec = {field: value for field, value in manifest.get("spec", {}).items() if field != "nodeName"}
+    if pinned_node and "affinity" in spec:
+        spec["affinity"] = {field: value for field, value in spec["affinity"].items() if field != "nodeAffinity"}
+    metadata = {field: value for field, value in manifest["metadata"].items() if field in _SHARED_METADATA}
+    return Document.of({"metadata": metadata, "spec": spec})
 
 
-def _template(cluster: Cluster, manifest: Json, owner: str) -> tuple[PodTemplate, str | None, str | None]:
-    """With the pod's node and the node that it is pinned to, which would keep pods from sharing it."""
+def pod_manifest(cluster: Cluster, pod: Pod) -> Json:
+    """The pod as it was given, or as its owner's template has it, with what admission and the scheduler added."""
+    owner = cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
+    if pod.manifest is not None:
+        given, annotations = pod.manifest.json(), pod.annotations or {}
+    else:
+        given = owner.manifest.json()["spec"].get("template", {}) if owner and owner.revision == pod.revision else {}
+        annotations = given.pop("metadata", {}).get("annotations", {})
+    own = msgspec.json.decode(msgspec.json.encode(replace(pod.template.spec, node_name=pod.node or "")))
+    spec = {"preemptionPolicy": pod.template.spec.preemption_policy} | given.get("spec", {}) | own
+    for field in own.keys() & {"containers", "initContainers"}:
+        whole = {item["name"]: item for item in given.get("spec", {}).get(field, ())}
+        spec[field] = [_admitted_container(item, whole.get(item["name"], {})) for item in own[field]]
+    if "volumes" in own:
+        volumes = (*own["volumes"], *given.get("spec", {}).get("volumes", ()))
+        order = (*given.get("spec", {}).get("volumes", ()), *own["volumes"])
+        by_name = {volume["name"]: volume for volume in volumes}
+        spec["volumes"] = [by_name[name] for name in dict.fromkeys(volume["name"] for volume in order)]
+    metadata = given.get("metadata", {}) | {"name": pod.name, "namespace": pod.namespace, "labels": dict(pod.labels)}
+    metadata |= {"annotations": annotations | pod.template.annotations} | ({"uid": pod.uid} if pod.uid else {})
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+
+
+def _admitted_container(admitted: Json, whole: Json) -> Json:
+    """Admission sets a container's resources, and the record keeps only a part of its other fields."""
+    resources = whole.get("resources", {}) | admitted.get("resources", {})
+    return admitted | whole | {"resources": resources}
+
+
+def _template(manifest: Json, owner: str) -> tuple[PodTemplate, str | None, str | None]:
+    """The pod's template, its node and the node that it is pinned to. Those two would keep pods from sharing it."""
     metadata, spec = manifest["metadata"], msgspec.convert(manifest.get("spec", {}), PodSpec)
     labels, annotations = metadata.get("labels", {}), metadata.get("annotations", {})
     node, pinned_node = spec.node_name or None, None
@@ -101,12 +128,7 @@ def _template(cluster: Cluster, manifest: Json, owner: str) -> tuple[PodTemplate
         spec = unpinned(spec) if pinned_node else spec
     if "kubernetes.io/config.mirror" in annotations or controller_of(manifest).get("kind") == "Node":
         annotations = {CONFIG_SOURCE: "file"} | annotations
-    if not is_from_server(manifest):
-        return admit(cluster, metadata["namespace"], PodTemplate.of(labels, annotations, spec)), node, pinned_node
-    if spec.priority is None:
-        with suppress(Refused):
-            spec = with_priority(cluster, spec)
-    return PodTemplate.of(labels, annotations, with_default_tolerations(cluster, spec)), node, pinned_node
+    return PodTemplate.of(labels, annotations, spec), node, pinned_node
 
 
 def _pinned_node(spec: PodSpec) -> str | None:
@@ -123,7 +145,10 @@ def _implied_workload(name: str, owner: str, template: PodTemplate) -> str:
 
 
 def _revision(owner: Workload, template: PodTemplate) -> str:
-    """A pod that is out of date keeps Kubernetes' own hash, which equals no revision of the twin's."""
+    """The revision that a pod was made from.
+
+    A pod that is out of date keeps Kubernetes' own hash, which equals no revision of the twin's.
+    """
     real = template.labels.get(REVISION_HASH)
     if real is None or owner.kind not in ("StatefulSet", "DaemonSet"):
         return owner.revision
@@ -164,6 +189,6 @@ def _placed(cluster: Cluster, pod: Pod, node: str, manifest: Json, epoch_ms: int
 
 
 def _is_crashing(container: Json) -> bool:
-    """Between crashes it is not waiting, and only its restarts give it away."""
+    """Whether a container is crash-looping. Between crashes it is not waiting, and only its restarts give it away."""
     waiting = container.get("state", {}).get("waiting", {}).get("reason") not in _STARTING
     return not container.get("ready") and (waiting or container.get("restartCount", 0) >= _CRASHES_IN_A_LOOP)

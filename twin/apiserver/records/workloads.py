@@ -7,7 +7,7 @@ import msgspec
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import controller_of, reference_to, time_of
-from twin.kube.manifests.revisions import revision_of
+from twin.kube.manifests.revisions import fingerprint_of, revision_of
 from twin.kube.podspec import PodSpec
 from twin.kube.selectors import LabelSelector, Selector, compile_selector
 from twin.kube.shared import Document, Json
@@ -18,12 +18,15 @@ _UNSCALED = ("DaemonSet", "Job")
 
 
 def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Workload:
-    """To be put at once. `replicas` left out keeps the live count, or starts at an autoscaler's minimum."""
+    """A workload's record, to be stored at once.
+
+    `replicas` left out keeps the live count, or starts at an autoscaler's minimum.
+    """
     kind, metadata, spec = manifest["kind"], manifest["metadata"], dict(manifest.get("spec", {}))
     namespace, name = metadata["namespace"], metadata["name"]
     old = cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
-    template, revision = _template(manifest), revision_of(spec.get("template", {}))
-    replicas = spec.pop("replicas", None)
+    template, (revision, renamed) = _template(manifest), _revision(cluster, old, spec.get("template", {}))
+    given = replicas = spec.pop("replicas", None)
     if kind in _UNSCALED:
         status = manifest.get("status", {})
         replicas = status.get("desiredNumberScheduled", status.get("active", old.replicas if old else 0))
@@ -46,10 +49,12 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
         real_hashes=(old.real_hashes if old else {}) | _real_hashes(manifest, revision),
         members=old.members if old and old.revision == revision else (),
         injected=old.injected if old else None,
+        replicas_left_out=given is None and kind not in _UNSCALED,
+        renamed_revisions=renamed,
     )
 
 
-def workload_manifest(workload: Workload) -> Json:
+def workload_manifest(cluster: Cluster, workload: Workload) -> Json:
     manifest = workload.manifest.json()
     if workload.kind not in _UNSCALED:
         manifest["spec"]["replicas"] = workload.replicas
@@ -60,6 +65,28 @@ def has_been_observed(manifest: Json) -> bool:
     """Whether its status is about its present spec."""
     generation = manifest["metadata"].get("generation")
     return generation is None or generation == manifest.get("status", {}).get("observedGeneration", generation)
+
+
+def _revision(cluster: Cluster, old: Workload | None, template: Json) -> tuple[str, dict[str, str]]:
+    """The name of a template, and the workload's `renamed_revisions`. One that it has had before keeps its name.
+
+    A stored name may come from another release, or from before the template's secrets were hidden.
+    """
+    if old is None:
+        return revision_of(template), {}
+    if template == _source(old):
+        return old.revision, old.renamed_revisions
+    renamed = old.renamed_revisions | {fingerprint_of(_source(old)): old.revision}
+    known = {
+        fingerprint_of(_source(found)): found.revision for found in cluster.workloads_of(old.namespace, old.reference)
+    }
+    wanted = fingerprint_of(template)
+    return (known | renamed).get(wanted, wanted), {key: name for key, name in renamed.items() if key != name}
+
+
+def _source(workload: Workload) -> Json:
+    template: Json = workload.manifest.json()["spec"].get("template", {})
+    return template
 
 
 def _template(manifest: Json) -> PodTemplate:

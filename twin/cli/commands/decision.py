@@ -31,6 +31,8 @@ def decision(scenario: Scenario, seq: int, show_all: bool, output: str) -> None:
     detail = scenario.decision(seq)
     if not detail.matches_log:
         warn("the table was worked out again, and does not agree with what was logged at the time")
+    elif detail.logged_by != detail.engine:
+        warn(f"engine {detail.logged_by} made this decision, and engine {detail.engine} worked the table out again")
     if output == "json":
         print_json(detail)
         return

@@ -45,7 +45,7 @@ def import_(
     """Turn manifests, a dump or a recording into a scenario.
 
     A PATH is a file, a folder, an archive, or - for standard input; its format is told from its content. An audit log
-    or watch streams need a snapshot too, from before or after. Secrets and environment values are left out.
+    or watch streams need a snapshot too, from before or after. Values that may be secret are hidden.
 
     \b
     Examples:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.kube.quantity import PODS, amount
@@ -104,7 +105,7 @@ def group_shapes(cluster: Cluster, group: NodeGroup, count: int, zone: str | Non
 def add_node(cluster: Cluster, shape: Node, labels: Mapping[str, str | None] | None = None) -> Node:
     node = renamed(shape, _new_name(cluster, shape))
     node = replace(node, ordinal=cluster.next_ordinal(), created_ms=cluster.now_ms)
-    return cluster.put(relabelled(node, labels or {}))
+    return create(cluster, relabelled(node, labels or {}))
 
 
 def renamed(shape: Node, name: str) -> Node:

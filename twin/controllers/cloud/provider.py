@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from twin.apiserver.writes import remove
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node
@@ -12,7 +13,7 @@ from twin.controllers.cloud.machines import add_node, zone_name
 
 
 class ZoneOutage(Record, frozen=True, kw_only=True):
-    """The zone has no machines to give. This outlasts its Nodes."""
+    """A failed zone, which has no machines to give. This outlasts its Nodes."""
 
     stored_as: ClassVar[str] = "zone-outage"
 
@@ -78,7 +79,7 @@ class Provisioner(Controller):
             add_node(cluster, order.shape)
 
 
-class Reaper(Controller):
+class CloudNodeLifecycle(Controller):
     name = "reaper"
 
     def __init__(self, cluster: Cluster) -> None:
@@ -100,7 +101,7 @@ class Reaper(Controller):
             if lost.delete_ms > cluster.now_ms:
                 self.wake_at(subject, lost.delete_ms)
                 return
-            cluster.remove(node)
+            remove(cluster, node)
         cluster.remove(lost)
         self.wake_at(subject, None)
 

@@ -12,15 +12,15 @@ from twin.cluster.objects import Node, Pod
 from twin.controllers.descheduler.survey import Survey, ready_nodes
 from twin.kube.selectors import EVERYTHING, LabelSelector, Selector, compile_selector
 from twin.kube.workloads import PriorityClass
-from twin.scenario.descheduler_policy import EvictorArgs, Scope, Strategy
+from twin.scenario.descheduler_policy import DeschedulerStrategy, EvictorArgs, Scope
 
 EVICT = "descheduler.alpha.kubernetes.io/evict"
 PREFER_NO_EVICTION = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
 _SYSTEM_CRITICAL = min(SYSTEM_PRIORITIES.values())
 
 
-class Tally:
-    """What the profiles of one pass share."""
+class EvictionLimits:
+    """The evictions of one pass, counted against the policy's limits. Its profiles share them."""
 
     def __init__(self, scope: Scope) -> None:
         self.matures_ms: int | None = None  # when the first pod that was too young will not be
@@ -42,7 +42,7 @@ class Tally:
 
 
 class Evictor:
-    def __init__(self, survey: Survey, tally: Tally, args: EvictorArgs, strategy: Strategy) -> None:
+    def __init__(self, survey: Survey, tally: EvictionLimits, args: EvictorArgs, strategy: DeschedulerStrategy) -> None:
         self._survey, self._cluster, self._tally, self._args, self._strategy = (
             survey,
             survey.cluster,

@@ -8,7 +8,7 @@ from twin.controllers.periodic import Periodic
 from twin.scenario.descheduler_policy import parse_policy
 
 
-class Descheduler(Periodic):
+class DeschedulerController(Periodic):
     name = "descheduler"
 
     def __init__(self, cluster: Cluster) -> None:

@@ -23,7 +23,10 @@ class _Constraint(NamedTuple):
 
 
 def rebalance(survey: Survey, evictor: Evictor, args: RemovePodsViolatingTopologySpreadConstraint) -> None:
-    """Only pods that could be evicted are counted, and only Ready nodes make domains."""
+    """Evicts pods from the domains that hold too many.
+
+    Only pods that could be evicted are counted, and only Ready nodes make domains.
+    """
     candidates = {pod.key: pod for pod in evictor.candidates()}
     layouts: dict[tuple[int, str], dict[str, list[Node]]] = {}
     chosen: dict[str, str] = {}
@@ -73,14 +76,20 @@ def _by_domain(nodes: list[Node], key: str) -> dict[str, list[Node]]:
 
 
 def _reluctance(pod: Pod) -> tuple[bool, int, int]:
-    """Pods go from the end of a list in this order: those free to run anywhere, the least important, the newest."""
+    """The sort key for choosing pods to evict.
+
+    Pods go from the end of a list in this order: those free to run anywhere, the least important, the newest.
+    """
     spec = pod.template.spec
     is_choosy = spec.node_selector or spec.affinity.node_affinity.required or spec.affinity.node_affinity.preferred
     return not is_choosy, -pod.template.priority, pod.ordinal
 
 
 def _surplus(domains: list[list[Pod]], average: float, max_skew: int) -> Iterator[Pod]:
-    """Pairs the fullest domain with the emptiest, and takes neither past the average. `domains` is smallest first."""
+    """The pods to move out of the fuller domains.
+
+    Pairs the fullest domain with the emptiest, and takes neither past the average. `domains` is smallest first.
+    """
     sizes = [len(pods) for pods in domains]
     low, high = 0, len(domains) - 1
     while low < high:

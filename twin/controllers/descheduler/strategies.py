@@ -9,7 +9,7 @@ from typing import Any
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
-from twin.controllers.descheduler.evictor import Evictor, Tally
+from twin.controllers.descheduler.evictor import EvictionLimits, Evictor
 from twin.controllers.descheduler.spread import rebalance
 from twin.controllers.descheduler.survey import Survey
 from twin.kube.taints import NO_SCHEDULE, PREFER_NO_SCHEDULE, Taint, is_tolerated
@@ -18,8 +18,11 @@ from twin.scenario import descheduler_policy as plugins
 
 
 def run_pass(cluster: Cluster, policy: plugins.Policy) -> int | None:
-    """Returns the time at which a pod that was too young to evict no longer is, if there was one."""
-    survey, tally = Survey(cluster, policy.scope.node_selector), Tally(policy.scope)
+    """Runs each strategy of a policy once.
+
+    Returns the time at which a pod that was too young to evict no longer is, if there was one.
+    """
+    survey, tally = Survey(cluster, policy.scope.node_selector), EvictionLimits(policy.scope)
     if len(survey.nodes) < 2:
         return None
     steps = [(profile, strategy) for profile in policy.profiles for strategy in profile.deschedule]
@@ -93,7 +96,7 @@ def _anti_affinity(survey: Survey, evictor: Evictor, _: plugins.RemovePodsViolat
             evictor.evict(pod, f"because it breaks its anti-affinity on {pod.node}")
 
 
-_STRATEGIES: dict[type[plugins.Strategy], Callable[[Survey, Evictor, Any], None]] = {
+_STRATEGIES: dict[type[plugins.DeschedulerStrategy], Callable[[Survey, Evictor, Any], None]] = {
     plugins.RemovePodsViolatingTopologySpreadConstraint: rebalance,
     plugins.RemoveDuplicates: _duplicates,
     plugins.RemovePodsViolatingNodeTaints: _node_taints,

@@ -34,7 +34,7 @@ class Survey:
         return self.nodes[pod.node or ""]
 
     def eligible(self, template: PodTemplate, *, affinity: bool = True, taints: bool = True) -> list[Node]:
-        """The nodes that its node affinity accepts and whose taints it tolerates. Many templates share one list."""
+        """The nodes that a pod's node affinity accepts and whose taints it tolerates."""
         spec = template.spec
         rules = affinity and (spec.node_selector, spec.affinity.node_affinity.required), taints and spec.tolerations
         key = msgspec.json.encode(rules)
@@ -61,7 +61,10 @@ class Survey:
         )
 
     def breaks_anti_affinity(self, pod: Pod, node: Node) -> bool:
-        """By the pod's own required terms. A pod that this pass has evicted is in the way no longer."""
+        """Whether a pod would have a neighbour that it must not have.
+
+        By the pod's own required terms. A pod that this pass has evicted is in the way no longer.
+        """
         pods = self.cluster.pods
         return any(
             key != pod.key and key in pods and not pods[key].terminating

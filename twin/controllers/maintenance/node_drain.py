@@ -23,7 +23,7 @@ _MAX_NAMED = 5
 
 
 class NodeDrain(Record, frozen=True, kw_only=True):
-    """Whoever starts one watches it, and removes it when it is no longer running."""
+    """The emptying of one node. Whoever starts one watches it, and removes it when it is no longer running."""
 
     stored_as: ClassVar[str] = "node-drain"
     bookkeeping: ClassVar[bool] = True
@@ -52,7 +52,7 @@ def drain_key(client: str, node: str) -> str:
 
 
 def start_drain(cluster: Cluster, client: str, node: str, reason: str, timeout_ms: int | None) -> None:
-    """Cordoning is left to the client. A timeout of 0 is none, as for kubectl."""
+    """Begins to evict a node's pods. Cordoning is left to the client. A timeout of 0 is none, as for kubectl."""
     cluster.put(
         NodeDrain(
             client=client,
@@ -68,7 +68,10 @@ def start_drain(cluster: Cluster, client: str, node: str, reason: str, timeout_m
 
 
 class Drainer(Controller):
-    """A refused eviction is not repeated until something changes, and then at the time when kubectl would have."""
+    """Evicts the pods of each node that is being drained.
+
+    A refused eviction is not repeated until something changes, and then at the time when kubectl would have.
+    """
 
     name = "drain"
 

@@ -8,6 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
+from twin.apiserver.deletion import delete_pod
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups
@@ -17,7 +19,6 @@ from twin.kube.template import PodTemplate
 from twin.kube.workloads import RUN_TIME, STARTUP
 from twin.scenario.times import parse_duration
 
-COMPLETED = "removed because it had run to completion"
 _NODE = "node/"
 
 
@@ -43,7 +44,7 @@ class Timing(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def timing_of(template: PodTemplate) -> Timing:
-    """What the pod itself says."""
+    """The start-up and run times that a pod states for itself."""
     spec = template.spec
     lasting = (*spec.containers, *(container for container in spec.init_containers if container.is_sidecar))
     delay = max((c.readiness_probe.initial_delay_seconds for c in lasting if c.readiness_probe), default=0)
@@ -59,7 +60,10 @@ def _duration(template: PodTemplate, annotation: str) -> int | None:
 
 
 class Kubelet(Controller):
-    """A subject is a time at which pods are due, so that they share one timer, or a node that came or went."""
+    """Starts, completes and stops the pods of every node.
+
+    A subject is a time at which pods are due, so that they share one timer, or a node that came or went.
+    """
 
     name = "kubelet"
 
@@ -101,13 +105,16 @@ class Kubelet(Controller):
     def _act(self, pod: Pod) -> None:
         cluster = self.cluster
         if pod.deleted_ms is not None:
-            cluster.remove(pod)
+            remove(cluster, pod)
             if pod.is_static:
-                cluster.put(replace(pod, ordinal=cluster.next_ordinal(), deleted_ms=None, deletion_reason=""))
+                store(
+                    cluster,
+                    replace(pod, ordinal=cluster.next_ordinal(), deleted_ms=None, deletion_reason="", ending=""),
+                )
         elif pod.ready:
-            cluster.delete_pod(pod, COMPLETED, force=True)
+            delete_pod(cluster, pod, "removed because it had run to completion", "Completed", force=True)
         else:
-            cluster.put(replace(pod, running=True, ready=True, ready_ms=cluster.now_ms))
+            store(cluster, replace(pod, running=True, ready=True, ready_ms=cluster.now_ms))
 
     def _reconnect(self, name: str) -> None:
         cluster, pods = self.cluster, self.cluster.pods_on(name)

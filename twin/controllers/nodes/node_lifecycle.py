@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node
@@ -46,11 +47,11 @@ class NodeLifecycle(Controller):
         self.wake_at(subject, noticed_ms)
         if node is None:
             return
-        cluster.put(replace(node, taints=_due_taints(node)))
+        store(cluster, replace(node, taints=_due_taints(node)))
         if not node.ready:
             for pod in cluster.pods_on(subject):
                 if pod.ready:
-                    cluster.put(replace(pod, ready=False))
+                    store(cluster, replace(pod, ready=False))
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         if node := new or old:

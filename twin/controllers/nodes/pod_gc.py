@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from twin.apiserver.deletion import delete_pod
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node, Pod
@@ -59,7 +60,9 @@ class PodGarbageCollector(Controller):
             return
         state = "had been deleted" if step == _ORPHANS else "was out of service"
         for pod in self._garbage(step, name):
-            self.cluster.delete_pod(pod, f"garbage-collected because its node {name} {state}", force=True)
+            delete_pod(
+                self.cluster, pod, f"garbage-collected because its node {name} {state}", "DeletionByPodGC", force=True
+            )
 
     def _arm(self, step: str, name: str, delay_ms: int) -> None:
         subject = f"{step} {name}"

@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
+from twin.apiserver.deletion import delete_pod
 from twin.apiserver.eviction import identity
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
@@ -67,7 +68,7 @@ class TaintEviction(Controller):
                 groups[deadline].append(identity(pod))
             else:
                 cluster.cause = deadline.cause
-                cluster.delete_pod(pod, deadline.reason)
+                delete_pod(cluster, pod, deadline.reason, "DeletionByTaintManager")
                 cluster.cause = cause
         if groups:
             cluster.put(Countdowns(node=subject, groups=tuple((key, tuple(pods)) for key, pods in groups.items())))
@@ -76,7 +77,10 @@ class TaintEviction(Controller):
         self.wake_at(subject, min((deadline.due_ms for deadline in groups), default=None))
 
     def _deadline(self, pod: Pod, name: str, running: Deadline | None) -> Deadline | None:
-        """A countdown that has begun is kept or called off, but never moved; not even deleting the node stops it."""
+        """When a pod is to be evicted, and why.
+
+        A countdown that has begun is kept or called off, but never moved; not even deleting the node stops it.
+        """
         cluster = self.cluster
         node = cluster.nodes.get(name)
         if node is None:

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Node
@@ -84,13 +85,13 @@ class ZoneLimiter(Controller):
             # The control plane takes it that the fault is its own, and calls off the evictions under way.
             for name in sorted(zone.tainted):
                 node = cluster.nodes[name]
-                cluster.put(replace(node, taints=tuple(t for t in node.taints if not is_eviction_taint(t))))
+                store(cluster, replace(node, taints=tuple(t for t in node.taints if not is_eviction_taint(t))))
         elif zone.waiting and bucket.rate and bucket.token_ms <= cluster.now_ms:
             bucket = replace(bucket, token_ms=self._next_token_ms(bucket.rate))
             node = cluster.nodes[zone.waiting[0][1]]
             cluster.cause = cluster.version(node).cause
             taint = Taint(key=CONDITION_KEYS[node.condition], effect=NO_EXECUTE)
-            cluster.put(replace(node, taints=(*node.taints, taint)))
+            store(cluster, replace(node, taints=(*node.taints, taint)))
         if bucket == full or not (zone.size or zone.waiting or zone.tainted):
             cluster.remove(bucket)
         else:

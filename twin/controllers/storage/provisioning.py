@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from twin.apiserver.records.resources import resource_from_manifest
+from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Resource
 from twin.kube.objects import PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
-from twin.kube.shared import Document, Json
+from twin.kube.shared import Json
 
 # Drivers are told apart by a part of their name. Any other is taken to make zonal disks, as the clouds' do.
 _NODE_DRIVERS = ("local", "hostpath", "lvm", "zfs")
@@ -14,7 +16,10 @@ _NETWORK_DRIVERS = ("efs.", "nfs", "smb", "file", "ceph", "rbd", "longhorn", "gl
 
 
 def provision(cluster: Cluster, claim: Resource, storage: StorageClass, node: Node | None) -> Resource:
-    """`node` is where the claim's first pod has landed; with none, the seed picks a zone."""
+    """Creates a volume for a claim.
+
+    `node` is where the claim's first pod has landed; with none, the seed picks a zone.
+    """
     wanted = claim.manifest.view(PersistentVolumeClaim)
     spec: Json = {
         "capacity": {"storage": str(int(wanted.size))},
@@ -31,8 +36,8 @@ def provision(cluster: Cluster, claim: Resource, storage: StorageClass, node: No
     turn = 0
     while cluster.resource("PersistentVolume", "", name := f"pvc-{cluster.draw('volume', claim.key, turn):016x}"):
         turn += 1
-    manifest = Document.of({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec})
-    return cluster.put(Resource(kind="PersistentVolume", name=name, ordinal=cluster.next_ordinal(), manifest=manifest))
+    manifest = {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec}
+    return create(cluster, resource_from_manifest(cluster, manifest))
 
 
 def _place(cluster: Cluster, claim: Resource, storage: StorageClass, node: Node | None) -> tuple[str, str] | None:

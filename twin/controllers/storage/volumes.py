@@ -8,33 +8,38 @@ from typing import Any
 from msgspec.structs import replace
 
 from twin.apiserver.admission import with_default_class
+from twin.apiserver.binding import bind_claim
+from twin.apiserver.records.resources import resource_from_manifest
+from twin.apiserver.writes import create, edit, remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Pod, Resource
-from twin.cluster.volumes import bind_claim, free_volumes
+from twin.cluster.volumes import free_volumes
 from twin.controllers.storage.provisioning import provision
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
-from twin.kube.shared import Document, Json
+from twin.kube.shared import Json
 
 CLAIM, VOLUME = "PersistentVolumeClaim", "PersistentVolume"
 
 
 def create_claim(cluster: Cluster, namespace: str, name: str, template: Json, labels: Mapping[str, str]) -> bool:
-    """Unless there is one. Returns whether a new pod can use it, which it cannot if the claim is being deleted."""
+    """Creates a claim from a template, unless it exists.
+
+    Unless there is one. Returns whether a new pod can use it, which it cannot if the claim is being deleted.
+    """
     if claim := cluster.view(PersistentVolumeClaim, namespace, name):
         return claim.metadata.deletion_timestamp is None
     given = template.get("metadata", {})
     metadata = {"name": name, "namespace": namespace, "annotations": given.get("annotations", {})}
     metadata["labels"] = {**given.get("labels", {}), **labels}
-    manifest = Document.of({"apiVersion": "v1", "kind": CLAIM, "metadata": metadata, "spec": template.get("spec", {})})
-    manifest = with_default_class(cluster, manifest)
-    cluster.put(Resource(kind=CLAIM, namespace=namespace, name=name, ordinal=cluster.next_ordinal(), manifest=manifest))
+    manifest = {"apiVersion": "v1", "kind": CLAIM, "metadata": metadata, "spec": template.get("spec", {})}
+    create(cluster, resource_from_manifest(cluster, manifest))
     return True
 
 
 class VolumeController(Controller):
-    """Subjects are claims, as `namespace/name`."""
+    """Binds, provisions and releases volumes. Its subjects are claims, as `namespace/name`."""
 
     name = "volumes"
 
@@ -71,7 +76,7 @@ class VolumeController(Controller):
         elif orphaned or (_view(claim).metadata.deletion_timestamp and not any(pod.node for pod in users)):
             self._release(claim)
         elif not _view(claim).spec.volume_name:
-            self._bind(cluster.put(replace(claim, manifest=with_default_class(cluster, claim.manifest))))
+            self._bind(store(cluster, replace(claim, manifest=with_default_class(cluster, claim.manifest))))
         else:
             volume = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
             if volume is not None and volume.manifest.view(PersistentVolume).spec.claim_ref is None:
@@ -92,18 +97,17 @@ class VolumeController(Controller):
 
     def _release(self, claim: Resource) -> None:
         cluster = self.cluster
-        cluster.remove(claim)
+        remove(cluster, claim)
         resource = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
         if resource is None:
             return
         volume = resource.manifest.view(PersistentVolume)
         if volume.spec.persistent_volume_reclaim_policy == "Delete" or volume.metadata.deletion_timestamp:
-            cluster.remove(resource)
+            remove(cluster, resource)
             return
         # A Released volume is for no other claim, not even a new one of the same name.
-        manifest = resource.manifest.json()
-        manifest["spec"]["claimRef"] = {"namespace": claim.namespace, "name": f"{claim.name} (deleted)"}
-        cluster.put(replace(resource, manifest=Document.of(manifest)))
+        released = {"namespace": claim.namespace, "name": f"{claim.name} (deleted)"}
+        edit(cluster, resource, lambda manifest: manifest["spec"].update(claimRef=released))
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is None and new is not None and new.template.spec.volumes:

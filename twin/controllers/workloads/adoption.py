@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups, SelectorIndex
@@ -19,11 +20,11 @@ from twin.kube.workloads import CONTROLLER_KINDS
 
 def adopt_pod(cluster: Cluster, pod: Pod, owner: Workload) -> None:
     workload = owner.owner or owner.reference
-    cluster.put(replace(pod, owner=owner.reference, workload=workload, revision=owner.revision))
+    store(cluster, replace(pod, owner=owner.reference, workload=workload, revision=owner.revision))
 
 
 class Deployments:
-    """Those of one moment, found by the labels that they select."""
+    """The Deployments of one moment, found by the labels that they select."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._workloads = cluster.workloads
@@ -47,13 +48,16 @@ def adopt_replica_sets(cluster: Cluster) -> None:
     deployments = Deployments(cluster)
     for orphan in [found for found in cluster.workloads.values() if found.kind == "ReplicaSet" and not found.owner]:
         if deployment := deployments.selecting(orphan.namespace, orphan.manifest.view(Object).metadata.labels):
-            replica_set = cluster.put(replace(orphan, owner=deployment.reference))
+            replica_set = store(cluster, replace(orphan, owner=deployment.reference))
             for pod in cluster.pods_of(orphan.namespace, orphan.reference):
                 adopt_pod(cluster, pod, replica_set)
 
 
 class Adoption(Controller):
-    """Subjects are the keys of pods. It takes its turn before the owners do, so that they start no duplicates."""
+    """Matches ownerless pods with workloads.
+
+    Subjects are the keys of pods. It takes its turn before the owners do, so that they start no duplicates.
+    """
 
     name = "adoption"
 
@@ -84,7 +88,7 @@ class Adoption(Controller):
             owner = cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
             if owner is None or not _owns_by_label(owner) or owner.selector.matches(pod.labels):
                 return
-            pod = cluster.put(replace(pod, owner="", workload=f"pod/{pod.name}", revision=""))
+            pod = store(cluster, replace(pod, owner="", workload=f"pod/{pod.name}", revision=""))
         suitors = map(cluster.workloads.__getitem__, self._index(pod.namespace).matching(pod.labels))
         if owner := min((found for found in suitors if _name_fits(found, pod)), key=by_ordinal, default=None):
             adopt_pod(cluster, pod, owner)

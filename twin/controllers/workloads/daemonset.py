@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from twin.apiserver.deletion import delete_pod
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Workload
@@ -109,7 +111,7 @@ class DaemonSetController(PodOwner):
                 survey.wanted.add(name)
             else:
                 survey.wanted.discard(name)
-        workload = cluster.put(replace(workload, replicas=len(survey.wanted)))
+        workload = store(cluster, replace(workload, replicas=len(survey.wanted)))
         surge, unavailable = _allowances(workload)
         self._create(workload, [name for name in sorted(changed) if self._tend(workload, survey, name, surge > 0)])
         if workload.spec.update_strategy.type == "OnDelete":
@@ -145,7 +147,7 @@ class DaemonSetController(PodOwner):
             old, new = _by_age(daemons, pods) if surging else ([], pods)
             extra, why = old[1:] + new[1:], f"{name} had another of its pods"
         for pod in extra:
-            cluster.delete_pod(pod, f"removed by {daemons.reference} because {why}")
+            delete_pod(cluster, pod, f"removed by {daemons.reference} because {why}")
         return False
 
     def _classify(self, daemons: Workload, survey: _Survey, name: str) -> None:
@@ -182,19 +184,18 @@ class DaemonSetController(PodOwner):
 
     def _retire(self, daemons: Workload, name: str) -> None:
         for pod in _by_age(daemons, self._active(daemons, name))[0]:
-            self.cluster.delete_pod(pod, f"replaced in the rollout of {daemons.reference}")
+            delete_pod(self.cluster, pod, f"replaced in the rollout of {daemons.reference}")
 
     def _create(self, daemons: Workload, nodes: list[str]) -> None:
         if not nodes:
             return
         spec = replace(unpinned(daemons.template.spec), tolerations=daemon_tolerations(daemons.template.spec))
         labels = daemons.template.labels | {REVISION_HASH: daemons.real_hashes.get(daemons.revision, daemons.revision)}
-        if template := self.admitted(daemons, PodTemplate.of(labels, daemons.template.annotations, spec)):
-            for node, name in zip(nodes, self.new_names(daemons, len(nodes)), strict=True):
-                self.make_pods(daemons, template, [name], pinned_node=node)
+        template = PodTemplate.of(labels, daemons.template.annotations, spec)
+        self.create_pods(daemons, template, self.new_names(daemons, len(nodes)), pinned_nodes=nodes)
 
     def _active(self, daemons: Workload, node: str) -> list[Pod]:
-        """Oldest first."""
+        """A DaemonSet's pods on one node that are not terminating, oldest first."""
         pods = [pod for key in self._pods[daemons.key][node] if (pod := self.cluster.pods[key]).deleted_ms is None]
         return pods if len(pods) < 2 else sorted(pods, key=lambda pod: (pod.node is None, by_ordinal(pod)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
 from twin.controllers.workloads.availability import is_available, min_ready_ms, next_available_ms
@@ -16,7 +17,10 @@ from twin.kube.workloads import CONTROLLER_KINDS
 
 
 class DeploymentController(WorkloadController):
-    """Each sync takes one step; the change to a ReplicaSet calls for the next. Also scales their custom owners."""
+    """Rolls and scales Deployments through their ReplicaSets.
+
+    Each sync takes one step; the change to a ReplicaSet calls for the next. Also scales their custom owners.
+    """
 
     name = "deployment"
 
@@ -106,7 +110,7 @@ class DeploymentController(WorkloadController):
 
     def _resize(self, deployment: Workload, replica_set: Workload, replicas: int) -> None:
         sized_for = deployment.replicas, deployment.replicas + max_surge(deployment)
-        self.cluster.put(replace(replica_set, replicas=replicas, sized_for=sized_for))
+        store(self.cluster, replace(replica_set, replicas=replicas, sized_for=sized_for))
 
     def _new_replica_set(self, deployment: Workload) -> Workload:
         cluster, label = self.cluster, deployment.revision
@@ -154,12 +158,12 @@ class DeploymentController(WorkloadController):
             manifest = new.manifest.json()
             manifest["spec"]["minReadySeconds"] = deployment.spec.min_ready_seconds
             new = replace(new, manifest=Document.of(manifest))
-        self.cluster.put(new)
+        store(self.cluster, new)
 
     def _prune_history(self, deployment: Workload, old: list[Workload]) -> None:
         for found in old[: max(0, len(old) - deployment.spec.revision_history_limit)]:
             if not found.replicas and not self._pods(found):
-                self.cluster.remove(found)
+                remove(self.cluster, found)
 
     def _rolls(self, deployment: Workload) -> bool:
         sets = self._replica_sets(deployment)
@@ -191,6 +195,9 @@ class DeploymentController(WorkloadController):
 
 
 def _current(deployment: Workload, sets: list[Workload]) -> Workload | None:
-    """A dump may hold several with the same template, from before a server changed its defaults."""
+    """The ReplicaSet that has a Deployment's template.
+
+    A dump may hold several with the same template, from before a server changed its defaults.
+    """
     same = [found for found in sets if found.revision == deployment.revision]
     return next((found for found in reversed(same) if found.replicas), same[-1] if same else None)

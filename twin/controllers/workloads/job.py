@@ -6,11 +6,12 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from twin.apiserver.deletion import DELETED
+from twin.apiserver.deletion import delete_pod
 from twin.apiserver.records.jobs import JobProgress
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Pod, Workload
-from twin.controllers.nodes.kubelet import COMPLETED, timing_of
+from twin.cluster.objects import Ending, Pod, Workload
+from twin.controllers.nodes.kubelet import timing_of
 from twin.controllers.workloads.owner import PodOwner, title_of
 from twin.kube.workloads import RUN_TIME, WorkloadSpec
 
@@ -25,7 +26,7 @@ class JobController(PodOwner):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._progress = cluster.table(JobProgress)
-        self._ended = defaultdict[str, list[str]](list)  # in this instant: Job -> why each of its pods ended
+        self._ended = defaultdict[str, list[Ending]](list)  # in this instant: Job -> why each of its pods ended
         self._syncing: str | None = None
         cluster.watch(Pod, self._pod_changed)
 
@@ -43,10 +44,10 @@ class JobController(PodOwner):
         progress = cluster.put(self._take_stock(workload))
         wanted = _wanted(spec, progress, len(active))
         self._syncing = workload.key
-        workload = cluster.put(replace(workload, replicas=wanted))
+        workload = store(cluster, replace(workload, replicas=wanted))
         active.sort(key=lambda pod: (pod.node is not None, pod.ready, -pod.ready_ms, -pod.ordinal))
         for pod in active[: max(0, len(active) - wanted)]:
-            cluster.delete_pod(pod, f"stopped because {workload.reference} no longer wanted it")
+            delete_pod(cluster, pod, f"stopped because {workload.reference} no longer wanted it")
         waits = spec.pod_replacement_policy == "Failed" or spec.pod_failure_policy is not None
         missing = wanted - len(pods if waits else active)
         backing_off = missing > 0 and progress.resume_ms > cluster.now_ms
@@ -57,19 +58,18 @@ class JobController(PodOwner):
         return min((at_ms for at_ms in times if at_ms is not None), default=None)
 
     def _create(self, job: Workload, count: int) -> None:
-        if template := self.admitted(job, job.template):
-            if timing_of(template).run_ms is None:
-                self.cluster.warn(f"The pods of {title_of(job)} never finish: it has no annotation {RUN_TIME}.")
-            self.make_pods(job, template, self.new_names(job, count))
+        if timing_of(job.template).run_ms is None:
+            self.cluster.warn(f"The pods of {title_of(job)} never finish: it has no annotation {RUN_TIME}.")
+        self.create_pods(job, job.template, self.new_names(job, count))
 
     def _take_stock(self, job: Workload) -> JobProgress:
         spec, now_ms = job.spec, self.cluster.now_ms
         progress, doomed = self._progress.get(job.key) or JobProgress(job=job.key), False
-        for reason in self._ended.pop(job.key, ()):
-            if reason == COMPLETED:
+        for ending in self._ended.pop(job.key, ()):
+            if ending == "Completed":
                 progress = replace(progress, succeeded=progress.succeeded + 1, failed_in_a_row=0, resume_ms=0)
                 continue
-            action = "Count" if reason.startswith(DELETED) else _on_disruption(spec)
+            action = "Count" if ending == "Deleted" else _on_disruption(spec)
             doomed |= action == "FailJob"
             backoff_ms = min(_FIRST_BACKOFF_MS << min(progress.failed_in_a_row, 10), _LONGEST_BACKOFF_MS)
             progress = replace(
@@ -79,7 +79,8 @@ class JobController(PodOwner):
                 resume_ms=now_ms + backoff_ms,
             )
         if spec.suspend or progress.started_ms is None:
-            progress = replace(progress, started_ms=None if spec.suspend else now_ms)
+            started_ms, has_started = None if spec.suspend else now_ms, progress.has_started or not spec.suspend
+            progress = replace(progress, started_ms=started_ms, has_started=has_started)
         if progress.finished or (spec.completions is not None and progress.succeeded >= spec.completions):
             return replace(progress, finished=True)
         if failure := "its podFailurePolicy says so" if doomed else _failure(spec, progress, now_ms):
@@ -92,7 +93,7 @@ class JobController(PodOwner):
         for pod in (old, new):
             if pod is not None and pod.owner.startswith(_PREFIX) and pod.scope != self._syncing:
                 if pod is new and old is not None and not old.terminating and pod.terminating:
-                    self._ended[pod.scope].append(pod.deletion_reason)
+                    self._ended[pod.scope].append(pod.ending)
                 self.enqueue(pod.scope)
 
 

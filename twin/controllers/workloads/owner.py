@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import product, repeat
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import ADMISSION_KINDS, Refused, admit, with_injected
+from twin.apiserver.admission import ADMISSION_KINDS
+from twin.apiserver.errors import Refused
+from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod, Resource, Workload
@@ -44,12 +46,15 @@ class Turnover(Record, frozen=True, kw_only=True):
 
 
 def title_of(workload: Workload) -> str:
-    """For sentences: `deployment/web in shop`."""
+    """A workload's name for sentences: `deployment/web in shop`."""
     return f"{workload.owner or workload.reference} in {workload.namespace}"
 
 
 class WorkloadController(Controller):
-    """Its subjects are the keys of the workloads that it `handles`, taken in order of creation."""
+    """A controller of workloads.
+
+    Its subjects are the keys of the workloads that it `handles`, taken in order of creation.
+    """
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
@@ -60,10 +65,10 @@ class WorkloadController(Controller):
 
     @abstractmethod
     def sync(self, workload: Workload) -> int | None:
-        """Returns when to look again, if there is such a time."""
+        """Brings a workload towards its spec, and returns when to look again, if there is such a time."""
 
     def forget(self, key: str) -> None:
-        """The workload is gone."""
+        """Drops what the controller remembers of a workload that is gone."""
 
     def resync(self) -> None:
         for key, workload in self.cluster.workloads.items():
@@ -87,26 +92,62 @@ class WorkloadController(Controller):
 
 
 class PodOwner(WorkloadController):
+    """A controller that creates pods."""
+
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._turnovers = cluster.table(Turnover)
-        self._admitted: dict[tuple[str, PodTemplate, PodTemplate | None], PodTemplate] = {}
         cluster.watch(Resource, self._resource_changed)
 
-    def admitted(self, workload: Workload, template: PodTemplate) -> PodTemplate | None:
-        """None, with a warning, if the API server refuses such pods."""
-        injected = self.cluster.workloads.get(workload.scope, workload).injected
-        key = workload.namespace, template, injected
-        if key not in self._admitted:
-            try:
-                whole = template if injected is None else with_injected(template, injected)
-                self._admitted[key] = admit(self.cluster, workload.namespace, whole)
-            except Refused as refusal:
-                self.cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
-        return self._admitted.get(key)
+    def create_pods(
+        self,
+        workload: Workload,
+        template: PodTemplate,
+        names: Iterable[str],
+        *,
+        revision: str | None = None,
+        pinned_nodes: Iterable[str | None] = repeat(None),
+    ) -> None:
+        """Asks the API server for each pod in turn, and stops with a warning at the first that it refuses."""
+        cluster, node, made = self.cluster, template.spec.node_name or None, 0
+        if node is not None:
+            template = template.with_spec(node_name="")
+        owner, now_ms = workload.reference, cluster.now_ms
+        try:
+            for name, pinned_node in zip(names, pinned_nodes, strict=False):
+                pod = Pod(
+                    namespace=workload.namespace,
+                    name=name,
+                    ordinal=cluster.next_ordinal(),
+                    template=template,
+                    workload=workload.owner or owner,
+                    owner=owner,
+                    revision=revision or workload.revision,
+                    created_ms=now_ms,
+                    node=node,
+                    bound_ms=0 if node is None else now_ms,
+                    pinned_node=pinned_node,
+                )
+                create(cluster, pod)
+                made += 1
+        except Refused as refusal:
+            cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
+        if made:
+            self._count_made(workload, made)
 
-    def tally(self, workload: Workload, count: int) -> int:
-        """Notes that `count` pods are about to be made, and returns how many were before."""
+    def new_names(self, workload: Workload, count: int) -> Iterator[str]:
+        """Generated names for a workload's next pods. Each is free at the moment when it is asked for."""
+        pods, namespace, stem = self.cluster.pods, workload.namespace, f"{workload.name}-"[:58]
+        made = turnover.made if (turnover := self._turnovers.get(workload.key)) else 0
+        number = self.cluster.draw("pod name", workload.key) % _SUFFIXES + made * _STRIDE
+        while count:
+            number = (number + _STRIDE) % _SUFFIXES
+            name = f"{stem}{_PAIRS[number % 729]}{_PAIRS[number // 729 % 729]}{_LETTERS[number // 531441]}"
+            if f"{namespace}/{name}" not in pods:
+                count -= 1
+                yield name
+
+    def _count_made(self, workload: Workload, count: int) -> None:
         cluster = self.cluster
         before = self._turnovers.get(workload.key) or Turnover(owner=workload.key, lap_ms=cluster.now_ms)
         after = replace(before, made=before.made + count)
@@ -121,52 +162,8 @@ class PodOwner(WorkloadController):
                 reason=next(filter(None, reasons), ""),
             )
         cluster.put(after)
-        return before.made
-
-    def new_names(self, workload: Workload, count: int) -> Iterator[str]:
-        """Each is free at the moment when it is asked for."""
-        pods, namespace, stem = self.cluster.pods, workload.namespace, f"{workload.name}-"[:58]
-        number = self.cluster.draw("pod name", workload.key) % _SUFFIXES + self.tally(workload, count) * _STRIDE
-        while count:
-            number = (number + _STRIDE) % _SUFFIXES
-            name = f"{stem}{_PAIRS[number % 729]}{_PAIRS[number // 729 % 729]}{_LETTERS[number // 531441]}"
-            if f"{namespace}/{name}" not in pods:
-                count -= 1
-                yield name
-
-    def make_pods(
-        self,
-        workload: Workload,
-        template: PodTemplate,
-        names: Iterable[str],
-        *,
-        revision: str | None = None,
-        pinned_node: str | None = None,
-    ) -> None:
-        """`template` has been admitted."""
-        cluster, node = self.cluster, template.spec.node_name or None
-        if node is not None:
-            template = template.with_spec(node_name="")
-        owner, now_ms = workload.reference, cluster.now_ms
-        for name in names:
-            cluster.put(
-                Pod(
-                    namespace=workload.namespace,
-                    name=name,
-                    ordinal=cluster.next_ordinal(),
-                    template=template,
-                    workload=workload.owner or owner,
-                    owner=owner,
-                    revision=revision or workload.revision,
-                    created_ms=now_ms,
-                    node=node,
-                    bound_ms=0 if node is None else now_ms,
-                    pinned_node=pinned_node,
-                )
-            )
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         resource = new or old
         if resource is not None and resource.kind in ADMISSION_KINDS:
-            self._admitted.clear()
             self.resync()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
+from twin.apiserver.deletion import delete_pod
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
 from twin.controllers.workloads.owner import PodOwner
@@ -33,12 +34,11 @@ class ReplicaSetController(PodOwner):
         missing = workload.replicas - self._active[workload.key]
         if missing > 0:
             for wanted, count in self._missing_templates(workload, missing).items():
-                if template := self.admitted(workload, wanted):
-                    self.make_pods(workload, template, self.new_names(workload, count))
+                self.create_pods(workload, wanted, self.new_names(workload, count))
         elif missing < 0:
             reason = self._why_fewer(workload)
             for pod in self._first_to_go(workload)[:-missing]:
-                self.cluster.delete_pod(pod, reason)
+                delete_pod(self.cluster, pod, reason)
         self._syncing = None
 
     def _missing_templates(self, workload: Workload, missing: int) -> dict[PodTemplate, int]:
@@ -103,5 +103,5 @@ def _deletion_cost(pod: Pod) -> int:
 
 
 def _age_class(age_ms: int) -> int:
-    """Ages within the same power of two, in nanoseconds, count as equal."""
+    """The rank of an age. Ages within the same power of two, in nanoseconds, count as equal."""
     return (age_ms * 1_000_000).bit_length()

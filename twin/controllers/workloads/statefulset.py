@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from twin.apiserver.deletion import delete_claim
+from twin.apiserver.deletion import delete_claim, delete_pod
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
@@ -37,7 +37,7 @@ class CurrentRevision(Record, frozen=True, kw_only=True):
 
 
 def index_of(pod: Pod) -> int:
-    """-1 if its name ends in none."""
+    """A stateful pod's ordinal; -1 if its name ends in none."""
     tail = pod.name.rpartition("-")[2]
     return int(tail) if tail.isdecimal() else -1
 
@@ -113,7 +113,7 @@ class StatefulSetController(PodOwner):
             if ordered and (pod.terminating or pod in unavailable[1:]):
                 return False
             reason = f"removed when {statefulset.reference} was scaled down to {statefulset.replicas}"
-            self.cluster.delete_pod(pod, reason)
+            delete_pod(self.cluster, pod, reason)
             if spec.persistent_volume_claim_retention_policy.when_scaled == "Delete":
                 for claim in claims_of(statefulset, pod.name).values():
                     delete_claim(self.cluster, pod.namespace, claim)
@@ -128,7 +128,7 @@ class StatefulSetController(PodOwner):
         for index in reversed(wanted[strategy.rolling_update.partition if strategy.rolling_update else 0 :]):
             pod = pods.get(index)
             if pod is not None and pod.revision != statefulset.revision:
-                self.cluster.delete_pod(pod, f"replaced in the rollout of {statefulset.reference}")
+                delete_pod(self.cluster, pod, f"replaced in the rollout of {statefulset.reference}")
                 return
             if not self._is_available(statefulset, pod):
                 return
@@ -146,9 +146,8 @@ class StatefulSetController(PodOwner):
         revision_hash = statefulset.real_hashes.get(source.revision, f"{statefulset.name}-{source.revision}")
         labels = {REVISION_HASH: revision_hash} | template.labels | {POD_NAME: name, POD_INDEX: str(index)}
         own = PodTemplate.of(labels, template.annotations, replace(template.spec, volumes=volumes))
-        if self._create_claims(statefulset, name) and (admitted := self.admitted(statefulset, own)):
-            self.tally(statefulset, 1)
-            self.make_pods(statefulset, admitted, [name], revision=source.revision)
+        if self._create_claims(statefulset, name):
+            self.create_pods(statefulset, own, [name], revision=source.revision)
 
     def _create_claims(self, statefulset: Workload, pod_name: str) -> bool:
         """Whether the pod can have them: one that is being deleted must go first."""

@@ -1,3 +1,5 @@
+"""`deschedule`: one pass of the descheduler."""
+
 from __future__ import annotations
 
 from twin.cluster.cluster import Cluster

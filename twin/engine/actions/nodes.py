@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
 from twin.controllers.cloud.machines import add_node, copy_of, group_shapes, relabelled, zone_name
@@ -17,7 +18,7 @@ from twin.scenario import events
 
 def label(cluster: Cluster, event: events.Label) -> None:
     for node in target_nodes(cluster, event, lambda node: relabelled(node, event.labels) == node):
-        cluster.put(relabelled(node, event.labels))
+        store(cluster, relabelled(node, event.labels))
 
 
 def taint(cluster: Cluster, event: events.Taint) -> None:
@@ -36,7 +37,7 @@ def taint(cluster: Cluster, event: events.Taint) -> None:
         hint = known_names(event.remove[0], keys, "taints there")
         raise EventFailed(f"{where} the taint {' or '.join(event.remove)}{hint}")
     for node in nodes:
-        cluster.put(replace(node, taints=taints_of(node)))
+        store(cluster, replace(node, taints=taints_of(node)))
     for managed in filter(is_managed, added.values()):
         cluster.warn(f"The node controller takes {managed} off a node that does not warrant it: use fail or cordon.")
 
@@ -49,7 +50,7 @@ def _names(text: str, candidate: Taint) -> bool:
 def cordon(cluster: Cluster, event: events.Cordon | events.Uncordon) -> None:
     wanted = isinstance(event, events.Cordon)
     for node in target_nodes(cluster, event, lambda node: node.unschedulable == wanted):
-        cluster.put(replace(node, unschedulable=wanted))
+        store(cluster, replace(node, unschedulable=wanted))
 
 
 def fail(cluster: Cluster, event: events.Fail) -> None:
@@ -58,7 +59,7 @@ def fail(cluster: Cluster, event: events.Fail) -> None:
         cluster.put(ZoneOutage(zone=zone))
     for node in nodes:
         if node.failed_ms is None:
-            cluster.put(replace(node, failed_ms=cluster.now_ms))
+            store(cluster, replace(node, failed_ms=cluster.now_ms))
         if event.delete_after_ms is not None:
             cluster.put(LostMachine(node=node.name, delete_ms=cluster.now_ms + event.delete_after_ms))
 
@@ -74,7 +75,7 @@ def recover(cluster: Cluster, event: events.Recover) -> None:
     for zone in sorted(zones | {zone_name(node) for node in nodes}):
         cluster.remove(ZoneOutage(zone=zone))
     for node in nodes:
-        cluster.put(replace(node, failed_ms=None, condition="Ready"))
+        store(cluster, replace(node, failed_ms=None, condition="Ready"))
 
 
 def _whole_zones(event: events.NodeTarget) -> tuple[str, ...]:

@@ -14,7 +14,10 @@ from twin.kube.workloads import RUN_TIME
 
 
 def without_blind_deadline(manifest: Json) -> Json:
-    """The twin cannot know when a running Job would finish, so its deadline would fail every one."""
+    """A manifest without the deadline of a Job whose run time is unknown.
+
+    The twin cannot know when a running Job would finish, so its deadline would fail every one.
+    """
     spec = manifest["spec"]
     if manifest["kind"] != "Job" or not manifest.get("status", {}).get("active"):
         return manifest
@@ -24,7 +27,7 @@ def without_blind_deadline(manifest: Json) -> Json:
 
 
 def note_gaps(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None:
-    """Once all are put."""
+    """Warns of what a dump lacks, once all its objects are stored."""
     pods = [pod for pod in pods if is_from_server(pod)]
     _keep_pods_of_unlisted_nodes(cluster, pods)
     if pods:

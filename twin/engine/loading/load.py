@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import Refused, injected_into
+from twin.apiserver.admission import injected_into
+from twin.apiserver.errors import Refused
 from twin.apiserver.records.pods import DAEMON_GENERATION, is_finished, owner_of
 from twin.apiserver.records.workloads import has_been_observed
-from twin.apiserver.registry import loading_order, put_manifest
+from twin.apiserver.registry import load_object, loading_order
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to, time_of, unix_ms
@@ -24,6 +26,7 @@ from twin.engine.loading.stand_ins import (
     with_implied_owners,
 )
 from twin.kube.faults import Fault, InvalidInput
+from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.objects import Object
@@ -37,22 +40,22 @@ _ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
 
 
 def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
-    """Raises InvalidInput for a pod that admission refuses."""
+    """Stores a scenario's objects. Raises InvalidInput for a pod that admission refuses."""
     epoch_ms = None if cluster.config.start else _newest_stamp(spec.objects)
 
     def created_ms(manifest: Json) -> int:
         return time_of(cluster, manifest["metadata"].get("creationTimestamp"), epoch_ms)
 
     pods = sorted(
-        (found for found in spec.objects if found["kind"] == "Pod" and not is_finished(found)), key=created_ms
+        (found for found in spec.objects if kind_of(found) == "Pod" and not is_finished(found)), key=created_ms
     )
-    workloads = sorted((found for found in spec.objects if found["kind"] in CONTROLLER_KINDS), key=created_ms)
+    workloads = sorted((found for found in spec.objects if kind_of(found) in CONTROLLER_KINDS), key=created_ms)
     others = sorted(
-        (found for found in spec.objects if found["kind"] not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
+        (found for found in spec.objects if kind_of(found) not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
     )
     machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
     for manifest in (*machines, *others, *map(without_blind_deadline, workloads)):
-        put_manifest(cluster, manifest, epoch_ms)
+        load_object(cluster, manifest, epoch_ms)
     add_missing_classes(cluster, pods)
     adopt_replica_sets(cluster)
     _match_rollout_numbers(cluster, workloads)
@@ -62,7 +65,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     faults = []
     for manifest in pods:
         try:
-            put_manifest(cluster, manifest, epoch_ms)
+            load_object(cluster, manifest, epoch_ms)
         except Refused as refusal:
             faults.append(Fault("cluster.objects", f"{refusal} (in {describe(manifest)})"))
     if faults:
@@ -75,7 +78,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
 
 
 def _learn_injections(cluster: Cluster) -> None:
-    """Each workload's newest pod shows what the next will be given."""
+    """Notes what webhooks add to each workload's pods. Each workload's newest pod shows what the next will be given."""
     newest = {pod.scope: pod for pod in cluster.pods.values() if pod.owner}
     with_sidecars = []
     for scope, pod in newest.items():
@@ -83,7 +86,7 @@ def _learn_injections(cluster: Cluster) -> None:
         if owner is None or owner.revision != pod.revision or owner.kind not in CONTROLLER_KINDS:
             continue
         if injected := injected_into(pod.template, owner.template):
-            cluster.put(replace(cluster.workloads[scope], injected=injected))
+            store(cluster, replace(cluster.workloads[scope], injected=injected))
             with_sidecars += [scope] if injected.requests else []
     if with_sidecars:
         cluster.warn(
@@ -107,14 +110,14 @@ def _warn_of_odd_pods(cluster: Cluster) -> None:
 
 
 def _newest_stamp(objects: list[Json]) -> int | None:
-    """A dump does not say when it was taken."""
+    """The latest timestamp in a dump, which does not say when it was taken."""
     stamps = {stamp for manifest in objects for stamp in _stamps(manifest) if isinstance(stamp, str)}
     return max((at_ms for at_ms in map(unix_ms, stamps) if at_ms is not None), default=None)
 
 
 def _stamps(manifest: Json) -> Iterator[object]:
     yield manifest["metadata"].get("creationTimestamp")
-    if manifest["kind"] in ("Pod", "Node"):
+    if kind_of(manifest) in ("Pod", "Node"):
         status = manifest.get("status", {})
         yield status.get("startTime")
         for condition in status.get("conditions", ()):
@@ -127,18 +130,21 @@ def _key(manifest: Json) -> str:
 
 
 def _match_rollout_numbers(cluster: Cluster, workloads: list[Json]) -> None:
-    """A redacted dump can make the same template read differently in a Deployment and in its ReplicaSet."""
+    """Matches Deployments with their ReplicaSets by the number of the rollout.
+
+    A redacted dump can make the same template read differently in a Deployment and in its ReplicaSet.
+    """
     for manifest in workloads:
         number = manifest["metadata"].get("annotations", {}).get(_ROLLOUT_NUMBER)
         settled = manifest.get("status") and has_been_observed(manifest) and not manifest["spec"].get("paused")
-        if manifest["kind"] != "Deployment" or number is None or not settled:
+        if kind_of(manifest) != "Deployment" or number is None or not settled:
             continue
         deployment = cluster.workloads[_key(manifest)]
         sets = cluster.workloads_of(deployment.namespace, deployment.reference)
         if all(found.revision != deployment.revision for found in sets):
             for found in sets:
                 if _rollout_number(found) == number and _images(found) == _images(deployment):
-                    cluster.put(replace(found, revision=deployment.revision))
+                    store(cluster, replace(found, revision=deployment.revision))
 
 
 def _rollout_number(replica_set: Workload) -> str | None:
@@ -150,7 +156,10 @@ def _images(workload: Workload) -> list[str]:
 
 
 def _learn_hashes(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None:
-    """Where the status does not give the current `controller-revision-hash`, the newest up-to-date pod does."""
+    """Notes the real hash of each workload's revision.
+
+    Where the status does not give the current `controller-revision-hash`, the newest up-to-date pod does.
+    """
     labels_by_owner = defaultdict(list)
     for pod in pods:
         if REVISION_HASH in (labels := pod["metadata"].get("labels", {})):
@@ -165,4 +174,4 @@ def _learn_hashes(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> 
         if generation and status.get("updatedNumberScheduled", 0) < status.get("currentNumberScheduled", 1):
             candidates = [labels for labels in candidates if labels.get(TEMPLATE_GENERATION) == generation]
         if candidates and (owner.kind == "DaemonSet" or len({labels[REVISION_HASH] for labels in candidates}) == 1):
-            cluster.put(replace(owner, real_hashes={owner.revision: candidates[-1][REVISION_HASH]}))
+            store(cluster, replace(owner, real_hashes={owner.revision: candidates[-1][REVISION_HASH]}))

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from twin.apiserver.admission import SYSTEM_PRIORITIES
 from twin.apiserver.records.pods import daemon_node, owner_of
 from twin.apiserver.records.workloads import workload_from_manifest
-from twin.apiserver.registry import put_manifest
+from twin.apiserver.registry import load_object
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to
@@ -31,7 +32,7 @@ _STAMP = {"uid": "stand-in"}
 
 
 def add_missing_classes(cluster: Cluster, pods: Iterable[Json]) -> None:
-    """A pod that a server admitted shows what its classes said."""
+    """Adds the priority and runtime classes that admitted pods name, from what those pods show."""
     for pod in filter(is_from_server, pods):
         spec = pod.get("spec", {})
         if (name := spec.get("priorityClassName")) and name not in SYSTEM_PRIORITIES and "priority" in spec:
@@ -42,7 +43,10 @@ def add_missing_classes(cluster: Cluster, pods: Iterable[Json]) -> None:
 
 
 def with_implied_owners(cluster: Cluster, pods: list[Json]) -> list[Json]:
-    """A pod that has lost its owner reference, but has a Deployment's labels and hash, names its ReplicaSet by them."""
+    """The pods, with the owners that their labels imply.
+
+    A pod that has lost its owner reference, but has a Deployment's labels and hash, names its ReplicaSet by them.
+    """
 
     def is_stray(pod: Json) -> bool:
         return "ownerReferences" not in pod["metadata"] and TEMPLATE_HASH in pod["metadata"].get("labels", ())
@@ -62,7 +66,10 @@ def with_implied_owners(cluster: Cluster, pods: list[Json]) -> list[Json]:
 
 
 def add_missing_owners(cluster: Cluster, pods: Iterable[Json]) -> list[Workload]:
-    """For pods that are yet to be put, oldest first. Returns the stand-ins that are nobody's ReplicaSet."""
+    """Makes up the owners that pods name and the cluster lacks.
+
+    For pods that are yet to be put, oldest first. Returns the stand-ins that are nobody's ReplicaSet.
+    """
     groups: defaultdict[tuple[str, str, str], list[Json]] = defaultdict(list)
     for pod in pods:
         owner, namespace = owner_of(pod), pod["metadata"]["namespace"]
@@ -77,18 +84,21 @@ def add_missing_owners(cluster: Cluster, pods: Iterable[Json]) -> list[Workload]
 
 
 def note_members(cluster: Cluster, stand_ins: Iterable[Workload]) -> None:
-    """Once the pods are there. An operator often gives each its own claim or labels, which its successor needs."""
+    """Notes the templates of a custom owner's pods.
+
+    Once the pods are there. An operator often gives each its own claim or labels, which its successor needs.
+    """
     for owner in stand_ins:
         members = tuple(
             pod.template for pod in cluster.pods_of(owner.namespace, owner.reference) if not pod.terminating
         )
         if owner.kind not in CONTROLLER_KINDS and len(set(members)) > 1:
-            cluster.put(replace(owner, members=members))
+            store(cluster, replace(owner, members=members))
 
 
 def _add_class(cluster: Cluster, kind: str, name: str, fields: Json) -> None:
     if cluster.resource(kind, "", name) is None:
-        put_manifest(
+        load_object(
             cluster, {"apiVersion": MODELLED[kind].api_version, "kind": kind, "metadata": {"name": name}} | fields
         )
 
@@ -123,7 +133,7 @@ def _add_owner(cluster: Cluster, namespace: str, kind: str, name: str, pods: lis
     elif kind == "Job":
         manifest["status"] = {"active": len(pods)}
         manifest["spec"] |= {"parallelism": len(pods), "manualSelector": True}
-    return cluster.put(workload_from_manifest(cluster, manifest))
+    return store(cluster, workload_from_manifest(cluster, manifest))
 
 
 def _stateful_fields(cluster: Cluster, pods: list[Json], pod_spec: Json) -> Json:
@@ -160,7 +170,7 @@ def _match_deployments(cluster: Cluster, replica_sets: list[Workload]) -> None:
         siblings = cluster.workloads_of(replica_set.namespace, replica_set.owner)
         if deployment is not None and all(found.revision != deployment.revision for found in siblings):
             template = deployment.template.with_labels({TEMPLATE_HASH: replica_set.template.labels[TEMPLATE_HASH]})
-            cluster.put(replace(replica_set, template=template, revision=deployment.revision))
+            store(cluster, replace(replica_set, template=template, revision=deployment.revision))
 
 
 def _add_parents(cluster: Cluster) -> list[Workload]:
@@ -178,7 +188,7 @@ def _add_parents(cluster: Cluster) -> list[Workload]:
             spec |= {"paused": True, "strategy": {"rollingUpdate": {"maxSurge": 0}}}
         manifest = _manifest(owner["kind"], last.namespace, owner["name"], spec)
         parent = workload_from_manifest(cluster, manifest)
-        added.append(cluster.put(replace(parent, revision=(active or sets)[-1].revision)))
+        added.append(store(cluster, replace(parent, revision=(active or sets)[-1].revision)))
     return added
 
 

@@ -11,8 +11,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from twin.apiserver.deletion import DELETED
+from twin.apiserver.deletion import delete_pod
+from twin.apiserver.errors import Refused
 from twin.apiserver.eviction import evict
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.engine.outcome import EventFailed
@@ -43,7 +45,7 @@ def carry_out(cluster: Cluster, event: Event, action: Callable[[Cluster, Any], b
 def _repeat(cluster: Cluster, event: Event, action: Callable[[Cluster, Any], bool | None]) -> bool | None:
     try:
         goes_on = action(cluster, event)
-    except EventFailed as failure:
+    except Refused as failure:
         cluster.warn(
             f"The recorded event {event.id} ({event.action} by {event.actor}) failed when simulated: {failure}."
         )
@@ -53,26 +55,32 @@ def _repeat(cluster: Cluster, event: Event, action: Callable[[Cluster, Any], boo
 
 
 def _replay(cluster: Cluster, event: Event) -> None:
-    """When a node really fell silent is the one fact that Kubernetes never saw."""
+    """Does what a cause does while its recording is replayed.
+
+    When a node really fell silent is the one fact that Kubernetes never saw.
+    """
     if not event.recorded:
         raise EventFailed(NOT_SIMULATING)
     if isinstance(event, Fail | Recover) and (node := cluster.nodes.get(event.node or "")):
         if isinstance(event, Recover):
-            cluster.put(replace(node, failed_ms=None, condition="Ready"))
+            store(cluster, replace(node, failed_ms=None, condition="Ready"))
         elif node.failed_ms is None:
-            cluster.put(replace(node, failed_ms=cluster.now_ms))
+            store(cluster, replace(node, failed_ms=cluster.now_ms))
 
 
 def _remove_pod(cluster: Cluster, event: Delete) -> None:
     pod = _counterpart(cluster, event)
     if not event.evict:
-        cluster.delete_pod(pod, f"{DELETED}{event.actor}", force=event.force)
+        delete_pod(cluster, pod, f"deleted by {event.actor}", force=event.force)
     elif refusal := evict(cluster, pod, f"evicted by {event.actor}"):
         raise EventFailed(refusal.message)
 
 
 def _counterpart(cluster: Cluster, event: Delete) -> Pod:
-    """The twin's pods have other names than the real ones, and may be on other nodes."""
+    """The pod that a recorded deletion means in a fork.
+
+    The twin's pods have other names than the real ones, and may be on other nodes.
+    """
     named = cluster.pods.get(f"{event.namespace}/{event.name}")
     kin = cluster.workload_pods(event.namespace, event.workload) if event.workload else [named] if named else []
     # Force is mostly for a pod that is stuck Terminating; any other deletion of one would change nothing.

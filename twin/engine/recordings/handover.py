@@ -6,8 +6,9 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from twin.apiserver.deletion import DELETED, delete_namespace, delete_workload
+from twin.apiserver.deletion import delete_namespace, delete_pod, delete_workload
 from twin.apiserver.records.pods import pod_manifest
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
@@ -43,7 +44,10 @@ def take_over(cluster: Cluster) -> None:
 
 
 def _finish_deletions(cluster: Cluster) -> None:
-    """The twin's cascade takes no time, so nothing goes on with one that is half done."""
+    """Completes the cascades that a recording left half done.
+
+    The twin's cascade takes no time, so nothing goes on with one that is half done.
+    """
     for namespace in filter(_is_deleting, cluster.resources("Namespace")):
         delete_namespace(cluster, namespace.name)
     for workload in list(cluster.workloads.values()):
@@ -51,7 +55,7 @@ def _finish_deletions(cluster: Cluster) -> None:
             delete_workload(cluster, workload)
     for pod in list(cluster.pods.values()):
         if _has_lost_owner(cluster, pod):
-            cluster.delete_pod(pod, f"{DELETED}the garbage collector, along with {pod.workload}")
+            delete_pod(cluster, pod, f"deleted by the garbage collector, along with {pod.workload}")
 
 
 def _is_deleting(record: Workload | Resource) -> bool:
@@ -63,22 +67,27 @@ def _has_lost_owner(cluster: Cluster, record: Workload | Pod) -> bool:
 
 
 def _renew_stand_ins(cluster: Cluster) -> None:
-    """They keep a count and a template, which must be those of now and not those of the recording's start."""
+    """Makes up the missing owners again.
+
+    They keep a count and a template, which must be those of now and not those of the recording's start.
+    """
     kinds = {}
     for workload in list(cluster.workloads.values()):
         is_made_up = workload.manifest.json()["metadata"].get("uid") == "stand-in"
         if workload.kind not in CONTROLLER_KINDS or (is_made_up and workload.kind == "Deployment"):
             kinds[workload.kind.lower()] = workload.kind
-            cluster.remove(workload)
+            remove(cluster, workload)
         elif is_made_up and workload.kind in REPLICA_KINDS:
             pods = cluster.pods_of(workload.namespace, workload.reference)
-            cluster.put(replace(workload, replicas=sum(not pod.terminating for pod in pods)))
+            store(cluster, replace(workload, replicas=sum(not pod.terminating for pod in pods)))
     strays = [pod for pod in cluster.pods.values() if pod.owner and not has_own_controller(pod.owner)]
-    note_members(cluster, add_missing_owners(cluster, [_owned(pod, kinds) for pod in strays if not pod.terminating]))
+    note_members(
+        cluster, add_missing_owners(cluster, [_owned(cluster, pod, kinds) for pod in strays if not pod.terminating])
+    )
 
 
-def _owned(pod: Pod, kinds: dict[str, str]) -> Json:
-    manifest, (kind, _, name) = pod_manifest(pod), pod.owner.partition("/")
+def _owned(cluster: Cluster, pod: Pod, kinds: dict[str, str]) -> Json:
+    manifest, (kind, _, name) = pod_manifest(cluster, pod), pod.owner.partition("/")
     owner = {"kind": kinds.get(kind, kind.capitalize()), "name": name, "controller": True}
     manifest["metadata"]["ownerReferences"] = [owner]
     return manifest

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import Refused
+from twin.apiserver.deletion import delete_pod
+from twin.apiserver.errors import Refused
 from twin.apiserver.records.nodes import node_from_manifest
-from twin.apiserver.records.pods import is_finished, owner_of, pod_from_manifest
-from twin.apiserver.registry import find_object, loading_order, put_manifest
+from twin.apiserver.records.pods import is_finished, owner_of
+from twin.apiserver.registry import find_object, load_object, loaded_record, loading_order, stand_in_for
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.stamps import reference_to
@@ -15,6 +17,7 @@ from twin.controllers.workloads.daemonset import runs_on
 from twin.engine.loading.stand_ins import add_missing_owners
 from twin.engine.outcome import EventFailed
 from twin.engine.recordings.handover import Observed, has_own_controller
+from twin.kube.kinds import kind_of
 from twin.kube.manifests.revisions import REVISION_HASH
 from twin.kube.shared import Json
 from twin.scenario.events import Observe
@@ -22,7 +25,7 @@ from twin.scheduler.explain import judge_binding
 
 
 def observe(cluster: Cluster, event: Observe) -> None:
-    """Its `note` says why a pod was deleted, completing "The pod was ..."."""
+    """Makes objects be as they were seen. Its `note` says why a pod was deleted, completing "The pod was ..."."""
     if not cluster.config.recording:
         if event.recorded:
             return
@@ -31,10 +34,11 @@ def observe(cluster: Cluster, event: Observe) -> None:
     cluster.put(Observed())
     try:
         for reference in event.gone:
-            if found := find_object(cluster, reference.kind, reference.namespace or "default", reference.name):
+            identity = reference.kind, reference.namespace or "default", reference.name
+            if found := stand_in_for(cluster, *identity) or find_object(cluster, *identity):
                 if isinstance(found, Pod) and event.note:
-                    cluster.delete_pod(found, event.note, force=True)
-                cluster.remove(found)
+                    delete_pod(cluster, found, event.note, "", force=True)
+                remove(cluster, found)
                 if isinstance(found, Node):
                     _follow_node(cluster, found, None)
         for manifest in sorted(event.objects, key=loading_order):
@@ -46,16 +50,16 @@ def observe(cluster: Cluster, event: Observe) -> None:
 
 
 def _see(cluster: Cluster, manifest: Json, note: str | None) -> None:
-    if manifest["kind"] == "Node":
+    if kind_of(manifest) == "Node":
         node = node_from_manifest(cluster, manifest)
         old = cluster.nodes.get(node.name)
         # A node that has fallen silent passes for Ready until its grace period is over.
-        cluster.put(replace(node, failed_ms=old.failed_ms) if old and old.ready and node.ready else node)
+        store(cluster, replace(node, failed_ms=old.failed_ms) if old and old.ready and node.ready else node)
         _follow_node(cluster, old, node)
-    elif manifest["kind"] == "Pod" and not is_finished(manifest):
+    elif kind_of(manifest) == "Pod" and not is_finished(manifest):
         _add_missing_owner(cluster, manifest)
-        _see_pod(cluster, pod_from_manifest(cluster, manifest), note)
-    elif isinstance(record := put_manifest(cluster, manifest), Workload) and record.kind == "DaemonSet":
+        _see_pod(cluster, loaded_record(cluster, manifest), note)
+    elif isinstance(record := load_object(cluster, manifest), Workload) and record.kind == "DaemonSet":
         _count_nodes(cluster, record)
 
 
@@ -70,14 +74,14 @@ def _daemon_sets(cluster: Cluster) -> list[Workload]:
 
 def _count_nodes(cluster: Cluster, daemons: Workload) -> None:
     """How many pods a DaemonSet wants is in its status, which few captures have."""
-    cluster.put(replace(daemons, replicas=sum(runs_on(daemons.template, node) for node in cluster.nodes.values())))
+    store(cluster, replace(daemons, replicas=sum(runs_on(daemons.template, node) for node in cluster.nodes.values())))
 
 
 def _follow_node(cluster: Cluster, old: Node | None, new: Node | None) -> None:
     if old is None or new is None or (old.labels, old.taints) != (new.labels, new.taints):
         for daemons in _daemon_sets(cluster):
             was, now = (node is not None and runs_on(daemons.template, node) for node in (old, new))
-            cluster.put(replace(daemons, replicas=daemons.replicas + now - was))
+            store(cluster, replace(daemons, replicas=daemons.replicas + now - was))
 
 
 def _add_missing_owner(cluster: Cluster, pod: Json) -> None:
@@ -89,7 +93,10 @@ def _add_missing_owner(cluster: Cluster, pod: Json) -> None:
 
 
 def _see_pod(cluster: Cluster, seen: Pod, note: str | None) -> None:
-    """Times are those of the events, which are finer than the whole seconds inside a manifest."""
+    """Stores a pod as it was seen.
+
+    Times are those of the events, which are finer than the whole seconds inside a manifest.
+    """
     now_ms, old = cluster.now_ms, cluster.pods.get(seen.key)
     if old is None:
         pod = replace(seen, created_ms=now_ms, revision=_revision_of_new(cluster, seen))
@@ -105,11 +112,14 @@ def _see_pod(cluster: Cluster, seen: Pod, note: str | None) -> None:
         pod = replace(pod, deletion_reason=note or "deleted")
     if old is not None and old.node is None and pod.node is not None:
         cluster.journal.decisions.append(judge_binding(cluster, old, pod.node))
-    cluster.put(pod)
+    store(cluster, pod)
 
 
 def _revision_of_new(cluster: Cluster, pod: Pod) -> str:
-    """Kubernetes' hash of a template cannot be worked out here, but a new one must be that of the owner's latest."""
+    """The revision of a pod that is seen for the first time.
+
+    Kubernetes' hash of a template cannot be worked out here, but a new one must be that of the owner's latest.
+    """
     owner, label = cluster.workloads.get(f"{pod.namespace}/{pod.owner}"), pod.labels.get(REVISION_HASH)
     if owner is None or label is None or pod.revision != label:
         return pod.revision

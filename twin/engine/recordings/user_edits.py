@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from twin.apiserver.registry import find_object, manifest_of
+from twin.apiserver.registry import find_object, manifest_of, stand_in_for
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Resource, Workload
 from twin.cluster.record import Record
@@ -42,7 +42,7 @@ def noting_edits(cluster: Cluster, event: Event) -> Iterator[None]:
     _drop_overwritten(cluster)
     for new in _editable(cluster):
         if (old := before.get((type(new), new.key))) is not None and old is not new:
-            was, now = _fields(old), _fields(new)
+            was, now = _fields(cluster, old), _fields(cluster, new)
             if changed := {path: now.get(path, "") for path in sorted({*was, *now}) if was.get(path) != now.get(path)}:
                 kind, namespace = ("Node", "") if isinstance(new, Node) else (new.kind, new.namespace)
                 cluster.put(UserEdit(event=event.id, kind=kind, namespace=namespace, name=new.name, fields=changed))
@@ -62,12 +62,13 @@ def _drop_overwritten(cluster: Cluster) -> list[tuple[UserEdit, list[str]]]:
     """Each edit that has lost some fields, with those; with none if its object is gone."""
     lost = []
     for _, edit in sorted(cluster.table(UserEdit).items()):
-        record = find_object(cluster, edit.kind, edit.namespace, edit.name)
+        identity = edit.kind, edit.namespace, edit.name
+        record = stand_in_for(cluster, *identity) or find_object(cluster, *identity)
         if not isinstance(record, Node | Workload | Resource):
             cluster.remove(edit)
             lost.append((edit, list[str]()))
             continue
-        now = _fields(record)
+        now = _fields(cluster, record)
         if paths := [path for path, value in edit.fields.items() if now.get(path, "") != value]:
             lost.append((edit, paths))
             kept = {path: value for path, value in edit.fields.items() if path not in paths}
@@ -82,8 +83,8 @@ def _editable(cluster: Cluster) -> list[Node | Workload | Resource]:
     return [*cluster.nodes.values(), *cluster.workloads.values(), *cluster.table(Resource).values()]
 
 
-def _fields(record: Node | Workload | Resource) -> dict[str, str]:
-    manifest = manifest_of(record)
+def _fields(cluster: Cluster, record: Node | Workload | Resource) -> dict[str, str]:
+    manifest = manifest_of(cluster, record)
     manifest.pop("status", None)
     manifest["metadata"] = {"labels": manifest["metadata"].get("labels", {})}
     return dict(_leaves(manifest, ""))

@@ -23,6 +23,7 @@ from twin.results.drills import Fix, Judgement, Remedies
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
 from twin.scenario.times import format_duration, parse_duration, seconds
+from twin.version import ENGINE
 
 # A cure comes this long after the event before it, if there is time, as it would from a person on call.
 _REACTION_MS = 60_000
@@ -39,12 +40,12 @@ def fix_expectation(
     (judgement,) = judge(history, timeline, [expectation], ended=True).items
     if judgement.status != "failed" or judgement.first_violation_at is None or judgement.since is None:
         note = "It has not failed." if judgement.status != "failed" else "No change helps one that tested nothing."
-        return Remedies(at=seconds(history.now_ms), fixes=[], notes=[note])
+        return Remedies(engine=ENGINE, at=seconds(history.now_ms), fixes=[], notes=[note])
     seen_ms = min(parse_duration(judgement.first_violation_at), history.now_ms)
     since_ms = parse_duration(judgement.since)
     scene = _target(history.cluster_at(seen_ms), subject_of(expectation), judgement.workload)
     if scene is None:
-        return Remedies(at=seconds(seen_ms), fixes=[], notes=["Its pods are not those of one workload."])
+        return Remedies(engine=ENGINE, at=seconds(seen_ms), fixes=[], notes=["Its pods are not those of one workload."])
     search = _ExpectationSearch(history, timeline, expectations, index, scene)
     for_pending = _ideas_for_pending(history, scene)
     if since_ms < seen_ms:
@@ -64,7 +65,7 @@ def fix_expectation(
         notes.append("None of the small changes that the twin knows fits this failure.")
     found = sorted(search.found, key=lambda entry: (entry[0], -entry[1]))
     fork_ms = min((at_ms for _, at_ms, _ in found), default=seen_ms)
-    return Remedies(at=seconds(fork_ms), fixes=[fix for _, _, fix in found], notes=notes)
+    return Remedies(engine=ENGINE, at=seconds(fork_ms), fixes=[fix for _, _, fix in found], notes=notes)
 
 
 def _target(cluster: Cluster, subject: Subject, workload: str | None) -> Target | None:

@@ -12,6 +12,7 @@ from twin.cluster.objects import Node
 from twin.controllers.cloud.machines import zone_name
 from twin.engine.engine import Engine
 from twin.kube.faults import refusal, shown, suggestion
+from twin.kube.kinds import kind_of
 from twin.kube.quantity import CPU, MEMORY, PODS, format_amount
 from twin.kube.selectors import ZONE
 from twin.kube.wording import counted
@@ -78,7 +79,7 @@ def with_nodes(scenario: Scenario, limits: Limits) -> tuple[Scenario, list[str]]
     They are in three zones, any two of which have room for everything, so only the pods' rules can fail.
     """
     spec = scenario.cluster
-    if spec.node_groups or any(manifest["kind"] == "Node" for manifest in spec.objects) or scenario.recording:
+    if spec.node_groups or any(kind_of(manifest) == "Node" for manifest in spec.objects) or scenario.recording:
         return scenario, []
     cluster = Engine.create(scenario, limits).cluster
     demand = [(each.template, each.replicas) for each in cluster.workloads.values() if not each.owner]

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from twin.kube.faults import refusal
-from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, is_custom_group
+from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, is_custom_group
 from twin.kube.manifests.bulk import is_from_server, without_bulk
 from twin.kube.shared import Json
 
@@ -63,7 +63,7 @@ def with_kind(value: Json, source: str) -> Json:
         return value
     if not (kind := str(value.get("kind") or _kind_from_fields(value) or _kind_from_path(source) or "")):
         return value
-    version = value.get("apiVersion") or (MODELLED[kind].api_version if kind in MODELLED else "v1")
+    version = value.get("apiVersion") or (BUILT_IN[kind].api_version if kind in BUILT_IN else "v1")
     return value | {"kind": kind, "apiVersion": version}
 
 

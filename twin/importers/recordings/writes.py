@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from twin.cluster.stamps import condition_of, controller_of, unix_ms
-from twin.kube.kinds import MODELLED
+from twin.kube.kinds import MODELLED, kind_of
 from twin.kube.manifests.clean import inspect_manifest
 from twin.kube.shared import Json
 from twin.kube.wording import listed
@@ -100,7 +100,7 @@ class Cleaner:
 
 def key_of(manifest: Json) -> Key:
     metadata = manifest["metadata"]
-    return Key(manifest["kind"], metadata.get("namespace", ""), metadata["name"])
+    return Key(kind_of(manifest), metadata.get("namespace", ""), metadata["name"])
 
 
 def owner_key(manifest: Json) -> Key | None:

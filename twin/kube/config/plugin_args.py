@@ -96,7 +96,7 @@ ARGUMENTS: dict[str, tuple[str, type[Api]]] = {
 
 
 def read_arguments(plugin: str, raw: Json, path: str, decoder: Decoder) -> Any:
-    """Faults go to the decoder; the result counts only if there are none."""
+    """Reads a plugin's arguments. Faults go to the decoder; the result counts only if there are none."""
     known_faults = len(decoder.faults)
     arguments = decoder.struct(raw, ARGUMENTS[plugin][1], path, also=("apiVersion", "kind"))
     if arguments is REFUSED or len(decoder.faults) > known_faults:

@@ -113,7 +113,10 @@ class _Config(Api, frozen=True):
 
 
 def resolve_profiles(raw: Json, warnings: list[str] | None = None, path: str = "") -> dict[str, Profile]:
-    """By schedulerName. Raises InvalidInput for what kube-scheduler would refuse to start with."""
+    """The profiles of a KubeSchedulerConfiguration.
+
+    By schedulerName. Raises InvalidInput for what kube-scheduler would refuse to start with.
+    """
     faults: list[Fault] = []
     decoder, warnings = Decoder(faults), [] if warnings is None else warnings
     config = decoder.struct(raw, _Config, path, also=(*_HEADER, *_PROCESS_SETTINGS))
@@ -141,7 +144,10 @@ def resolve_profiles(raw: Json, warnings: list[str] | None = None, path: str = "
 
 
 def without_process_settings(raw: Json) -> Json:
-    """Connection settings and extenders change nothing here, and may hold credentials."""
+    """A configuration without what concerns only the scheduler's process.
+
+    Connection settings and extenders change nothing here, and may hold credentials.
+    """
     kept = {key: value for key, value in raw.items() if key not in _PROCESS_SETTINGS}
     return kept | ({"extenders": [{}]} if raw.get("extenders") else {})
 

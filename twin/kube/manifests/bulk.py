@@ -1,25 +1,18 @@
-"""Drops the parts of a server's objects that the simulation never reads, which are most of a dump."""
+"""Drops a server's bookkeeping from an object: field managers, most of a pod's status, and its token volume."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from twin.kube.kinds import kind_of
 from twin.kube.shared import Json
 
 _METADATA_BULK = ("managedFields", "selfLink")
-_NODE_STATUS_BULK = ("addresses", "config", "daemonEndpoints", "features", "nodeInfo", "runtimeHandlers")
 _POD_STATUS = ("phase", "reason", "startTime", "nominatedNodeName")
 _POD_CONDITIONS = ("Ready", "PodScheduled", "DisruptionTarget")
 _CONDITION = ("type", "status", "reason", "lastTransitionTime")
-_POD_SPEC_BULK = (
-    *("automountServiceAccountToken", "dnsConfig", "dnsPolicy", "enableServiceLinks", "ephemeralContainers"),
-    *("hostAliases", "imagePullSecrets", "securityContext", "serviceAccount", "serviceAccountName"),
-)
-_CONTAINER_BULK = (
-    *("args", "command", "env", "envFrom", "imagePullPolicy", "lifecycle", "livenessProbe", "resizePolicy"),
-    *("securityContext", "terminationMessagePath", "terminationMessagePolicy", "volumeMounts", "workingDir"),
-)
-_PLAIN_VOLUMES = frozenset({"configMap", "downwardAPI", "projected", "secret"})
+# Its name ends at random, so no two pods of a workload would share their spec.
+_TOKEN_VOLUME = "kube-api-access-"
 
 
 def is_from_server(manifest: Json) -> bool:
@@ -29,19 +22,18 @@ def is_from_server(manifest: Json) -> bool:
 
 
 def without_bulk(manifest: Json) -> Json:
-    """A shallow copy. The manifest is not yet checked, so whatever has an odd shape is left for the check to name."""
+    """A shallow copy of a manifest without its bulk.
+
+    A shallow copy. The manifest is not yet checked, so whatever has an odd shape is left for the check to name.
+    """
     slim = dict(manifest)
     if "metadata" in slim:
         slim["metadata"] = _without(slim["metadata"], _METADATA_BULK)
-    status, spec = slim.get("status"), slim.get("spec")
-    if slim.get("kind") == "Node" and isinstance(status, dict):
-        slim["status"] = _without(status, _NODE_STATUS_BULK)
-    elif slim.get("kind") == "Pod":
-        if isinstance(status, dict):
-            slim["status"] = _pod_status(status)
-        # A bare pod may be applied again, and is then compared with its whole spec.
-        if isinstance(spec, dict) and is_from_server(slim) and slim["metadata"].get("ownerReferences"):
-            slim["spec"] = _owned_pod_spec(spec)
+    if slim.get("kind") == "Pod" and kind_of(slim) == "Pod":
+        if isinstance(slim.get("status"), dict):
+            slim["status"] = _pod_status(slim["status"])
+        if isinstance(slim.get("spec"), dict) and is_from_server(slim):
+            slim["spec"] = _without_token(slim["spec"])
     return slim
 
 
@@ -76,11 +68,14 @@ def _container_status(status: Json) -> Json:
     return slim
 
 
-def _owned_pod_spec(spec: Json) -> Json:
-    slim: Json = _without(spec, _POD_SPEC_BULK)
+def _without_token(spec: Json) -> Json:
+    def others(holder: Json, field: str) -> Json:
+        if not _mappings(items := holder.get(field, ())):
+            return holder
+        return holder | {field: [item for item in items if not str(item.get("name")).startswith(_TOKEN_VOLUME)]}
+
+    slim = others(spec, "volumes")
     for field in ("containers", "initContainers"):
         if _mappings(slim.get(field)):
-            slim[field] = [_without(container, _CONTAINER_BULK) for container in slim[field]]
-    if _mappings(slim.get("volumes")):
-        slim["volumes"] = [volume for volume in slim["volumes"] if _PLAIN_VOLUMES.isdisjoint(volume)]
+            slim = slim | {field: [others(container, "volumeMounts") for container in slim[field]]}
     return slim

@@ -1,4 +1,4 @@
-"""Checks many objects together: flattens lists, skips other kinds, and finds objects that are defined twice."""
+"""Checks many objects together: flattens lists, cleans each object, and finds objects that are defined twice."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
-from twin.kube.kinds import MODELLED
+from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
 from twin.kube.manifests.clean import describe, inspect_manifest, is_modelled
 from twin.kube.manifests.header import CUT_LIST, is_cut_list
 from twin.kube.manifests.omissions import Omissions
+from twin.kube.manifests.three_way import with_nulls
 from twin.kube.manifests.yaml import TEMPLATE_ACTION, UNRENDERED
 from twin.kube.shared import Json, digest_of
 
@@ -38,11 +39,11 @@ def is_list(raw: Any) -> bool:
 
 
 def item_of_list(item: Any, list_kind: object, list_version: object) -> Any:
-    """The items of a typed list, such as a PodList, need not say what they are."""
+    """An item with the kind of its typed list, such as a PodList, whose items need not say what they are."""
     kind = str(list_kind or "").removesuffix("List")
     if not kind or not isinstance(item, dict) or (item.get("kind") and item.get("apiVersion")):
         return item
-    version = list_version or (MODELLED[kind].api_version if kind in MODELLED else "v1")
+    version = list_version or (BUILT_IN[kind].api_version if kind in BUILT_IN else "v1")
     return item | {"kind": item.get("kind") or kind, "apiVersion": item.get("apiVersion") or version}
 
 
@@ -51,23 +52,30 @@ class ObjectChecker:
 
     def __init__(self, faults: list[Fault], further_faults: Callable[[Json], Iterable[Fault]] = lambda _: ()) -> None:
         self.faults, self._further_faults = faults, further_faults
-        self.omissions = Omissions()
+        self.omissions, self.store_secrets = Omissions(), False
         self._memo: dict[Any, Any] = {}
         self._generated_names = 0
 
-    def check(self, raws: Iterable[Any], path: str, namespace: str = "default") -> list[Json]:
-        """The clean manifests of `raws`, which are objects, lists of objects or `Found`."""
+    def check(self, raws: Iterable[Any], path: str, namespace: str = "default", *, applied: bool = False) -> list[Json]:
+        """The clean manifests of `raws`, which are objects, lists of objects or `Found`.
+
+        Those that are to be `applied` keep their nulls, each of which removes a field from the live object.
+        """
         defined: dict[str, tuple[Json, _Place, int]] = {}
         for raw, place in self._flatten(raws, path, 0):
             if len(self.faults) > MAX_FAULTS:
                 break
             if manifest := self._check_one(raw, place, namespace):
+                self.omissions.review(manifest, describe(manifest))
+                manifest = with_nulls(manifest, raw) if applied else manifest
                 self._define(defined, manifest, place, _resource_version(raw))
         return [manifest for manifest, _, _ in defined.values()]
 
     def _flatten(self, raws: Iterable[Any], path: str, depth: int) -> Iterator[tuple[Any, _Place]]:
         for index, raw in enumerate(raws):
-            if isinstance(raw, Found):
+            if isinstance(raw, Found) and is_list(raw.manifest):
+                yield from self._flatten([raw.manifest], raw.source, depth + 1)
+            elif isinstance(raw, Found):
                 yield raw.manifest, _Place(raw.source, ": ")
             elif is_list(raw) and isinstance(raw["items"] or [], list) and depth < _DEEPEST_LIST:
                 if is_cut_list(raw):
@@ -86,29 +94,27 @@ class ObjectChecker:
             self.faults += (Fault(place.of(fault.path), fault.message) for fault in refused.faults)
             return None
         if _is_helm_test(raw):
-            self.omissions.count("Helm test hook")
+            self.omissions.add("Helm test hooks are skipped", describe(raw, namespace))
             return None
         subject = describe(raw, namespace)
-        if not modelled:
-            self.omissions.skip(raw, subject)
+        manifest, report = inspect_manifest(self._named(raw), namespace, self._memo, store_secrets=self.store_secrets)
+        if report.faults and not modelled:
+            field, why = next(iter(report.faults.items()))
+            self.omissions.add(f"an object is left out, since {field} {why}", subject)
+            self.omissions.review_unmodelled(raw, subject)
             return None
-        manifest, report = inspect_manifest(self._named(raw), namespace, self._memo)
-        report.faults.update((fault.path, fault.message) for fault in self._further_faults(manifest))
+        if modelled:
+            report.faults.update((fault.path, fault.message) for fault in self._further_faults(manifest))
         self.faults += (Fault(place.of(field), f"{why} (in {subject})") for field, why in report.faults.items())
         if report.faults:
             if _holds_template(raw, depth=20):
                 self.faults.append(Fault(place.name, UNRENDERED))
             return None
-        for field in report.unknown_fields:
-            self.omissions.add(
-                f"{re.sub(r'[0-9]+]', ']', field)} is ignored: Kubernetes 1.34 does not know it, or has it turned off",
-                subject,
-            )
-        if raw["apiVersion"] in MODELLED[raw["kind"]].older_versions and not report.stored:
+        self.omissions.add_unknown(report.unknown_fields, subject)
+        if raw.get("apiVersion") not in (manifest["apiVersion"], "autoscaling/v1") and modelled and not report.stored:
             self.omissions.add(
                 f"{raw['apiVersion']} is gone from Kubernetes; read as {manifest['apiVersion']}", subject
             )
-        self.omissions.review(manifest, subject)
         return manifest
 
     def _named(self, raw: Json) -> Json:
@@ -123,7 +129,9 @@ class ObjectChecker:
         self, defined: dict[str, tuple[Json, _Place, int]], manifest: Json, place: _Place, version: int
     ) -> None:
         subject = describe(manifest)
-        earlier, earlier_place, earlier_version = defined.setdefault(subject, (manifest, place, version))
+        kind = kind_of(manifest)
+        key = f"{kind} {subject}"
+        earlier, earlier_place, earlier_version = defined.setdefault(key, (manifest, place, version))
         if earlier is manifest or earlier == manifest:
             return
         # Collectors such as must-gather save one live object several times, moments apart.
@@ -135,7 +143,10 @@ class ObjectChecker:
                     f"{place.name} holds several versions of an object; the newest is kept{_STREAM}", subject
                 )
             if version > earlier_version:
-                defined[subject] = (manifest, place, version)
+                defined[key] = (manifest, place, version)
+        elif kind not in MODELLED:
+            self.omissions.add("an object is defined twice, differently; the last is kept", subject)
+            defined[key] = (manifest, place, version)
         else:
             twice = f"{subject} is defined twice, differently: also in {earlier_place.name}"
             self.faults.append(Fault(place.name, twice + (_STREAM if is_stream else "")))

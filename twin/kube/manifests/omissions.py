@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from twin.kube.kinds import BYSTANDERS, UNMODELLED, is_custom_group
+from twin.kube.config.scheduler import DEFAULT_SCHEDULER, resolve_profiles
+from twin.kube.faults import shown
+from twin.kube.kinds import BYSTANDERS, MODELLED, UNMODELLED, WORKLOAD_KINDS, kind_of
+from twin.kube.manifests.clean import describe
 from twin.kube.shared import Json
-from twin.kube.wording import listed, shortened
+from twin.kube.wording import listed
 
 _EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
@@ -23,47 +27,64 @@ _SIGNS_OF_PLACEMENT = frozenset(
 
 def pod_spec_of(manifest: Json) -> Json:
     """The spec of a clean Pod or of a workload's template; empty for other kinds."""
-    spec: Json = manifest.get("spec", {})
-    if manifest["kind"] != "Pod":
-        spec = spec.get("template", {}).get("spec", {})
+    kind = kind_of(manifest)
+    if kind not in WORKLOAD_KINDS:
+        return {}
+    spec: Json = manifest["spec"] if kind == "Pod" else manifest["spec"].get("template", {}).get("spec", {})
     return spec
 
 
 class Omissions:
     def __init__(self) -> None:
         self._subjects: dict[str, dict[str, None]] = {}
-        self._skipped: Counter[str] = Counter()
+        self._bystanders: Counter[str] = Counter()
 
     def add(self, message: str, subject: str) -> None:
         self._subjects.setdefault(message, {})[subject] = None
 
-    def skip(self, raw: Json, subject: str) -> None:
-        """Notes an object of a kind that is not modelled."""
-        kind, version = raw["kind"][:100], str(raw.get("apiVersion"))
-        if kind in UNMODELLED and not is_custom_group(version):
-            self.add(f"{kind} is not modelled, so {UNMODELLED[kind]}", subject)
+    def add_unknown(self, fields: Iterable[str], subject: str) -> None:
+        for field in fields:
+            place = re.sub(r"[0-9]+]", "]", field)
+            self.add(f"{place} is ignored: Kubernetes 1.34 does not know it, or has it turned off", subject)
+
+    def review(self, manifest: Json, subject: str, *, before: Json | None = None) -> None:
+        """Notes what the twin does not act on in a clean manifest, other than what it held `before` a change."""
+        if kind_of(manifest) not in MODELLED:
+            self.review_unmodelled(manifest, subject)
+            return
+        known = set(_ignored_in(before)) if before else set()
+        for message in _ignored_in(manifest):
+            if message not in known:
+                self.add(message, subject)
+
+    def review_in_cluster(self, manifest: Json, scheduler: Json, *, before: Json | None = None) -> None:
+        """Notes what shows only in a whole object under the settings, and not in a manifest yet to be merged."""
+        known = set(_stranded_by(before, scheduler)) if before else set()
+        for message in _stranded_by(manifest, scheduler):
+            if message not in known:
+                self.add(message, describe(manifest))
+
+    def review_unmodelled(self, raw: Json, subject: str) -> None:
+        kind, name = kind_of(raw), raw["kind"][:100]
+        if kind in UNMODELLED:
+            self.add(f"{kind} is not modelled, so {UNMODELLED[kind].omission}", subject)
         elif kind not in BYSTANDERS and _bears_on_placement(raw.get("spec"), depth=3):
             self.add(
-                f"the custom resource {kind} is not modelled, nor any pods or nodes that its operator adds", subject
+                f"the custom resource {name} is not modelled, nor any pods or nodes that its operator adds", subject
             )
         else:
-            self.count(kind)
+            self._bystanders[name] += 1
 
-    def count(self, what: str) -> None:
-        self._skipped[what] += 1
-
-    def review(self, manifest: Json, subject: str) -> None:
-        """Notes the fields of a clean manifest that the twin does not act on."""
-        for message in _ignored_in(manifest):
-            self.add(message, subject)
+    def about_placement(self) -> list[str]:
+        lines = [f"{message} ({listed(subjects)})" for message, subjects in self._subjects.items()]
+        if len(lines) > 100:
+            lines[100:] = [f"and {len(lines) - 100} more warnings"]
+        return [line.replace("\0", "") for line in lines]
 
     def warnings(self) -> list[str]:
-        lines = [f"{message} ({listed(subjects)})" for message, subjects in self._subjects.items()]
-        lines = shortened(lines, 100, "warning")
-        if self._skipped:
-            counts = ", ".join(f"{count} {kind}" for kind, count in sorted(self._skipped.items())[:100])
-            lines.append(f"skipped objects with no bearing on placement: {counts}")
-        return [line.replace("\0", "") for line in lines]
+        counts = ", ".join(f"{count} {kind}" for kind, count in sorted(self._bystanders.items())[:100])
+        bystanders = f"objects with no bearing on placement are kept, and not acted on: {counts}".replace("\0", "")
+        return self.about_placement() + [bystanders] * bool(counts)
 
 
 def _bears_on_placement(value: Any, depth: int) -> bool:
@@ -96,5 +117,16 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
         for key in ("scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"):
             if metadata.get("annotations", {}).get(key):
                 yield f"the annotation {key} is not modelled, so new pods do not get that node selector"
-    elif kind == "Node" and "pods" not in manifest.get("status", {}).get("allocatable", ()):
+
+
+def _stranded_by(manifest: Json, scheduler: Json) -> Iterator[str]:
+    spec = pod_spec_of(manifest)
+    name = spec.get("schedulerName", DEFAULT_SCHEDULER)
+    if (
+        spec
+        and not spec.get("nodeName")
+        and name not in (resolve_profiles(scheduler) if scheduler else [DEFAULT_SCHEDULER])
+    ):
+        yield f"settings.scheduler has no profile {shown(name)}, so pods that ask for it stay Pending"
+    if kind_of(manifest) == "Node" and "pods" not in manifest.get("status", {}).get("allocatable", ()):
         yield "a Node without pods in status.allocatable takes no pod"

@@ -1,44 +1,18 @@
-"""`kubectl patch` in its three types, and the fields that an update may not change."""
+"""`kubectl patch` in its three types."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from twin.kube.faults import Fault, InvalidInput, refusal, shown
+from twin.kube.faults import refusal, shown
+from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
-from twin.kube.quantity import thousandths
 from twin.kube.releases.schema import field_type, item_type, merge_key
 from twin.kube.shared import Json
 
 _DEEPEST_OBJECT, _MOST_VALUES, _LONGEST_MERGED_LIST = 100, 100_000, 1000
+REPLACED_WHOLE = ("PodDisruptionBudgetSpec", "selector")  # the one mapping that a strategic patch does not merge
 _OVERGROWN = "makes the object larger or deeper than an API server would take"
-_IMMUTABLE = {
-    "Deployment": ("spec.selector",),
-    "ReplicaSet": ("spec.selector",),
-    "DaemonSet": ("spec.selector",),
-    "StatefulSet": ("spec.selector", "spec.serviceName", "spec.podManagementPolicy"),
-    "Job": ("spec.completionMode",),
-    "PriorityClass": ("value", "preemptionPolicy"),
-    "RuntimeClass": ("handler",),
-    "StorageClass": ("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
-    "PersistentVolumeClaim": ("spec.accessModes", "spec.selector", "spec.volumeMode"),
-    "Pod": ("spec.topologySpreadConstraints", "spec.schedulerName", "spec.hostNetwork", "spec.runtimeClassName"),
-}
-# These may be set later, and an update that leaves them out keeps them.
-_SET_ONCE = {
-    "PersistentVolume": ("spec.nodeAffinity",),
-    "PersistentVolumeClaim": ("spec.volumeName", "spec.storageClassName"),
-    "Pod": ("spec.nodeName", "spec.priorityClassName"),
-}
-_DEFAULTS = {
-    "podManagementPolicy": "OrderedReady",
-    "completionMode": "NonIndexed",
-    "preemptionPolicy": "PreemptLowerPriority",
-    "reclaimPolicy": "Delete",
-    "volumeBindingMode": "Immediate",
-    "volumeMode": "Filesystem",
-    "schedulerName": "default-scheduler",
-}
 
 
 def apply_patch(manifest: Json, patch: Any, patch_type: str = "strategic") -> Json:
@@ -48,7 +22,7 @@ def apply_patch(manifest: Json, patch: Any, patch_type: str = "strategic") -> Js
     elif not isinstance(patch, dict):
         raise refusal("patch", f"a {patch_type} patch is a mapping; a list of operations needs type: json")
     else:
-        patched = _merge(_unshared(manifest), _unshared(patch), manifest["kind"], patch_type == "strategic")
+        patched = _merge(_unshared(manifest), _unshared(patch), kind_of(manifest), patch_type == "strategic")
     if not isinstance(patched, dict):
         raise refusal("patch", "leaves no object")
     return patched
@@ -66,7 +40,7 @@ def _json_patch(manifest: Json, operations: Any) -> Any:
             except jsonpatch.JsonPatchConflict:
                 if operation["op"] != "replace":
                     raise
-                # On a server the field would be there, with its default.
+                # The API server lets `replace` add a field.
                 patched = jsonpatch.apply_patch(patched, [_unshared(operation) | {"op": "add"}], in_place=True)
         except (jsonpatch.JsonPatchException, jsonpointer.JsonPointerException, TypeError, LookupError) as error:
             why = "the test failed" if isinstance(error, jsonpatch.JsonPatchTestFailed) else "the path is not there"
@@ -109,18 +83,21 @@ def _merge(target: Any, patch: Any, type_name: str, strategic: bool) -> Any:
     if directives.get("$patch") == "delete":
         return {}
     merged = target if isinstance(target, dict) and directives.get("$patch") != "replace" else {}
+    before = dict(merged)
     for key, value in patch.items():
         if value is None:
             merged.pop(key, None)
+        elif strategic and (type_name, key) == REPLACED_WHOLE:
+            merged[key] = _merge(None, value, "", strategic)
         else:
             merged[key] = _merge(merged.get(key), value, field_type(type_name, key), strategic)
     for directive, argument in directives.items():
         if isinstance(argument, list):
-            _follow(directive, argument, merged, type_name)
+            _follow(directive, argument, before, merged, type_name)
     return merged
 
 
-def _follow(directive: str, argument: list[Any], merged: Json, type_name: str) -> None:
+def _follow(directive: str, argument: list[Any], before: Json, merged: Json, type_name: str) -> None:
     name, _, field = directive.partition("/")
     if name == "$retainKeys":
         for key in [key for key in merged if key not in argument]:
@@ -130,7 +107,11 @@ def _follow(directive: str, argument: list[Any], merged: Json, type_name: str) -
     elif name == "$setElementOrder" and isinstance(merged.get(field), list):
         key = merge_key(field_type(type_name, field))
         order = [_identity(item, key) for item in argument]
-        merged[field].sort(key=lambda item: order.index(it) if (it := _identity(item, key)) in order else len(order))
+        named = sorted(
+            (item for item in merged[field] if _identity(item, key) in order),
+            key=lambda item: order.index(_identity(item, key)),
+        )
+        merged[field] = _interleave(before.get(field) or [], merged[field], named)
 
 
 def _is_directive(item: Any) -> bool:
@@ -172,45 +153,3 @@ def _interleave(original: list[Any], kept: list[Any], changed: list[Any]) -> lis
             result.append(untouched.pop(0))
         result.append(item)
     return result + untouched
-
-
-def check_update(old: Json, new: Json) -> None:
-    """Raises InvalidInput if going from one clean manifest to the other changes a field that cannot change."""
-    kind = old["kind"]
-    fields = ["kind", "metadata.name", "metadata.namespace", *_IMMUTABLE.get(kind, ())]
-    fields += [field for field in _SET_ONCE.get(kind, ()) if _value(old, field) and _value(new, field)]
-    if kind == "Pod" and not _value(old, "spec.schedulingGates"):
-        fields += ["spec.affinity", "spec.nodeSelector", "spec.schedulingGates"]
-    if kind == "Job" and not _value(old, "spec.suspend"):
-        fields += [f"spec.template.spec.{field}" for field in ("affinity", "nodeSelector", "tolerations")]
-    if kind == "Job" and _value(old, "spec.completionMode") != "Indexed" and _value(new, "spec.completions"):
-        fields += ["spec.completions"] if _value(old, "spec.completions") else []
-    changed = [field for field in fields if _value(old, field) != _value(new, field)]
-    if kind == "StatefulSet" and _claim_templates(old) != _claim_templates(new):
-        changed.append("spec.volumeClaimTemplates")
-    if kind == "Job" and _containers(old["spec"]["template"]) != _containers(new["spec"]["template"]):
-        changed.append("spec.template")
-    if changed:
-        raise InvalidInput(Fault(field, f"cannot be changed once set (in {describe(old)})") for field in changed)
-
-
-def _value(manifest: Json, field: str) -> Any:
-    value: Any = manifest
-    for key in field.split("."):
-        value = value.get(key) or {}
-    return value or _DEFAULTS.get(key)
-
-
-def _claim_templates(stateful_set: Json) -> list[Any]:
-    """What matters in them: a server's copy has defaults that the chart's copy lacks."""
-    return [
-        (
-            *(_value(claim, field) for field in ("metadata.name", "spec.accessModes", "spec.storageClassName")),
-            thousandths(_value(claim, "spec.resources.requests.storage") or 0),
-        )
-        for claim in stateful_set["spec"].get("volumeClaimTemplates", ())
-    ]
-
-
-def _containers(template: Json) -> list[Any]:
-    return [(container.get("name"), container.get("image")) for container in template["spec"]["containers"]]

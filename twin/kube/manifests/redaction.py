@@ -1,83 +1,234 @@
-"""Keeps secret values out of everything that is stored.
+"""Hides the values that may be secret, in a manifest or in a patch of one.
 
 A value is replaced by its digest and not dropped, so that changing it still changes the pod template and rolls out.
+Hiding twice changes nothing, and a hidden patch does to a hidden object what it would have done in the clear.
+
+Kubernetes' own kinds keep every value but those listed here. In a custom resource, or under a field that the schema
+does not know, it is the other way round: text is hidden unless it is listed.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from twin.kube.kinds import BUILT_IN, MODELLED
+from twin.kube.releases.schema import api_types, field_type, item_type
 from twin.kube.shared import canonical_json, digest_of
 
-_DIGEST = re.compile(r"digest:[0-9a-f]{20}")
+
+class _Rule(Enum):
+    PLAIN = auto()  # nothing at or below this place is hidden
+    KNOWN = auto()  # a part of one of Kubernetes' own kinds
+    FREE = auto()  # free text
+    WORDS = auto()  # names and labels in a custom resource
+    SECRET = auto()
+    BLANK = auto()  # a Secret's values, of which not even a digest is kept
+    VARIABLES = auto()  # names with values, as in `env`
+    ANNOTATIONS = auto()
+    ANNOTATION = auto()
+    PARAMETERS = auto()
+    HOOK = auto()  # the command of a lifecycle hook
+
+
+class _Place(NamedTuple):
+    rule: _Rule
+    type: str = ""  # from the API's schema, if it has the kind
+    key: str = ""
+    depth: int = 0
+
+
+_PLACEMENT = frozenset(
+    {
+        *("labels", "matchLabels", "matchExpressions", "matchLabelKeys", "nodeSelector", "selector", "affinity"),
+        *("nodeAffinity", "podAffinity", "podAntiAffinity", "tolerations", "taints", "startupTaints", "requirements"),
+        *("topologySpreadConstraints", "ownerReferences", "finalizers", "accessModes", "roles", "reasons"),
+    }
+)
+_WORD_FIELD = re.compile(
+    r"apiVersion|kind|group|version|uid|name|namespace|image|type|phase|status|reason|class|storageClass|size"
+    r"|topologyKey|medium|volumeMode|mountPath|protocol|\$.*|.*[a-z](Name|Policy|Timestamp|Time|Hash|Type)"
+)
+_SCHEDULE_FIELDS = frozenset({"schedule", "start", "end", "timezone", "timeZone"})
+_SCHEDULE = re.compile(r"@\w+|([\w*?,/-]+ +){4,5}[\w*?,/-]+|UTC|[A-Z]\w+(/[\w+-]+)+", re.ASCII)
+_AMOUNT_FIELDS = frozenset({"cpu", "memory", "storage", "pods", "nodes", "desiredReplicas", "threshold", "value"})
+_AMOUNT = re.compile(r"true|false|Never|([0-9]{1,9}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP%]|ms|[smhd]))+")
+_NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{1,3})?")
+_WORD = re.compile(r"[\w./:-]{1,400}(@sha256:[0-9a-f]{64})?", re.ASCII)
+_CREDENTIAL = re.compile(
+    r"passw|passphrase|pwd|secret|token|credential|api[-_]?key|access[-_]?key|^pin$", re.IGNORECASE
+)
+_URL_WITH_CREDENTIALS = re.compile(r"://[^/\s]*@|://.*\?")
+# These say which zones a disk can reach.
+_PLAIN_PARAMETERS = re.compile(r"type|skuname|storageaccounttype|replication-type|zones?|(.*/)?fstype", re.IGNORECASE)
+
 # kubectl, kapp, Rancher, Banzai Cloud's operators and others keep a copy of the whole object under such keys.
 _COPY_OF_OBJECT = re.compile(r"last-?applied|[/.-](applied|original)(-spec|-diff|-config\w*)?$", re.IGNORECASE)
 _LONGEST_PLAIN_ANNOTATION = 256
-# `kubectl set env --record` keeps its command line, and some operators keep the variables that they inject.
-_ASSIGNMENT = re.compile(r"(?:^|[\s,;'\"])[A-Z][A-Z0-9_]*=\S|\bset env\b|--env\b")
-_NAME_VALUE_LISTS = ("env", "httpHeaders")
+# A document, a URL, a login, a variable being set, or a command line such as `kubectl set env --record` leaves.
+_UNSAFE_ANNOTATION = re.compile(
+    r"[{\n]|://|\S:\S+@|(?:^|[\s,;'\"])[A-Z][A-Z0-9_]*=\S|\bset env\b"
+    r"|(?:^|\s)--\w|(?i:(passw|pwd|secret|token|key)\w*[=:])"
+)
+
+_SECONDS = r"([0-9]{1,6}(?:\.[0-9]{1,3})?)([smh]?)"
+_SLEEP = rf"(?:/usr)?(?:/bin/)?sleep +{_SECONDS}"
+_ONLY_SLEEPS = re.compile(
+    rf"(?:(?:/usr)?(?:/bin/)?(?:busybox )?(?:ba|a|da)?sh -[eux]*c +)?\s*(?:exec +)?{_SLEEP}[\s;]*"
+)
+_DIGEST = re.compile(r"digest:[0-9a-f]{20}")
 
 
-def digest_env_value(value: str) -> str:
-    if not value or _DIGEST.fullmatch(value):
-        return value
-    return f"digest:{digest_of(value.encode(errors='replace'))}"
+def hide_secrets(manifest: Any, kind: str, memo: dict[Any, Any] | None = None) -> Any:
+    """A manifest, or a strategic or merge patch, with its secrets hidden. Unchanged parts are shared with the original.
+
+    With a `memo`, lists that many manifests share are gone through once, and stay shared.
+    """
+    return _hide(manifest, _root(kind), memo)
 
 
-def _redact_annotation(value: str) -> str:
-    """Long values and embedded documents may hold anything, an injected sidecar's environment for one."""
-    is_document = len(value) > _LONGEST_PLAIN_ANNOTATION or "{" in value or "\n" in value
-    return digest_env_value(value) if is_document or _ASSIGNMENT.search(value) else value
-
-
-def redact_annotations(annotations: Mapping[str, str]) -> dict[str, str]:
-    return {key: _redact_annotation(value) for key, value in annotations.items() if not _COPY_OF_OBJECT.search(key)}
-
-
-def redact_patch(patch: Any) -> Any:
-    """A copy of a strategic, merge or JSON patch that has the same effect on a redacted object."""
+def hide_in_patch(patch: Any, kind: str) -> Any:
+    """A patch of any of the three types, with its secrets hidden."""
     if not isinstance(patch, list):
-        return _redact(patch, ())
+        return hide_secrets(patch, kind)
     operations = []
     for operation in patch:
-        path = tuple(part.replace("~1", "/").replace("~0", "~") for part in operation["path"].split("/")[1:])
-        if not (path[-2:-1] == ("annotations",) and _COPY_OF_OBJECT.search(path[-1])):
+        place: _Place | None = _root(kind)
+        for part in operation["path"].split("/")[1:]:
+            if place is not None and not _is_index(place, part):
+                place = _enter(place, part.replace("~1", "/").replace("~0", "~"))
+        if place is not None:
             operations.append(
-                operation | ({"value": _redact(operation["value"], path)} if "value" in operation else {})
+                operation | {"value": _hide(operation["value"], place)} if "value" in operation else operation
             )
     return operations
 
 
-def _redact(value: Any, path: tuple[str, ...]) -> Any:
-    if isinstance(value, list):
-        return [_redact(item, (*path, "-")) for item in value]
-    if isinstance(value, dict):
-        copies = _COPY_OF_OBJECT.search if path[-1:] == ("annotations",) else lambda key: None
-        return {key: _redact(item, (*path, key)) for key, item in value.items() if not copies(key)}
-    if value is None:
-        return None
-    if path[-2:-1] == ("annotations",) and isinstance(value, str):
-        return _redact_annotation(value)
-    if not _is_secret(path):
+def seconds_slept(command: Any) -> float | None:
+    """How long a hook's command sleeps, if that is all that it does."""
+    found = _ONLY_SLEEPS.fullmatch(" ".join(map(str, command)))
+    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1) if found else None
+
+
+def digest_value(value: str) -> str:
+    if not value or _DIGEST.fullmatch(value):
         return value
-    # Anything but a string will be refused when the patch is applied, and must stay so.
-    return digest_env_value(value) if isinstance(value, str) else [digest_of(canonical_json(value))]
+    return f"digest:{digest_of(value.encode(errors='surrogatepass'))}"
 
 
-def _holds_values(path: tuple[str, ...]) -> bool:
-    """A patch is stored before it is checked, so a container's misspelt `envs` or `environment` counts too."""
-    in_container = path[-3:-2] in (("containers",), ("initContainers",))
-    return path[-1] in _NAME_VALUE_LISTS or (
-        in_container and path[-1].lower().startswith("env") and path[-1] != "envFrom"
-    )
+def _root(kind: str) -> _Place:
+    return _Place(_Rule.KNOWN if kind in BUILT_IN else _Rule.FREE, kind if kind in MODELLED else "", kind)
 
 
-def _is_secret(path: tuple[str, ...]) -> bool:
-    if path[:1] in (("data",), ("stringData",), ("binaryData",)):
+def _is_index(place: _Place, part: str) -> bool:
+    """Whether a step of a JSON pointer goes to an item of a list, which has the list's own rule."""
+    return (part == "-" or part.isdecimal()) and place.rule not in (_Rule.ANNOTATIONS, _Rule.PARAMETERS)
+
+
+@lru_cache(maxsize=8192)
+def _enter(place: _Place, key: str) -> _Place | None:
+    """The place of a field. None for one that is dropped."""
+    rule, type_name = place.rule, field_type(place.type, key)
+    if rule in (_Rule.PLAIN, _Rule.SECRET, _Rule.BLANK):
+        return place
+    if rule is _Rule.ANNOTATIONS:
+        return None if _COPY_OF_OBJECT.search(key) else _Place(_Rule.ANNOTATION, "", key)
+    if rule is _Rule.VARIABLES:
+        return _Place(_Rule.PLAIN if key in ("name", "valueFrom") or key.startswith("$") else _Rule.SECRET)
+    if rule is _Rule.PARAMETERS:
+        return _Place(_Rule.WORDS if _PLAIN_PARAMETERS.fullmatch(key) else _Rule.SECRET, "", key)
+    if rule is _Rule.WORDS:
+        return place._replace(key=key)
+    if rule not in (_Rule.KNOWN, _Rule.FREE):
+        return _Place(_Rule.SECRET)
+    if key.startswith(("$setElementOrder/", "$deleteFromPrimitiveList/")):
+        return _enter(place, key.partition("/")[2])
+    is_known = rule is _Rule.KNOWN and (not place.type or bool(type_name))
+    if special := _special_rule(place, key, is_known):
+        return _Place(special, "string" if is_known else "", key)
+    if key == "metadata" and not place.depth:
+        return _Place(_Rule.KNOWN, "ObjectMeta", key, 1)
+    if not is_known and key in ("template", "podTemplate"):
+        # Hidden as the ReplicaSet that an operator makes from it will be, so that the two still match.
+        return _Place(_Rule.KNOWN, "PodTemplateSpec", key, place.depth + 1)
+    # A hook's command is told from a probe's by the key above it.
+    name = "hook" if key == "exec" and place.key in ("preStop", "postStart") else key
+    return _Place(_Rule.KNOWN if is_known else _Rule.FREE, item_type(type_name), name, place.depth + 1)
+
+
+def _special_rule(place: _Place, key: str, is_known: bool) -> _Rule | None:
+    if not place.depth and key in ("data", "stringData", "binaryData", "message", "note"):
+        return _Rule.BLANK if place.key == "Secret" else _Rule.SECRET
+    if not place.depth and place.key == "CustomResourceDefinition" and key != "metadata":
+        return _Rule.PLAIN
+    if key in _PLACEMENT:
+        return _Rule.PLAIN if is_known else _Rule.WORDS
+    if key == "command" and place.key == "hook":
+        return _Rule.HOOK
+    if key in ("args", "command", "mountOptions") or (key == "options" and place.key == "flexVolume"):
+        return _Rule.SECRET
+    if key == "path" and place.key == "httpGet":
+        return _Rule.SECRET
+    if key in ("parameters", "volumeAttributes") and is_known:
+        return _Rule.PARAMETERS
+    return {"env": _Rule.VARIABLES, "httpHeaders": _Rule.VARIABLES, "annotations": _Rule.ANNOTATIONS}.get(key)
+
+
+def _hide(value: Any, place: _Place, memo: dict[Any, Any] | None = None) -> Any:
+    if place.rule is _Rule.PLAIN or value is None:
+        return value
+    if isinstance(value, dict):
+        hidden = {key: _hide(item, inner, memo) for key, item in value.items() if (inner := _enter(place, str(key)))}
+        return value if hidden == value else hidden
+    if not isinstance(value, list):
+        return value if _is_plain(value, place) else _hidden_scalar(value, place)
+    if place.rule is _Rule.HOOK:
+        return value if seconds_slept(value) is not None else _hide(value, _Place(_Rule.SECRET, place.type))
+    if memo is not None and (found := memo.get((id(value), place))):
+        return found[1]
+    items = [_hide(item, place) for item in value]
+    result = value if items == value else items
+    if memo is not None:
+        memo[id(value), place] = value, result  # the original is held, so that its id stays its own
+    return result
+
+
+def _is_plain(value: Any, place: _Place) -> bool:
+    rule, key = place.rule, place.key
+    if not isinstance(value, str):
+        is_credential = rule is _Rule.FREE and _CREDENTIAL.search(key) and not key.endswith(("Seconds", "Minutes"))
+        return isinstance(value, bool) or not (is_credential or rule in (_Rule.SECRET, _Rule.BLANK, _Rule.VARIABLES))
+    match rule:
+        case _Rule.KNOWN:
+            return place.type not in api_types() and not ("://" in value and _URL_WITH_CREDENTIALS.search(value))
+        case _Rule.ANNOTATION:
+            is_unsafe = len(value) > _LONGEST_PLAIN_ANNOTATION or _UNSAFE_ANNOTATION.search(value)
+            return not (is_unsafe or _CREDENTIAL.search(key.rpartition("/")[2]))
+        case _Rule.WORDS:
+            return bool(_WORD.fullmatch(value)) and "://" not in value
+        case _Rule.FREE:
+            return not _CREDENTIAL.search(key.removesuffix("Name")) and _is_plain_field(key, value)
+        case _Rule.HOOK:  # one word of it, from a JSON patch
+            return bool(_NUMBER.fullmatch(value)) or seconds_slept([value]) is not None
+    return value == "/" and key == "path"  # the default
+
+
+def _is_plain_field(key: str, value: str) -> bool:
+    """Whether a custom resource's text is a name, an amount or a schedule."""
+    if _AMOUNT.fullmatch(value) or (key in _AMOUNT_FIELDS and _NUMBER.fullmatch(value)):
         return True
-    inside = next((path[i + 2 :] for i in range(len(path)) if _holds_values(path[: i + 1])), None)
-    if inside is None or any(part in ("labels", "matchLabels", "nodeSelector", "selector") for part in path):
-        return False
-    return not inside or not (inside[0] in ("name", "valueFrom") or inside[0].startswith("$"))
+    if key in _SCHEDULE_FIELDS:
+        return bool(_SCHEDULE.fullmatch(value))
+    return bool(_WORD_FIELD.fullmatch(key) and _WORD.fullmatch(value)) and "://" not in value
+
+
+def _hidden_scalar(value: Any, place: _Place) -> Any:
+    if place.rule is _Rule.BLANK:
+        return ""
+    if isinstance(value, str):
+        return digest_value(value)
+    # Where Kubernetes wants a string, anything else will be refused when the patch is applied, and must stay so.
+    digest = digest_value(canonical_json(value).decode())
+    return digest if place.rule is _Rule.FREE else [digest]

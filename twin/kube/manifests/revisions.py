@@ -1,10 +1,16 @@
-"""Whether two pod templates are the same, though only one of them has been through an API server."""
+"""Names for pod templates, as Kubernetes' `pod-template-hash` is.
+
+Stored workloads and pods hold such names, so this recipe is frozen, its table of defaults too. Whether a write changes
+a template is not told by comparing a stored name with a fresh one, but by `fingerprint_of` on both sides.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
+from twin.kube.manifests.redaction import hide_secrets
 from twin.kube.quantity import thousandths
+from twin.kube.releases.defaults import with_defaults
 from twin.kube.shared import Json, canonical_json, digest_of
 
 TEMPLATE_HASH = "pod-template-hash"
@@ -40,7 +46,7 @@ _HASH_ALPHABET = str.maketrans("0123456789", "456789bcdf")
 
 
 def revision_of(template: Json) -> str:
-    """Looks like a `pod-template-hash`, but is not the value that Kubernetes would work out."""
+    """The name of a template. It looks like a `pod-template-hash`, but is not the value that Kubernetes works out."""
     metadata, spec = template.get("metadata", {}), dict(template.get("spec", {}))
     if account := spec.pop("serviceAccount", None):
         spec["serviceAccountName"] = spec.get("serviceAccountName") or account
@@ -51,23 +57,32 @@ def revision_of(template: Json) -> str:
         "annotations": metadata.get("annotations"),
         "spec": {key: value for key, value in spec.items() if _POD_DEFAULTS.get(key) != value},
     }
-    number = int(digest_of(canonical_json(without_defaults(essence))), 16)
+    number = int(digest_of(canonical_json(_without_defaults(essence))), 16)
     return f"{number % 10**10:010}".translate(_HASH_ALPHABET)
 
 
-def without_defaults(fields: Json) -> Json:
+def fingerprint_of(template: Json) -> str:
+    """Equal for templates that make the same pods, whichever has its defaults filled in or its secrets hidden."""
+    return revision_of(
+        with_defaults(
+            hide_secrets({"spec": {"template": template}}, "ReplicaSet")["spec"]["template"], "PodTemplateSpec"
+        )
+    )
+
+
+def _without_defaults(fields: Json) -> Json:
     kept: Json = {}
     for key, value in fields.items():
         if isinstance(value, dict):
             if key in _AMOUNTS:
                 value = {name: str(thousandths(amount)) for name, amount in value.items()}
             elif key not in _FREE_FORM:
-                value = without_defaults(value)
+                value = _without_defaults(value)
             if value or key in _MEANT_WHEN_EMPTY:
                 kept[key] = value
         elif isinstance(value, list):
             if value:
-                kept[key] = [without_defaults(item) if isinstance(item, dict) else item for item in value]
+                kept[key] = [_without_defaults(item) if isinstance(item, dict) else item for item in value]
         elif value is not None and value != "" and value != _DEFAULTS.get(key):
             kept[key] = _plain_scalar(key, value)
     return kept

@@ -19,7 +19,7 @@ def api_types() -> dict[str, dict[str, str]]:
 
 
 def field_type(owner: str, field: str) -> str:
-    """Empty when the field is unknown."""
+    """The type of a field; empty when the field is unknown."""
     if owner.startswith("map of "):
         return owner.removeprefix("map of ")
     return api_types().get(owner, {}).get(field, "")
@@ -30,5 +30,8 @@ def item_type(list_type: str) -> str:
 
 
 def merge_key(list_type: str) -> str:
-    """Empty for a list that a patch replaces whole, `value` for a set of strings."""
+    """The key by which a strategic patch merges a list.
+
+    Empty for a list that a patch replaces whole, `value` for a set of strings.
+    """
     return list_type.partition(" by ")[2]

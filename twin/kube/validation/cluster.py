@@ -26,7 +26,7 @@ from twin.kube.validation.values import (
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 _LIMIT_TYPES = ("Container", "Pod", "PersistentVolumeClaim")
-_NOT_A_VOLUME_SOURCE = frozenset(
+NOT_A_VOLUME_SOURCE = frozenset(
     {
         *("accessModes", "capacity", "claimRef", "mountOptions", "nodeAffinity", "persistentVolumeReclaimPolicy"),
         *("storageClassName", "volumeAttributesClassName", "volumeMode"),
@@ -135,7 +135,7 @@ def _claim(spec: Json, path: Path, report: Report) -> None:
 
 def _volume(spec: Json, path: Path, report: Report) -> None:
     _check_storage(spec, spec.get("capacity", {}), (path, "capacity"), path, report)
-    if len(spec.keys() - _NOT_A_VOLUME_SOURCE) != 1:
+    if len(spec.keys() - NOT_A_VOLUME_SOURCE) != 1:
         report.refuse_new(path, "needs exactly one volume type, such as csi, local or hostPath")
     if "local" in spec and "nodeAffinity" not in spec:
         report.refuse_new((path, "nodeAffinity"), "is required for a local volume")

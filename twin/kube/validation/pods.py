@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 
 from twin.kube.faults import shown, suggestion
-from twin.kube.manifests.redaction import digest_env_value, redact_annotations
 from twin.kube.quantity import thousandths
 from twin.kube.shared import Json
 from twin.kube.validation.placement import check_distinct_constraints, check_label_keys_against_selectors
@@ -39,8 +38,6 @@ _NAMES_IN_SPEC = {
 
 def _metadata(metadata: Json, path: Path, report: Report) -> None:
     check_labels(metadata.get("labels", {}), (path, "labels"), report)
-    if "annotations" in metadata:
-        metadata["annotations"] = redact_annotations(metadata["annotations"])
     if report.stored:
         return
     for key in metadata.get("annotations", ()):
@@ -70,12 +67,6 @@ def _env_var(variable: Json, path: Path, report: Report) -> None:
         report.refuse_new((path, "valueFrom"), "cannot be used together with value")
     elif "valueFrom" in variable and len(variable["valueFrom"]) != 1:
         report.refuse_new((path, "valueFrom"), "needs exactly one source, such as secretKeyRef or fieldRef")
-    _hide_value(variable, path, report)
-
-
-def _hide_value(pair: Json, path: Path, report: Report) -> None:
-    if "value" in pair:
-        pair["value"] = digest_env_value(pair["value"])
 
 
 def _probe(probe: Json, path: Path, report: Report) -> None:
@@ -223,7 +214,6 @@ RULES: dict[str, Rule] = {
     "EnvVar": _env_var,
     "EphemeralVolumeSource": requiring("volumeClaimTemplate"),
     "HTTPGetAction": _probe_target,
-    "HTTPHeader": _hide_value,
     "HostPathVolumeSource": requiring("path"),
     "ObjectMeta": _metadata,
     "OwnerReference": requiring("apiVersion", "kind", "name", "uid"),

@@ -1,3 +1,5 @@
+"""What the checks of one object found, and the paths that say where."""
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -47,7 +49,10 @@ class Report:
             self.faults[render(path)] = message
 
     def refuse_new(self, path: Path, message: str) -> None:
-        """For what an older or differently configured server may hold, and the simulation can live with."""
+        """Refuses a value in a new object, but not in one from a server.
+
+        For what an older or differently configured server may hold, and the simulation can live with.
+        """
         if not self.stored:
             self.refuse(path, message)
 

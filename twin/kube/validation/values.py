@@ -50,7 +50,7 @@ LABEL_VALUE = Format(
 
 
 def check_format(text: str | None, form: Format, path: Path, report: Report) -> None:
-    """An absent or empty text passes."""
+    """Refuses a text that is not of a format. An absent or empty one passes."""
     if text and (problem := form.problem(text)):
         report.refuse_new(path, problem)
 

@@ -238,7 +238,7 @@ def _memoized(clean_anew: Cleaner) -> Cleaner:
 
 @cache
 def cleaner(type_name: str, owner: str = "") -> Cleaner:
-    """For a value of this type in a field of the type `owner`."""
+    """The function that cleans a value of this type, in a field of the type `owner`."""
     if type_name in _SCALARS:
         return _SCALARS[type_name]
     if type_name.startswith("one of "):

@@ -55,10 +55,9 @@ def _replica_set(spec: Json, path: Path, report: Report) -> None:
 
 def _replication_controller(spec: Json, path: Path, report: Report) -> None:
     _check_long_running(spec, path, report)
-    if not spec.get("selector"):
-        spec["selector"] = dict(spec.get("template", {}).get("metadata", {}).get("labels", {}))
-    check_labels(spec["selector"], (path, "selector"), report)
-    _check_selector(spec | {"selector": {"matchLabels": spec["selector"]}}, path, report)
+    selector = spec.get("selector") or spec.get("template", {}).get("metadata", {}).get("labels", {})
+    check_labels(selector, (path, "selector"), report)
+    _check_selector(spec | {"selector": {"matchLabels": selector}}, path, report)
 
 
 def _deployment(spec: Json, path: Path, report: Report) -> None:
@@ -84,7 +83,7 @@ def _daemon_set(spec: Json, path: Path, report: Report) -> None:
 
 def _daemon_set_strategy(strategy: Json, path: Path, report: Report) -> None:
     if strategy.get("type") == "OnDelete":
-        strategy.pop("rollingUpdate", None)
+        return
     rolling, at = strategy.get("rollingUpdate", {}), (path, "rollingUpdate")
     surge = check_count_or_share(rolling.get("maxSurge", 0), (at, "maxSurge"), report)
     unavailable = check_count_or_share(rolling.get("maxUnavailable", 1), (at, "maxUnavailable"), report)

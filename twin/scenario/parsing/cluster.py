@@ -7,11 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from twin.kube.config.scheduler import DEFAULT_SCHEDULER, resolve_profiles
 from twin.kube.decoding import REFUSED, join
 from twin.kube.faults import shown, suggestion
+from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
-from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.quantity import thousandths
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, SUBDOMAIN
@@ -19,7 +18,7 @@ from twin.kube.validation.walk import quantity_problem
 from twin.scenario import events
 from twin.scenario.model import ClusterSpec, NodeGroup, Scenario
 from twin.scenario.parsing.reading import Reading
-from twin.scenario.parsing.size import all_objects, check_size
+from twin.scenario.parsing.size import check_size
 
 _LONGEST_GROUP_NAME = 57  # with "-" and an index, a node's name must still fit in its hostname label
 
@@ -82,19 +81,10 @@ def check_whole(scenario: Scenario, reading: Reading) -> None:
                 f"there is no node group {shown(event.group)}{suggestion(event.group, groups)} (in event {event.id})"
             )
             reading.refuse("timeline", message)
-    schedulers = resolve_profiles(scenario.settings.scheduler) if scenario.settings.scheduler else [DEFAULT_SCHEDULER]
     for manifest in scenario.cluster.objects:
-        found = manifest["kind"] == "Node" and re.fullmatch(r"(.*)-(0|[1-9][0-9]*)", manifest["metadata"]["name"])
+        found = kind_of(manifest) == "Node" and re.fullmatch(r"(.*)-(0|[1-9][0-9]*)", manifest["metadata"]["name"])
         if found and found[1] in groups and int(found[2]) < groups[found[1]].count:
             reading.refuse(
                 "cluster.objects", f"{describe(manifest)} is defined twice: also by the node group {found[1]}"
             )
-    for manifest in all_objects(scenario.cluster, scenario.timeline):
-        spec = pod_spec_of(manifest)
-        if (
-            (name := spec.get("schedulerName", DEFAULT_SCHEDULER)) not in schedulers
-            and spec
-            and not spec.get("nodeName")
-        ):
-            message = f"settings.scheduler has no profile {shown(name)}, so pods that ask for it stay Pending"
-            reading.checker.omissions.add(message, describe(manifest))
+        reading.checker.omissions.review_in_cluster(manifest, scenario.settings.scheduler)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from twin.kube.decoding import Decoder, WireField, join
 from twin.kube.faults import Fault, InvalidInput, near_match, suggestion
-from twin.kube.manifests.collection import ObjectChecker
+from twin.kube.manifests.collection import Found, ObjectChecker
+from twin.kube.manifests.yaml import load_documents
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS, parse_taint
@@ -86,11 +87,21 @@ class Reading(Decoder):
     def over_limit(self, path: str, count: int, limit: str) -> None:
         self.refuse(path, f"{count:,} {limit} are more than {self.limits.named(limit)}")
 
-    def objects(self, holder: Json, path: str, namespace: str = "default") -> list[Json]:
-        """The clean manifests under `objects`."""
+    def objects(self, holder: Json, path: str, namespace: str = "default", *, applied: bool = False) -> list[Json]:
+        """The clean manifests under `objects`, and for an `apply` under `manifests`."""
         if holder.get("files"):
             self.refuse(f"{path}.files", _NO_FILES)
-        return self.checker.check(self.items(holder.get("objects"), f"{path}.objects"), f"{path}.objects", namespace)
+        raws = self.items(holder.get("objects"), f"{path}.objects")
+        if applied and (text := holder.get("manifests")) is not None:
+            raws += self._documents(text, f"{path}.manifests")
+        return self.checker.check(raws, f"{path}.objects", namespace, applied=applied)
+
+    def _documents(self, text: Any, path: str) -> list[Found]:
+        if not isinstance(text, str):
+            self.refuse(path, f"{type_problem(text, 'YAML as text')}; a list of manifests goes under objects")
+            return []
+        documents = self.attempt(path, load_documents, text, self.limits, self.warnings) or []
+        return [Found(document, f"{path}[{index}]") for index, document in enumerate(documents)]
 
     def check_format(self, text: str | None, form: Format, path: str) -> None:
         if text is not None and (problem := form.problem(text)):

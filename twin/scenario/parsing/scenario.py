@@ -38,7 +38,10 @@ class Parsed(NamedTuple):
 
 
 def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
-    """Node groups stay groups, events get ids and are sorted by time, and `files` is refused."""
+    """Reads a whole scenario.
+
+    Node groups stay groups, events get ids and are sorted by time, and `files` is refused.
+    """
     if not isinstance(raw, dict):
         raise refusal("", f"a scenario {type_problem(raw, 'a mapping')}")
     if "kind" in raw and "apiVersion" in raw:
@@ -50,10 +53,12 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
         {k: v for k, v in raw.items() if not str(k).startswith(_PASSED_OVER)}, Scenario, "", _SECTIONS
     )
     reading.start = _read_start(raw.get("start"), reading)
+    settings = _read_settings(raw.get("settings"), _DEFAULT_SETTINGS, reading)
+    reading.checker.store_secrets = settings.store_secrets
     scenario = Scenario(
         **head,
         start=reading.start,
-        settings=_read_settings(raw.get("settings"), _DEFAULT_SETTINGS, reading),
+        settings=settings,
         cluster=read_cluster(raw.get("cluster"), reading),
         timeline=sorted(read_events(raw.get("timeline"), "timeline", reading, None, 1), key=attrgetter("at_ms")),
         expect=_read_expectations(raw.get("expect"), reading),
@@ -73,9 +78,14 @@ def parse_events(
     first_number: int = 1,
     limits: Limits = DEFAULT_LIMITS,
     warnings: list[str] | None = None,
+    store_secrets: bool = False,
 ) -> list[Event]:
-    """In the order written. One without `at` happens at `now_ms`; the caller decides about the past."""
+    """Reads events that are added to a scenario.
+
+    In the order written. One without `at` happens at `now_ms`; the caller decides about the past.
+    """
     reading = Reading(limits, start)
+    reading.checker.store_secrets = store_secrets
     timeline = read_events(raw, "events", reading, now_ms, first_number)
     check_size(ClusterSpec(), timeline, "events", reading)
     reading.finish(warnings)

@@ -8,7 +8,9 @@ from typing import Any
 
 import msgspec
 
+from twin.kube.kinds import MODELLED, kind_of
 from twin.kube.manifests.omissions import pod_spec_of
+from twin.kube.manifests.three_way import without_nulls
 from twin.kube.shared import Json
 from twin.kube.template import PodTemplate
 from twin.scenario import events
@@ -21,11 +23,11 @@ _BYTES_PER_DAEMON_NODE = 100  # a DaemonSet keeps track of every node, also of t
 
 
 def all_objects(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
-    """The manifests of the cluster, and those that events apply."""
-    yield from cluster.objects
+    """The manifests of modelled kinds in the cluster, and those that events apply."""
+    yield from (manifest for manifest in cluster.objects if kind_of(manifest) in MODELLED)
     for event in timeline:
         if isinstance(event, events.Apply):
-            yield from event.objects
+            yield from (without_nulls(manifest) for manifest in event.objects if kind_of(manifest) in MODELLED)
 
 
 def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: Reading) -> None:
@@ -64,7 +66,7 @@ def _products(
         key = metadata.get("namespace", ""), f"{manifest['kind'].lower()}/{metadata['name']}"
         if manifest["kind"] == "DaemonSet":
             daemon_sets.add(key)
-        elif (manifest["apiVersion"], manifest["kind"]) == ("apps/v1", "StatefulSet") and pod_spec_of(manifest):
+        elif manifest["kind"] == "StatefulSet" and pod_spec_of(manifest):
             # Each pod has a label with its own name, and so a template of its own.
             spec, count = manifest["spec"], replicas[key]
             each = weigh(PodTemplate.from_manifest(spec["template"]).encoded)

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from twin.kube.decoding import REFUSED
 from twin.kube.faults import MAX_FAULTS, near_match, shown
-from twin.kube.kinds import BYSTANDERS, MODELLED, canonical_kind, parse_workload
-from twin.kube.manifests.redaction import redact_patch
+from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, parse_workload
+from twin.kube.manifests.redaction import hide_in_patch
+from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, choice_problem
@@ -29,7 +30,7 @@ _RESTARTABLE = ("deployment", "statefulset", "daemonset")
 
 
 def read_events(raw: Any, path: str, reading: Reading, now_ms: int | None, first_number: int) -> list[Event]:
-    """In the order written. With no `now_ms`, each event needs its `at`."""
+    """Reads a list of events, in the order written. With no `now_ms`, each event needs its `at`."""
     raws = reading.items(raw, path, "events")
     taken = {each["id"] for each in raws if isinstance(each, dict) and isinstance(each.get("id"), str)}
     timeline, seen = [], set()
@@ -65,7 +66,7 @@ def _read_event(raw: Any, path: str, reading: Reading) -> Any:
     action = raw.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
         return reading.refuse(f"{path}.action", choice_problem(action, ACTIONS))
-    read_apart = {"apply": ("objects", "files"), "observe": ("objects",)}.get(action, ())
+    read_apart = {"apply": ("objects", "files", "manifests"), "observe": ("objects",)}.get(action, ())
     event = reading.struct(raw, ACTIONS[action], path, also=("action", *read_apart))
     if event is REFUSED:
         return REFUSED
@@ -104,9 +105,11 @@ def _completed(event: Event, raw: Json, path: str, reading: Reading) -> Event:
         case events.Patch():
             return _patch(event, path, reading)
         case events.Apply():
-            if raw.get("objects") is None and not raw.get("files"):
-                reading.refuse(path, "needs objects or files")
-            return replace(event, objects=reading.objects(raw, path, event.namespace))
+            if raw.get("objects") is None and raw.get("manifests") is None and not raw.get("files"):
+                reading.refuse(path, "needs objects, manifests or files")
+            if isinstance(event.prune, str):
+                reading.attempt(f"{path}.prune", parse_selector, event.prune)
+            return replace(event, objects=reading.objects(raw, path, event.namespace, applied=True))
         case events.Observe():
             gone = [replace(reference, kind=canonical_kind(reference.kind)) for reference in event.gone]
             return replace(event, objects=reading.objects(raw, path), gone=gone)
@@ -140,14 +143,16 @@ def _check_taint(event: events.Taint, raw: Json, path: str, reading: Reading) ->
 
 
 def _with_kind(event: _OfKind, path: str, reading: Reading) -> _OfKind:
-    """An event about an object that was skipped finds nothing, which fails it only if that object could matter."""
+    """Not finding an object fails a drill only if that object could bear on placement."""
     kind = canonical_kind(event.kind)
     if kind in BYSTANDERS:
-        reading.warnings.append(f"a {kind} has no bearing on placement, so {event.action} events on one change nothing")
+        reading.warnings.append(f"a {kind} has no bearing on placement, so {event.action} events on one move no pod")
     elif kind not in MODELLED:
-        if meant := near_match(kind, MODELLED, 0.85):
+        if kind not in BUILT_IN and "." not in kind and (meant := near_match(kind, MODELLED, 0.85)):
             reading.refuse(f"{path}.kind", f'unknown kind {shown(kind)}; did you mean "{meant}"?')
-        reading.warnings.append(f"the kind {shown(kind)} is not modelled, so {event.action} events on it fail")
+        reading.warnings.append(
+            f"the kind {shown(kind)} is not modelled, so nothing acts on {event.action} events on it"
+        )
     return replace(event, kind=kind, optional=event.optional or kind in BYSTANDERS)
 
 
@@ -180,9 +185,9 @@ def _patch(event: events.Patch, path: str, reading: Reading) -> events.Patch:
     else:
         for fault in timing_faults(event.patch):
             reading.refuse(f"{path}.patch.{fault.path}", fault.message)
-    if event.kind not in MODELLED or len(reading.faults) > known_faults:
+    if len(reading.faults) > known_faults:
         return replace(event, patch=type(event.patch)())
-    return replace(event, patch=redact_patch(event.patch))
+    return event if reading.checker.store_secrets else replace(event, patch=hide_in_patch(event.patch, event.kind))
 
 
 def _check_operation(operation: Any, path: str, reading: Reading) -> None:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
+from twin.apiserver.binding import bind_claim, select_node
 from twin.cluster.objects import Resource
-from twin.cluster.volumes import bind_claim, free_volumes
+from twin.cluster.volumes import free_volumes
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement
-from twin.kube.shared import Document
 from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
 from twin.scheduler.plugin import ClusterEvent, Filter, FixedFilter, PluginRequest, PreFilterFailure
 
@@ -67,9 +66,7 @@ class _Binding(FixedFilter):
             if choice[slot] != _NO_VOLUME:
                 bind_claim(self._cluster, claim, volumes[choice[slot]])
             else:
-                manifest = claim.manifest.json()
-                manifest["metadata"].setdefault("annotations", {})[SELECTED_NODE] = self._columns.node(slot).name
-                self._cluster.put(replace(claim, manifest=Document.of(manifest)))
+                select_node(self._cluster, claim, self._columns.node(slot).name)
 
 
 def _reach(columns: NodeColumns, volume: PersistentVolume) -> Mask:

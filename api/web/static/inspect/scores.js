@@ -6,7 +6,7 @@ import { icon } from "../lib/icons.js";
 
 const NODES_AT_ONCE = 3;
 
-export function decisionDetails({ node, message, nominatedNode, victims, agrees, matchesLog, nodes }) {
+export function decisionDetails({ node, message, nominatedNode, victims, agrees, matchesLog, nodes, engine, loggedBy }) {
   const feasible = nodes.filter((each) => each.feasible).sort((a, b) => (b.name === node) - (a.name === node));
   const scored = feasible.some(({ scores }) => Object.keys(scores ?? {}).length);
   return h(
@@ -35,6 +35,7 @@ export function decisionDetails({ node, message, nominatedNode, victims, agrees,
         icon("warning"),
         h("p", "Worked out again, this decision differs from the one that was logged."),
       ),
+    engine !== loggedBy && h("p", `Engine ${loggedBy} made this decision, and engine ${engine} worked the table out.`),
     scored && scoreTable(feasible),
     refusals(nodes.filter((each) => !each.feasible)),
   );

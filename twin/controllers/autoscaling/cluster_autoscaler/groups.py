@@ -42,7 +42,7 @@ class Group:
         return Counter([*self.members.values(), *(zone_name(order.shape) for order in self.orders())])
 
     def shapes(self) -> list[Node]:
-        """One for each zone that has machines to give."""
+        """The nodes that the group could get: one for each zone that has machines to give."""
         if self.spec.selector is None:
             shapes = [declared_shape(self.spec, zone or None) for zone in dict.fromkeys(self.spec.zones or [""])]
         else:
@@ -65,7 +65,7 @@ class Group:
 
 
 class Fleet:
-    """A node that several groups match belongs to the first."""
+    """All the autoscaled groups. A node that several match belongs to the first."""
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster

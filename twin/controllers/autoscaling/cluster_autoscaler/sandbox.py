@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 import numpy as np
 from msgspec.structs import replace
 
-from twin.apiserver.admission import Refused, admit
+from twin.apiserver.admission import admit_template
+from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
@@ -33,7 +34,7 @@ class Sandbox:
 
     @contextmanager
     def trial(self) -> Iterator[None]:
-        """All that is done within is undone afterwards. Trials can be nested."""
+        """A block in which to try things out. All that is done within is undone afterwards. Trials can be nested."""
         if not self._undo:
             self._catch_up()
         mark = len(self._undo)
@@ -62,7 +63,7 @@ class Sandbox:
         return bool(names)
 
     def place_on_new_node(self, pod: Pod, shape: Node) -> bool:
-        """The node stays only if the pod fits on it."""
+        """Adds a node and binds the pod to it. The node stays only if the pod fits on it."""
         mark = len(self._undo)
         placed = self.place(pod, self.add_node(shape))
         while not placed and len(self._undo) > mark:
@@ -70,7 +71,7 @@ class Sandbox:
         return placed
 
     def add_node(self, shape: Node) -> str:
-        """With the daemon pods that it would get."""
+        """Adds a node, with the daemon pods that it would get."""
         # No real node has such a name, and it sorts after theirs, so that they are filled first.
         name = f"~{len(self._undo):09}"
         node = replace(renamed(shape, name), ordinal=self._new_ordinal())
@@ -110,7 +111,7 @@ class Sandbox:
             namespace=daemon_set.namespace,
             name=f"{daemon_set.name}-{node}",
             ordinal=self._new_ordinal(),
-            template=admit(self._real, daemon_set.namespace, daemon_set.template),
+            template=admit_template(self._real, daemon_set.namespace, daemon_set.template),
             workload=daemon_set.reference,
             owner=daemon_set.reference,
             node=node,

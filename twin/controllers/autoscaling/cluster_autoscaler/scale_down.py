@@ -8,6 +8,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from twin.apiserver.eviction import belongs_to_node, eviction_refusal
+from twin.apiserver.writes import remove, store
 from twin.cluster.budgets import budgets_of
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import Record
@@ -62,7 +63,10 @@ class ScaleDown:
             self._cluster.watch(Pod, self._pod_changed)
 
     def run(self, changed_ms: int, held_until_ms: int) -> int | None:
-        """Returns when to look again. A node that was needed is looked at again only if something has changed."""
+        """Does one pass.
+
+        Returns when to look again. A node that was needed is looked at again only if something has changed.
+        """
         now_ms = self._cluster.now_ms
         self._measure()
         spare = Counter({group: len(group.members) - group.bounds.min for group in self._fleet.groups})
@@ -90,9 +94,9 @@ class ScaleDown:
         cluster.remove(drain)
         node = cluster.nodes.get(drain.node)
         if node is not None and drain.status == "emptied":
-            cluster.remove(node)
+            remove(cluster, node)
         elif node is not None:
-            cluster.put(replace(node, taints=tuple(taint for taint in node.taints if taint != _LEAVING)))
+            store(cluster, replace(node, taints=tuple(taint for taint in node.taints if taint != _LEAVING)))
             cluster.put(Candidate(node=node.name, unneeded=False, since_ms=cluster.now_ms))
 
     def _measure(self) -> None:
@@ -135,9 +139,9 @@ class ScaleDown:
             cluster.put(Candidate(node=node.name, unneeded=False, since_ms=cluster.now_ms))
             return False
         if not self._little_used[node.name][1]:
-            cluster.remove(node)
+            remove(cluster, node)
             return True
-        cluster.put(replace(node, taints=(*node.taints, _LEAVING)))
+        store(cluster, replace(node, taints=(*node.taints, _LEAVING)))
         reason = f"evicted so that the autoscaler could remove {node.name} from the group {group.spec.name}"
         start_drain(cluster, CLIENT, node.name, reason, _DRAIN_TIMEOUT_MS)
         return True

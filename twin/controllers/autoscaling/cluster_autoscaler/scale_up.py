@@ -31,7 +31,7 @@ class _Option(NamedTuple):
 
 
 def top_up(fleet: Fleet, group: Group) -> None:
-    """The cloud keeps a group at its minimum."""
+    """Orders nodes for the groups that are below their minimum, as the cloud does."""
     sizes = group.sizes()
     missing = group.bounds.min - sizes.total()
     if missing > 0 and (shapes := group.shapes()):
@@ -74,12 +74,15 @@ def scale_up(fleet: Fleet) -> bool:
 
 
 def _needs_partner(pod: Pod) -> bool:
-    """Then placing another Pending pod may be what helps it."""
+    """Whether a pod has affinity to others, so that placing another Pending pod may be what helps it."""
     return any(not term.anti and not term.weight for term in pod.template.affinity_terms)
 
 
 def _pending_pods(fleet: Fleet) -> list[Pod]:
-    """Largest first, which packs best. A pod that has preempted others is about to get their place."""
+    """The pods that a new node might help.
+
+    Largest first, which packs best. A pod that has preempted others is about to get their place.
+    """
     schedulers = resolve_profiles(fleet.cluster.settings.scheduler)
     pods = [
         pod
@@ -94,7 +97,7 @@ def _pending_pods(fleet: Fleet) -> list[Pod]:
 
 
 def _estimate(sandbox: Sandbox, group: Group, pods: list[Pod]) -> _Option:
-    """Each new node goes to the smallest zone in which it would help."""
+    """Works out the nodes that a group would add. Each new node goes to the smallest zone in which it would help."""
     option, sizes, shapes = _Option(group, [], []), group.sizes(), group.shapes()
     room = min(group.bounds.max - sizes.total(), _MAX_NODES_AT_ONCE)
     # Adding a node costs more than trying a pod, so most pods that nothing helps are sorted out with one.

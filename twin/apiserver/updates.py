@@ -1,0 +1,170 @@
+"""A user's writes: create, patch and scale. Each is checked as the API server checks it, and warned of as a load is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from twin.apiserver.admission import admit_change
+from twin.apiserver.errors import Refused
+from twin.apiserver.ownership import as_loaded
+from twin.apiserver.records.jobs import JobProgress
+from twin.apiserver.records.pods import shared_part
+from twin.apiserver.registry import manifest_of, record_of
+from twin.apiserver.writes import create, store
+from twin.cluster.cluster import Cluster
+from twin.cluster.objects import ApiObject, Node, Pod, Workload
+from twin.kube.faults import Fault, InvalidInput
+from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
+from twin.kube.manifests.clean import describe, inspect_manifest
+from twin.kube.manifests.omissions import Omissions
+from twin.kube.manifests.patch import apply_patch
+from twin.kube.manifests.redaction import hide_in_patch
+from twin.kube.releases.defaults import with_defaults
+from twin.kube.shared import Document, Json
+from twin.kube.taints import is_managed
+from twin.kube.template import PodTemplate
+from twin.kube.validation.updates import update_faults
+from twin.kube.workloads import CONTROLLER_KINDS
+from twin.scenario.parsing.reading import timing_faults
+
+PatchType = Literal["strategic", "merge", "json"]
+
+_SET_BY_THE_SERVER = ("creationTimestamp", "generation")
+
+
+def create_object(cluster: Cluster, manifest: Json, last_applied: Document | None = None) -> None:
+    """Creates an object from a clean manifest that has no status. Raises Refused."""
+    try:
+        record = replace(record_of(cluster, admit_change(cluster, None, manifest)), last_applied=last_applied)
+        if isinstance(record, Pod):
+            record = replace(record, running=False, ready=False, ready_ms=0)
+        create(cluster, _within_limits(cluster, record) if isinstance(record, Workload) else record)
+    except Refused as refusal:
+        raise Refused(f"{describe(manifest)} was refused: {refusal}") from None
+    omissions = Omissions()
+    omissions.review_in_cluster(manifest, cluster.settings.scheduler)
+    _warn(cluster, omissions)
+
+
+def patch_object(cluster: Cluster, old: ApiObject, patch: Any, patch_type: PatchType = "strategic") -> None:
+    """Does what `kubectl patch` does. Raises Refused."""
+    if isinstance(old, Workload) and old.kind not in CONTROLLER_KINDS:
+        raise Refused(f"the twin does not know what the controller of a {old.kind} would do; use scale, or delete pods")
+    kind = "Node" if isinstance(old, Node) else "Pod" if isinstance(old, Pod) else old.kind
+    if patch_type == "strategic" and kind not in BUILT_IN:
+        raise Refused(f"a custom resource such as {kind} takes no strategic patch; use type: merge or type: json")
+    if not cluster.settings.store_secrets:
+        patch = hide_in_patch(patch, kind)
+    update_object(cluster, old, lambda live: apply_patch(live, patch, patch_type), old.last_applied or as_loaded(old))
+
+
+def scale_workload(cluster: Cluster, workload: Workload, replicas: int) -> None:
+    """Does what the `scale` subresource does. Raises Refused."""
+    if workload.kind in ("DaemonSet", "Job"):
+        raise Refused(f"a {workload.kind} has no replicas to scale")
+    store(cluster, _within_limits(cluster, replace(workload, replicas=replicas)))
+
+
+def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Json], last_applied: Document) -> None:
+    """Replaces an object with what `change` makes of its manifest. Raises Refused."""
+    before, omissions = manifest_of(cluster, old), Omissions()
+    try:
+        after = _checked(cluster, before, change(before), omissions)
+        progress = cluster.table(JobProgress).get(old.key)
+        _refuse(update_faults(before, after, has_started=bool(progress and progress.has_started)), before)
+    except InvalidInput as invalid:
+        raise Refused(str(invalid)) from None
+    record: Any = replace(_updated_record(cluster, old, after), last_applied=last_applied)
+    store(cluster, record)
+    omissions.review(after, describe(after), before=before)
+    omissions.review_in_cluster(after, cluster.settings.scheduler, before=before)
+    _warn(cluster, omissions)
+
+
+def _checked(cluster: Cluster, before: Json, wanted: Json, omissions: Omissions) -> Json:
+    """The manifest to store. As on a server, an update is not refused for what was so before."""
+    if not isinstance(wanted.get("metadata"), dict):
+        raise InvalidInput([Fault("metadata", f"is required (in {describe(before)})")])
+    _refuse(
+        [Fault(field, "cannot be changed") for field in ("apiVersion", "kind") if wanted.get(field) != before[field]],
+        before,
+    )
+    namespace, keep = before["metadata"].get("namespace", ""), cluster.settings.store_secrets
+    after, report = inspect_manifest(_with_server_fields(before, wanted), namespace, store_secrets=keep, strict=True)
+    known = inspect_manifest(before, namespace, strict=True)[1].faults if report.faults else {}
+    _refuse([Fault(path, why) for path, why in report.faults.items() if known.get(path) != why], before)
+    if kind_of(after) in MODELLED:
+        _refuse([fault for fault in timing_faults(after) if fault not in timing_faults(before)], before)
+    omissions.add_unknown(report.unknown_fields, describe(after))
+    return with_defaults(admit_change(cluster, before, after), kind_of(after))
+
+
+def _with_server_fields(before: Json, wanted: Json) -> Json:
+    """Only its controller writes an object's status. A node's is the exception, since a scenario has no kubelets."""
+    own = {field: value for field, value in wanted["metadata"].items() if field not in _SET_BY_THE_SERVER}
+    kept = {field: value for field, value in before["metadata"].items() if field in (*_SET_BY_THE_SERVER, "uid")}
+    wanted = wanted | {"metadata": kept | own}
+    if kind_of(before) == "Node":
+        return wanted
+    return {key: value for key, value in wanted.items() if key != "status"} | {
+        k: before[k] for k in before.keys() & {"status"}
+    }
+
+
+def _refuse(faults: list[Fault], manifest: Json) -> None:
+    if faults:
+        raise InvalidInput(Fault(fault.path, f"{fault.message} (in {describe(manifest)})") for fault in faults)
+
+
+def _updated_record(cluster: Cluster, old: ApiObject, manifest: Json) -> ApiObject:
+    """The record for a changed manifest, with the state that no manifest holds."""
+    if isinstance(old, Pod):
+        return _updated_pod(old, manifest)
+    new: ApiObject = record_of(cluster, manifest)
+    if isinstance(old, Node) and isinstance(new, Node):
+        managed = (taint for taint in old.taints if is_managed(taint) and taint not in new.taints)
+        failed_ms = old.failed_ms if new.condition == old.condition else new.failed_ms
+        return replace(new, taints=(*new.taints, *managed), failed_ms=failed_ms)
+    if isinstance(old, Workload) and isinstance(new, Workload):
+        return _within_limits(cluster, replace(new, sized_for=old.sized_for))
+    return new
+
+
+def _updated_pod(pod: Pod, manifest: Json) -> Pod:
+    old, wanted = pod.template.spec, PodTemplate.from_manifest(manifest)
+    images = {each.name: each.image for each in (*wanted.spec.containers, *wanted.spec.init_containers)}
+    spec = replace(
+        old,
+        containers=tuple(replace(each, image=images[each.name]) for each in old.containers),
+        init_containers=tuple(replace(each, image=images[each.name]) for each in old.init_containers),
+        tolerations=wanted.spec.tolerations,
+    )
+    if old.scheduling_gates:
+        gated = {field: getattr(wanted.spec, field) for field in ("scheduling_gates", "node_selector", "affinity")}
+        spec = replace(spec, **gated)
+    return replace(
+        pod,
+        template=PodTemplate.of(wanted.labels, wanted.annotations, spec),
+        manifest=shared_part(manifest, pod.pinned_node),
+        annotations=manifest["metadata"].get("annotations") or None,
+    )
+
+
+def _within_limits(cluster: Cluster, workload: Workload) -> Workload:
+    """Raises Refused if the cluster would want more pods than a scenario may have."""
+    spec, old = workload.spec, cluster.workloads.get(workload.key)
+    wanted = workload.replicas
+    if workload.kind == "Job":
+        wanted = min(count for count in (spec.parallelism or 1, spec.completions) if count is not None)
+    more, most = wanted - (old.replicas if old else 0), cluster.limits.pods
+    if more > 0 and len(cluster.pods) + more > most:
+        raise Refused(f"{wanted} pods of {workload.reference} would pass {cluster.limits.named('pods')}")
+    return workload
+
+
+def _warn(cluster: Cluster, omissions: Omissions) -> None:
+    for line in omissions.about_placement():
+        cluster.warn(line)

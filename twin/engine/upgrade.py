@@ -1,0 +1,46 @@
+"""Brings a scenario that an earlier engine ran up to this one. Its past stays as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+
+from msgspec.structs import replace
+
+from twin.apiserver.records.jobs import JobProgress
+from twin.cluster.cluster import Cluster
+from twin.cluster.state import Timer
+from twin.kube.faults import refusal
+from twin.scenario.times import format_duration
+from twin.version import ENGINE
+
+
+def upgrade(cluster: Cluster, controllers: Container[str]) -> None:
+    """Upgrades the records, and has every controller look at every object. Raises InvalidInput for a newer engine's."""
+    stored = cluster.config.engine
+    if stored > ENGINE:
+        raise refusal("", f"this scenario was run by engine {stored}, and this release has {ENGINE}; upgrade to go on")
+    if stored == ENGINE:
+        return
+    cluster.cause = None
+    if cluster.config.synced:
+        cluster.warn(
+            f"Up to {format_duration(cluster.now_ms)} this scenario was run by engine {stored}. It goes on with engine"
+            f" {ENGINE}, which models more and may decide otherwise."
+        )
+    for version, step in _STEPS.items():
+        if stored < version:
+            step(cluster)
+    # The resync sets anew whatever the successor of a renamed controller needs.
+    for _, timer in sorted(cluster.table(Timer).items()):
+        if timer.controller not in controllers:
+            cluster.remove(timer)
+    cluster.put(replace(cluster.config, engine=ENGINE, synced=False))
+
+
+def _note_started_jobs(cluster: Cluster) -> None:
+    for _, progress in sorted(cluster.table(JobProgress).items()):
+        cluster.put(replace(progress, has_started=progress.started_ms is not None))
+
+
+# What each engine needs done to the records of the one before it, oldest first.
+_STEPS: dict[int, Callable[[Cluster], None]] = {2: _note_started_jobs}
