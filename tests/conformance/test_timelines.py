@@ -17,7 +17,8 @@ from twin.scenario.parsing.scenario import parse_scenario
 from twin.scheduler.explain import pending_message
 
 PROBE = ("at", "namespace", "workload", "key")
-FILES = sorted((CASES / "timelines").glob("*.yaml"))
+# The reasoned cases were worked out from upstream's source and docs, so a recording overrules them.
+FILES = [*sorted((CASES / "timelines").glob("*.yaml")), *sorted((CASES / "reasoned").glob("*.yaml"))]
 
 
 @pytest.fixture(scope="module", params=FILES, ids=lambda path: path.stem)

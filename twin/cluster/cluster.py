@@ -11,7 +11,7 @@ from twin.cluster.indexes import Groups, LabelIndex
 from twin.cluster.meter import Meter
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record, Version
-from twin.cluster.state import Config, Counter, Notice
+from twin.cluster.state import Assumption, Config, Counter, Notice
 from twin.cluster.tables import Tables
 from twin.kube.objects import Object
 from twin.kube.selectors import NAMESPACE_NAME, Labels, Selector
@@ -114,6 +114,11 @@ class Cluster(Tables):
 
     def warn(self, text: str) -> None:
         self.put(Notice(text=text))
+
+    def assume(self, text: str) -> None:
+        """Notes, for the verdict, an assumption that has just decided something. Not for watchers, since it writes."""
+        if text not in self.table(Assumption):
+            self.put(Assumption(text=text))
 
     def count(self, name: str, step: int = 1) -> int:
         """Adds to a lasting counter, and returns what it was before."""

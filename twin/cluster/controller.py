@@ -40,10 +40,13 @@ class Controller(ABC):
         if self.queue.get(subject) is None:
             self.queue[subject] = self.cluster.cause
 
-    def wake_at(self, subject: str, due_ms: int | None) -> None:
-        """Sets, moves or (with None) cancels the subject's one timer. Not for watchers, since it writes."""
+    def wake_at(self, subject: str, due_ms: int | None, *, background: bool = False) -> None:
+        """Sets, moves or (with None) cancels the subject's one timer. Not for watchers, since it writes.
+
+        A `background` timer fires like any other, but a run with only such timers left has settled.
+        """
         if due_ms is not None and due_ms > self.cluster.now_ms:
-            self.cluster.put(Timer(controller=self.name, subject=subject, due_ms=due_ms))
+            self.cluster.put(Timer(controller=self.name, subject=subject, due_ms=due_ms, background=background))
             return
         if timer := self._timers.get(f"{self.name}:{subject}"):
             self.cluster.remove(timer)

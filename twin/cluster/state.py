@@ -59,6 +59,18 @@ class Notice(Record, frozen=True, kw_only=True):
         return self.text
 
 
+class Assumption(Record, frozen=True, kw_only=True):
+    """Something that the twin had to assume, and that has borne on this run. Verdicts list these."""
+
+    stored_as: ClassVar[str] = "assumption"
+
+    text: str
+
+    @property
+    def key(self) -> str:
+        return self.text
+
+
 class Timer(Record, frozen=True, kw_only=True):
     """A controller's wish to look at one subject again."""
 
@@ -68,6 +80,7 @@ class Timer(Record, frozen=True, kw_only=True):
     controller: str
     subject: str
     due_ms: int
+    background: bool = False  # it recurs for ever, so it does not keep a run from settling
 
     @property
     def key(self) -> str:

@@ -14,6 +14,7 @@ class Clock:
         self._cluster = cluster
         self._environment = simpy.Environment(initial_time=cluster.now_ms)
         self._alarms: set[int] = set()
+        self._foreground = 0
         self._timers = Groups[int, Timer]()
         for timer in cluster.table(Timer).values():
             self._timer_changed(None, timer)
@@ -30,7 +31,9 @@ class Clock:
         return int(self._environment.peek()) if self._alarms else None
 
     def next_timer_ms(self) -> int | None:
-        """Unlike the next alarm, this is the same after a restore."""
+        """When the next timer is due, unless all are in the background. It is the same after a restore."""
+        if not self._foreground:
+            return None
         alarm_ms = self.next_alarm_ms()
         return alarm_ms if alarm_ms is not None and self._timers[alarm_ms] else min(self._timers, default=None)
 
@@ -47,6 +50,8 @@ class Clock:
     def _timer_changed(self, old: Timer | None, new: Timer | None) -> None:
         if old is not None:
             self._timers.discard(old.due_ms, old)
+            self._foreground -= not old.background
         if new is not None:
             self._timers.add(new.due_ms, new)
+            self._foreground += not new.background
             self.set_alarm(new.due_ms)

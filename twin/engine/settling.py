@@ -53,7 +53,7 @@ class LoopWatch:
         records = chain(cluster.nodes.values(), cluster.workloads.values())
         return (
             self._last_step_ms() < since_ms
-            and all(cluster.version(timer).since_ms > since_ms for timer in cluster.table(Timer).values())
+            and all(cluster.version(timer).since_ms > since_ms for timer in _foreground(cluster))
             and all(cluster.version(record).since_ms < since_ms for record in records)
         )
 
@@ -73,7 +73,7 @@ class LoopWatch:
         if running:
             blockers = "; ".join(running[0].blocked_by[:_MAX_NAMED])
             return f"Event {running[0].id} is still running {after}{': ' if blockers else ''}{blockers}."
-        busy = sorted({timer.controller for timer in cluster.table(Timer).values()})
+        busy = sorted({timer.controller for timer in _foreground(cluster)})
         return f"There is still work to come {after}, for: {', '.join(busy)}."
 
     def _turnover_changed(self, old: Turnover | None, new: Turnover | None) -> None:
@@ -83,3 +83,7 @@ class LoopWatch:
     def _event_changed(self, old: EventState | None, new: EventState | None) -> None:
         if new is not None:
             self._last_event_ms = max(self._last_event_ms, new.began_ms)
+
+
+def _foreground(cluster: Cluster) -> list[Timer]:
+    return [timer for timer in cluster.table(Timer).values() if not timer.background]

@@ -13,7 +13,7 @@ from twin.analysis.verdict.assumptions import assumptions_of
 from twin.analysis.verdict.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
 from twin.analysis.wording import name_event, subject_of, title_of
 from twin.cluster.history import History
-from twin.cluster.state import Config, EventState, Notice, Timer
+from twin.cluster.state import Assumption, Config, EventState, Notice, Timer
 from twin.kube.wording import counted, listed
 from twin.results.drills import EventProblem, Judgement, Verdict
 from twin.scenario.events import Event, Observe
@@ -49,7 +49,10 @@ def judge(
         message=_headline(items, blocking),
         items=items,
         events=blocking,
-        assumptions=assumptions_of(run.config, events),
+        assumptions=[
+            *assumptions_of(run.config, events),
+            *dict.fromkeys(v.record.text for v in history.versions(Assumption)),
+        ],
         warnings=list(dict.fromkeys((*warnings, *notices, *unfinished))),
     )
 
@@ -87,7 +90,7 @@ class _Judge:
         started = any(version.record.synced for version in configs)
         # The last time of which nothing is left to run.
         self._done_ms = self._now_ms - (self._now_ms in waiting) if started else -1
-        timers = history.versions(Timer, from_ms=self._now_ms)
+        timers = [v for v in history.versions(Timer, from_ms=self._now_ms) if not v.record.background]
         self._settled = started and not waiting and not any(timer.holds_at(self._now_ms) for timer in timers)
         self._ended = ended
         self._over = self._settled or (ended and started)
