@@ -83,6 +83,7 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     uid: str = ""
     annotations: dict[str, str] | None = None
     last_applied: Document | None = None
+    volumes_ready_ms: int | None = 0  # from when its volumes are attached to its node; None while it waits for one
 
     @property
     def key(self) -> str:

@@ -138,7 +138,7 @@ class Kubelet(Controller):
         if pod.deleted_ms is not None:
             grace_ms = max(0, pod.template.spec.termination_grace_period_seconds) * 1000
             return self._heard_ms(node, pod.deleted_ms) + min(self._settings.pod_shutdown_ms, grace_ms)
-        if pod.broken or node.condition != "Ready":
+        if pod.broken or pod.volumes_ready_ms is None or node.condition != "Ready":
             return None
         if pod.running and not pod.ready:
             return 0
@@ -148,7 +148,7 @@ class Kubelet(Controller):
         elif run_ms is None or (pod.owner and not pod.owner.startswith("job/")):
             return None
         startup_ms = self._settings.pod_startup_ms if startup_ms is None else startup_ms
-        return self._heard_ms(node, pod.bound_ms) + startup_ms + run_ms
+        return self._heard_ms(node, max(pod.bound_ms, pod.volumes_ready_ms)) + startup_ms + run_ms
 
     def _heard_ms(self, node: Node, asked_ms: int) -> int:
         outage = self._outages.get(node.name)
