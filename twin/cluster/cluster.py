@@ -14,6 +14,7 @@ from twin.cluster.record import Record, Version
 from twin.cluster.state import Assumption, Config, Counter, Notice
 from twin.cluster.tables import Tables
 from twin.kube.objects import Object
+from twin.kube.releases.release import Release
 from twin.kube.selectors import NAMESPACE_NAME, Labels, Selector
 from twin.kube.template import PodTemplate
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
@@ -66,6 +67,10 @@ class Cluster(Tables):
     @property
     def settings(self) -> Settings:
         return self.config.settings
+
+    @property
+    def release(self) -> Release:
+        return self.config.settings.release
 
     def pods_on(self, node: str | None) -> list[Pod]:
         """The pods on a node, even one that is gone. With None, the pods that have no node."""

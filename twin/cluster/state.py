@@ -22,7 +22,6 @@ class Config(Record, frozen=True, kw_only=True):
     recording: bool = False  # controllers and scheduler stand by, and `observe` events say what they did
     synced: bool = False  # until set, the next advance has the controllers look at every object
     engine: int = 1  # the version of the engine that last ran the scenario; release 0.1.0 had version 1
-    kubernetes: str = "1.34"  # the version that this engine modelled
 
     @property
     def key(self) -> str:

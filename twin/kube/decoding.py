@@ -84,7 +84,7 @@ class Decoder:
             if key in also or len(self.faults) > MAX_FAULTS:
                 continue
             if key not in known:
-                names = [*known, *also]
+                names = list(dict.fromkeys([*known, *also]))
                 self.refuse(
                     join(path, key), "unknown key" + (suggestion(str(key), names) or f"; known: {', '.join(names)}")
                 )

@@ -14,6 +14,7 @@ Quantity = int | float | str
 Rate = Annotated[float, Meta(ge=0)]
 Text = Annotated[str, Meta(max_length=4000)]
 Name = Annotated[str, Meta(min_length=1, max_length=253)]
+KubernetesVersion = Annotated[str, Meta(extra_json_schema={"type": ["string", "number"], "examples": ["1.31"]})]
 Seed = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
 

@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from twin.kube.releases.release import DEFAULT_RELEASE, RELEASES, Release
 from twin.kube.shared import Json
 from twin.scenario.events import Event
 from twin.scenario.expectations import Expectation
-from twin.scenario.fields import Count, Name, Quantity, Rate, ScenarioPart, Seed
+from twin.scenario.fields import Count, KubernetesVersion, Name, Quantity, Rate, ScenarioPart, Seed
 
 
 class Descheduler(ScenarioPart, frozen=True, kw_only=True):
@@ -23,7 +24,7 @@ class Descheduler(ScenarioPart, frozen=True, kw_only=True):
 class Settings(ScenarioPart, frozen=True, kw_only=True):
     """How the cluster is configured.
 
-    Controller settings default as in Kubernetes 1.34. `podStartup` and `podShutdown` are assumptions.
+    Controller settings default as in the version of `kubernetes`. `podStartup` and `podShutdown` are assumptions.
     """
 
     pod_startup_ms: int = 2000
@@ -39,6 +40,11 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
     descheduler: Descheduler | None = None
     horizon_ms: int = 86_400_000
     store_secrets: bool = False
+    kubernetes: KubernetesVersion | None = None
+
+    @property
+    def release(self) -> Release:
+        return RELEASES[self.kubernetes] if self.kubernetes else DEFAULT_RELEASE
 
 
 class Autoscale(ScenarioPart, frozen=True, kw_only=True):

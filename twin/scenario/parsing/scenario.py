@@ -12,6 +12,7 @@ from twin.kube.config.scheduler import resolve_profiles, without_process_setting
 from twin.kube.decoding import REFUSED, wire_fields
 from twin.kube.faults import refusal, shown
 from twin.kube.kinds import parse_workload
+from twin.kube.releases.choice import release_named
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY
 from twin.kube.validation.walk import type_problem
@@ -118,9 +119,12 @@ def _read_start(raw: Any, reading: Reading) -> str | None:
 def _read_settings(raw: Any, base: Settings, reading: Reading) -> Settings:
     if raw is None:
         return base
-    values = reading.fields(raw, Settings, "settings")
+    values = reading.fields(raw, Settings, "settings", also=("kubernetes",))
     if not isinstance(raw, dict):
         return base
+    if (version := raw.get("kubernetes")) is not None:
+        release = reading.attempt("settings.kubernetes", release_named, version, reading.warnings)
+        values["kubernetes"] = release.version if release else None
     resets = {field.attribute: field.default for key, field in wire_fields(Settings).items() if raw.get(key, 0) is None}
     if scheduler := values.get("scheduler"):
         reading.attempt("settings.scheduler", resolve_profiles, scheduler, reading.warnings)
