@@ -62,6 +62,8 @@ def lost(old, new, where=""):
 def broken(old, new, where=""):
     """What an old document said that a new one does not. A list may gain entries, and prose may change."""
     if isinstance(old, dict) and isinstance(new, dict):
+        if "anyOf" not in old and any(not broken(old, option) for option in new.get("anyOf", ())):
+            return []  # a field that takes more than it did
         kept = [key for key in old if key not in PROSE or where.endswith(".properties")]
         return [breach for key in kept for breach in broken(old[key], new.get(key, ...), f"{where}.{key}")]
     if isinstance(old, list) and isinstance(new, list):

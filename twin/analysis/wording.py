@@ -29,6 +29,8 @@ def _order(event: Event) -> str:
             return f"label {_nodes(event)} {_labels(event.labels)}"
         case actions.Taint():
             return f"taint {_nodes(event)} {' '.join((*event.add, *(f'{taint}-' for taint in event.remove)))}"
+        case actions.Fail(for_ms=int(for_ms)):
+            return f"fail {_nodes(event)} for {format_duration(for_ms)}"
         case actions.NodeTarget():
             return f"{event.action} {_nodes(event)}"
         case actions.AddNodes():
@@ -53,10 +55,15 @@ def _order(event: Event) -> str:
 def _nodes(event: actions.NodeTarget) -> str:
     if event.node:
         return f"node {event.node}"
-    if event.zone:
-        return f"{counted(event.count, 'node')} in zone {event.zone}" if event.count else f"zone {event.zone}"
-    some = counted(event.count, "node") if event.count else "all nodes"
-    return f"{some} with {event.selector}" if event.selector else some
+    if event.zone and not event.count and not event.selector:
+        return f"zone {event.zone}"
+    narrowing = (("in zone", event.zone), ("with", event.selector))
+    some = _some(event.count, "node") if event.count else "all nodes"
+    return " ".join((some, *(f"{word} {value}" for word, value in narrowing if value)))
+
+
+def _some(count: int | str, noun: str) -> str:
+    return counted(count, noun) if isinstance(count, int) else f"{count} of the {noun}s"
 
 
 def _labels(labels: Mapping[str, str | None]) -> str:
@@ -68,7 +75,7 @@ def _deletion(event: actions.Delete) -> str:
     if event.name:
         return f"{verb} {kind}/{event.name}"
     narrowing = (("of", event.workload), ("with", event.selector), ("on", event.node))
-    some = counted(event.count, kind) if event.count else f"each {kind}"
+    some = _some(event.count, kind) if event.count else f"each {kind}"
     return " ".join((verb, some, *(f"{word} {value}" for word, value in narrowing if value)))
 
 

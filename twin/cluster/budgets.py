@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from twin.cluster.cluster import Cluster, Cohort, by_ordinal
 from twin.cluster.indexes import SelectorIndex
@@ -124,10 +123,8 @@ class _Ledger:
                         tally.count(pod, step)
 
 
-_ledgers = WeakKeyDictionary[Cluster, _Ledger]()
-
-
 def _ledger(cluster: Cluster) -> _Ledger:
-    if cluster not in _ledgers:
-        _ledgers[cluster] = _Ledger(cluster)
-    return _ledgers[cluster]
+    if _Ledger not in cluster.companions:
+        cluster.companions[_Ledger] = _Ledger(cluster)
+    ledger: _Ledger = cluster.companions[_Ledger]
+    return ledger

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from twin.cluster.control_plane import ControlPlane
 from twin.cluster.indexes import Groups, LabelIndex
 from twin.cluster.meter import Meter
 from twin.cluster.objects import Node, Pod, Resource, Workload
@@ -57,6 +58,20 @@ class Cluster(Tables):
         self.watch(Workload, self._index_workload)
         self.watch(Resource, self._index_resource)
 
+    def watching_from_here(self) -> Callable[[], None]:
+        """Returns a function that drops every watcher and companion that has been added since this call."""
+        watchers = {kind: len(found) for kind, found in self._watchers.items()}
+        companions, caches = set(self.companions), len(self.meter.caches)
+
+        def drop() -> None:
+            for kind, found in self._watchers.items():
+                del found[watchers.get(kind, 0) :]
+            for kind in self.companions.keys() - companions:
+                del self.companions[kind]
+            del self.meter.caches[caches:]
+
+        return drop
+
     def copy(self) -> Cluster:
         return Cluster(self.versions(), self.now_ms, self.journal.head, self.limits)
 
@@ -71,6 +86,12 @@ class Cluster(Tables):
     @property
     def release(self) -> Release:
         return self.config.settings.release
+
+    @property
+    def controllers_started_ms(self) -> int:
+        """When the control plane last came back. Its controllers count no time from before."""
+        plane = self.table(ControlPlane).get("")
+        return plane.started_ms if plane else 0
 
     def pods_on(self, node: str | None) -> list[Pod]:
         """The pods on a node, even one that is gone. With None, the pods that have no node."""

@@ -19,6 +19,7 @@ class Controller(ABC):
     """
 
     name: ClassVar[str]  # stored with its timers
+    needs_control_plane: ClassVar[bool] = True  # False for what stands for the world outside Kubernetes
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster

@@ -10,26 +10,22 @@ from msgspec.structs import replace
 
 from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
-from twin.cluster.controller import Controller
 from twin.cluster.events import finish_event
 from twin.cluster.state import Config, EventState
 from twin.engine.clock import Clock
 from twin.engine.growth import GrowthBound
 from twin.engine.loading.load import load_cluster
+from twin.engine.manager import ControllerManager
 from twin.engine.recordings.causes import carry_out
 from twin.engine.recordings.handover import take_over
 from twin.engine.recordings.observations import begin_replay
-from twin.engine.registry import ACTIONS, CONTROLLERS
+from twin.engine.registry import ACTIONS, CONTROLLERS, WITHOUT_API_SERVER
 from twin.engine.settling import LoopWatch
 from twin.engine.upgrade import upgrade
 from twin.scenario.events import Event, Observe
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
 from twin.version import ENGINE
-
-# Controllers that undo each other's work without time passing are cut off, and go on a second later.
-MAX_TURNS = 2000
-RETRY_MS = 1000
 
 
 class Goal(NamedTuple):
@@ -59,7 +55,7 @@ class Engine:
         self._waiting: list[tuple[int, int]] = []  # a heap of (time, position in `events`)
         self._clock = Clock(cluster)
         self._loops = LoopWatch(cluster)
-        self._controllers: dict[str, Controller] = {}
+        self._manager: ControllerManager | None = None  # there is none while a recording is replayed
         self._is_from_recording = cluster.config.recording
         self.add_events(events)
 
@@ -118,22 +114,22 @@ class Engine:
                 return None
             self.growth.begin_instant()
             self._clock.move_to(min(at for at in (self._clock.next_alarm_ms(), goal.to_ms) if at is not None))
-            self._fire_timers()
+            if self._manager:
+                self._manager.fire(self._clock.due_timers())
 
     def _start(self) -> None:
         cluster = self.cluster
         upgrade(cluster, {kind.name for kind in CONTROLLERS})
-        if not self._controllers and not cluster.config.recording:
+        if self._manager is None and not cluster.config.recording:
             take_over(cluster)
-            self._controllers = {kind.name: kind(cluster) for kind in CONTROLLERS}
+            self._manager = ControllerManager(cluster, CONTROLLERS)
         if not cluster.config.synced:
             cluster.cause = None
             cluster.put(replace(cluster.config, synced=True))
-            if cluster.config.recording:
+            if self._manager:
+                self._manager.resync()
+            else:
                 begin_replay(cluster)
-            for controller in self._controllers.values():
-                controller.resync()
-            self._come_to_rest()
 
     def _has_begun_enough(self, goal: Goal) -> bool:
         if goal.events_begun is not None and self._waiting and self._waiting[0][0] == self.now_ms:
@@ -156,36 +152,16 @@ class Engine:
         loop = self._loops.past_horizon(next_ms)
         return None if loop is None else Stop("horizon", loop)
 
-    def _fire_timers(self) -> None:
-        for timer in self._clock.due_timers():
-            self.cluster.cause = self.cluster.version(timer).cause
-            self.cluster.remove(timer)
-            self._controllers[timer.controller].enqueue(timer.subject)
-        self._come_to_rest()
-
     def _run_event(self, event: Event) -> None:
         self.cluster.cause = event.id
         self.cluster.put(EventState(id=event.id, began_ms=self.now_ms, is_effect=isinstance(event, Observe)))
         action = ACTIONS[type(event)]
         try:
+            if self._manager and self._manager.outage and not isinstance(event, (*WITHOUT_API_SERVER, Observe)):
+                raise Refused(f"the control plane is down: {self._manager.outage}")
             if not (carry_out(self.cluster, event, action) if self._is_from_recording else action(self.cluster, event)):
                 finish_event(self.cluster, event.id)
         except Refused as failure:
             finish_event(self.cluster, event.id, str(failure))
-        self._come_to_rest()
-
-    def _come_to_rest(self) -> None:
-        controllers = self._controllers.values()
-        for _ in range(MAX_TURNS):
-            busy = False
-            for controller in controllers:
-                if controller.queue:
-                    busy = True
-                    controller.take_turn()
-            if not busy:
-                return
-        for controller in controllers:
-            batch, controller.queue = controller.queue, {}
-            for subject in sorted(batch):
-                self.cluster.warn(f"The {controller.name} controller did not come to rest, and was made to wait 1 s.")
-                controller.wake_at(subject, self.now_ms + RETRY_MS)
+        if self._manager:
+            self._manager.come_to_rest()

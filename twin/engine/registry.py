@@ -9,11 +9,13 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.controllers.autoscaling.cluster_autoscaler.controller import Autoscaler
 from twin.controllers.cloud.provider import CloudNodeLifecycle, Provisioner
+from twin.controllers.cloud.recovery import Recovery
 from twin.controllers.descheduler.periodic import DeschedulerController
 from twin.controllers.maintenance.drains import DrainEvents
 from twin.controllers.maintenance.evictions import Evictions
 from twin.controllers.maintenance.node_drain import Drainer
 from twin.controllers.maintenance.upgrades import Upgrades
+from twin.controllers.nodes.control_plane import ControlPlaneHealth
 from twin.controllers.nodes.kubelet import Kubelet
 from twin.controllers.nodes.node_lifecycle import NodeLifecycle
 from twin.controllers.nodes.pod_gc import PodGarbageCollector
@@ -26,7 +28,7 @@ from twin.controllers.workloads.deployment import DeploymentController
 from twin.controllers.workloads.job import JobController
 from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.controllers.workloads.statefulset import StatefulSetController
-from twin.engine.actions import nodes, objects, workloads
+from twin.engine.actions import failures, nodes, objects, workloads
 from twin.engine.actions.delete import delete
 from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import drain
@@ -40,6 +42,8 @@ from twin.scheduler.scheduler import Scheduler
 Action = Callable[[Cluster, Any], bool | None]
 
 CONTROLLERS: tuple[type[Controller], ...] = (
+    Recovery,
+    ControlPlaneHealth,
     # Nodes first, so that evictions and taints are in place before pods are made.
     Kubelet,
     Provisioner,
@@ -76,11 +80,14 @@ ACTIONS: dict[type[BaseEvent], Action] = {
     events.Taint: nodes.taint,
     events.Cordon: nodes.cordon,
     events.Uncordon: nodes.cordon,
-    events.Fail: nodes.fail,
-    events.Recover: nodes.recover,
+    events.Fail: failures.fail,
+    events.Recover: failures.recover,
     events.AddNodes: nodes.add_nodes,
     events.Drain: drain,
     events.Deschedule: deschedule,
     events.Replace: replace_nodes,
     events.Observe: observe,
 }
+
+# These happen to machines and programs. Any other event is a call to the API server.
+WITHOUT_API_SERVER: tuple[type[BaseEvent], ...] = (events.Fail, events.Recover)

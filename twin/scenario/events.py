@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from twin.kube.shared import Json
-from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, ScenarioPart, Text
+from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, ScenarioPart, Share, Text
 
 
 class BaseEvent(ScenarioPart, frozen=True, kw_only=True, tag_field="action"):
@@ -30,13 +30,13 @@ class BaseEvent(ScenarioPart, frozen=True, kw_only=True, tag_field="action"):
 class NodeTarget(BaseEvent, frozen=True, kw_only=True):
     """An event that acts on nodes.
 
-    Exactly one of `node`, `selector` and `zone` is set; `count` picks that many of the matches by the seed.
+    It names one `node`, or a `selector`, a `zone` or both. `count` picks that many of the matches by the seed.
     """
 
     node: Name | None = None
     selector: str | None = None
     zone: Name | None = None
-    count: PositiveCount | None = None
+    count: PositiveCount | Share | None = None
 
 
 class Label(NodeTarget, frozen=True, kw_only=True, tag="label"):
@@ -67,9 +67,10 @@ class Drain(NodeTarget, frozen=True, kw_only=True, tag="drain"):
 
 
 class Fail(NodeTarget, frozen=True, kw_only=True, tag="fail"):
-    """Cut nodes off. With `deleteAfter`, the cloud then deletes their Node objects."""
+    """Cut nodes off, for good or `for` a while. With `deleteAfter`, the cloud then deletes their Node objects."""
 
     delete_after_ms: int | None = None
+    for_ms: int | None = None
 
 
 class Recover(NodeTarget, frozen=True, kw_only=True, tag="recover"):
@@ -120,7 +121,7 @@ class Delete(BaseEvent, frozen=True, kw_only=True, tag="delete"):
     selector: str | None = None
     workload: str | None = None
     node: Name | None = None
-    count: PositiveCount | None = None
+    count: PositiveCount | Share | None = None
     force: bool = False
     evict: bool = False
 

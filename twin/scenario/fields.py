@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Annotated
 
 import msgspec
@@ -9,7 +10,8 @@ from msgspec import Meta
 
 Count = Annotated[int, Meta(ge=0)]
 PositiveCount = Annotated[int, Meta(ge=1)]
-CountOrShare = Count | Annotated[str, Meta(pattern=r"^[0-9]{1,4}(\.[0-9]{1,6})?%$", examples=["66%"])]
+Share = Annotated[str, Meta(pattern=r"^[0-9]{1,4}(\.[0-9]{1,6})?%$", examples=["66%"])]
+CountOrShare = Count | Share
 Quantity = int | float | str
 Rate = Annotated[float, Meta(ge=0)]
 Text = Annotated[str, Meta(max_length=4000)]
@@ -23,3 +25,8 @@ class ScenarioPart(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
 
     Stored as msgspec encodes it. Users write a field `x_ms` as `x`, in seconds: see `twin.scenario.wire`.
     """
+
+
+def exact_count(count: int | str, total: int) -> Fraction:
+    """A count, or a share such as `50%` of `total`, before rounding."""
+    return Fraction(count) if isinstance(count, int) else Fraction(count.removesuffix("%")) * total / 100

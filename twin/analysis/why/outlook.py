@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from twin.analysis.why.links import Link, NodePasts
+from twin.cluster.control_plane import ControlPlane
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
 from twin.cluster.state import EventState
@@ -15,12 +16,31 @@ from twin.scenario.times import format_duration
 
 def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int) -> Iterator[Link]:
     """Links that say how a bound pod stands at this time, and which events it holds up."""
-    for sentence in _sentences(nodes, pod, pod.node or ""):
-        yield Link(at_ms, math.inf, sentence)
+    outage = control_plane_outage(history, at_ms)
+    if (
+        outage is None
+        or pod.terminating
+        or nodes.onset(pod.node or "", lambda node: node.failed_ms is not None) is None
+    ):
+        for sentence in _sentences(nodes, pod, pod.node or ""):
+            yield Link(at_ms, math.inf, sentence)
+    else:
+        yield Link(at_ms, math.inf, f"It is not serving: {pod.node} is down.")
     for version in history.versions(EventState, from_ms=at_ms, to_ms=at_ms):
         for reason in version.record.blocked_by if version.holds_at(at_ms) else ():
             if f" {pod.key} " in reason:
                 yield Link(at_ms, math.inf, f"It holds up event {version.record.id}: {reason}.", version.record.id)
+
+
+def control_plane_outage(history: History, at_ms: int) -> Link | None:
+    """A link that says what the control plane lacks at this time, if it is down."""
+    for version in history.versions(ControlPlane, from_ms=at_ms, to_ms=at_ms):
+        if version.holds_at(at_ms) and version.record.outage:
+            text = (
+                f"The control plane is down: {version.record.outage}. Nothing is evicted or scheduled until it is back."
+            )
+            return Link(at_ms, math.inf, text, version.cause)
+    return None
 
 
 def _sentences(nodes: NodePasts, pod: Pod, name: str) -> Iterator[str]:

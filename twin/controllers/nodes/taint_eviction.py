@@ -93,7 +93,7 @@ class TaintEviction(Controller):
         if running is not None:
             return running
         # This is now, unless the taint came during a recording that has just been left.
-        began_ms = max(cluster.version(node).since_ms, cluster.version(pod).since_ms)
+        began_ms = max(cluster.version(node).since_ms, cluster.version(pod).since_ms, cluster.controllers_started_ms)
         return Deadline(began_ms + patience.lasts_ms, f"evicted from {name}{patience.why}", cluster.cause)
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:

@@ -10,7 +10,7 @@ from twin.apiserver.registry import get_object, labels_of, objects_of, resolve_k
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Pod
 from twin.controllers.maintenance.evictions import EvictionRequest
-from twin.engine.actions.targets import named_node
+from twin.engine.actions.targets import named_node, share_count
 from twin.engine.actions.workloads import named_workload
 from twin.engine.outcome import EventFailed
 from twin.kube.kinds import is_namespaced
@@ -92,10 +92,10 @@ def _actor(event: Delete) -> str:
 def _pick(cluster: Cluster, event: Delete, matches: dict[str, Item]) -> list[Item]:
     if event.count is None:
         return list(matches.values())
-    if event.count > len(matches):
-        cluster.warn(f"Event {event.id} (delete) asks for {event.count} objects, but {len(matches)} match.")
+    if (count := share_count(event.count, len(matches))) > len(matches):
+        cluster.warn(f"Event {event.id} (delete) asks for {count} objects, but {len(matches)} match.")
     turn = cluster.count(f"delete-picks:{event.namespace}/{event.kind}/{event.workload or event.selector}")
-    chosen = set(sorted(matches, key=lambda key: cluster.draw("delete", key, turn))[: event.count])
+    chosen = set(sorted(matches, key=lambda key: cluster.draw("delete", key, turn))[:count])
     return [item for key, item in matches.items() if key in chosen]
 
 

@@ -8,10 +8,9 @@ from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
 from twin.controllers.cloud.machines import add_node, copy_of, group_shapes, relabelled, zone_name
-from twin.controllers.cloud.provider import LostMachine, ZoneOutage
+from twin.controllers.cloud.provider import ZoneOutage
 from twin.engine.actions.targets import known_names, named_node, target_nodes
 from twin.engine.outcome import EventFailed
-from twin.kube.selectors import OLD_ZONE, ZONE, parse_selector
 from twin.kube.taints import Taint, is_managed, parse_taint
 from twin.scenario import events
 
@@ -51,43 +50,6 @@ def cordon(cluster: Cluster, event: events.Cordon | events.Uncordon) -> None:
     wanted = isinstance(event, events.Cordon)
     for node in target_nodes(cluster, event, lambda node: node.unschedulable == wanted):
         store(cluster, replace(node, unschedulable=wanted))
-
-
-def fail(cluster: Cluster, event: events.Fail) -> None:
-    nodes = target_nodes(cluster, event, lambda node: node.failed_ms is not None)
-    for zone in _whole_zones(event):
-        cluster.put(ZoneOutage(zone=zone))
-    for node in nodes:
-        if node.failed_ms is None:
-            store(cluster, replace(node, failed_ms=cluster.now_ms))
-        if event.delete_after_ms is not None:
-            cluster.put(LostMachine(node=node.name, delete_ms=cluster.now_ms + event.delete_after_ms))
-
-
-def recover(cluster: Cluster, event: events.Recover) -> None:
-    zones = set(_whole_zones(event)) & cluster.table(ZoneOutage).keys()
-    try:
-        nodes = target_nodes(cluster, event, lambda node: node.failed_ms is None and node.ready)
-    except EventFailed:
-        if not zones:
-            raise
-        nodes = []  # they have been deleted, but the zone can give new ones
-    for zone in sorted(zones | {zone_name(node) for node in nodes}):
-        cluster.remove(ZoneOutage(zone=zone))
-    for node in nodes:
-        store(cluster, replace(node, failed_ms=None, condition="Ready"))
-
-
-def _whole_zones(event: events.NodeTarget) -> tuple[str, ...]:
-    """The zones that an event names as such; losing the only node of a zone is not losing the zone."""
-    if event.count is not None:
-        return ()
-    if event.zone is not None:
-        return (event.zone,)
-    match parse_selector(event.selector or "").requirements:
-        case (only,) if only.key in (ZONE, OLD_ZONE) and only.operator == "In":
-            return only.values
-    return ()
 
 
 def add_nodes(cluster: Cluster, event: events.AddNodes) -> None:

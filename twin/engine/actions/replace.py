@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import EventState
@@ -12,18 +11,19 @@ from twin.engine.actions.nodes import warn_of_failed_zones
 from twin.engine.actions.targets import target_nodes
 from twin.engine.outcome import EventFailed
 from twin.scenario.events import Replace
+from twin.scenario.fields import exact_count
 
 
 def replace_nodes(cluster: Cluster, event: Replace) -> bool:
-    if not _share(event.surge, 1) and not _share(event.max_unavailable, 1):
+    if not exact_count(event.surge, 1) and not exact_count(event.max_unavailable, 1):
         raise EventFailed("surge and maxUnavailable are both 0, so no node can be replaced")
     taken = _being_replaced(cluster)
     nodes = target_nodes(cluster, event, lambda node: node.name in taken)
     if clash := next((node.name for node in nodes if node.name in taken), None):
         raise EventFailed(f"event {taken[clash]} is still replacing {clash}")
     warn_of_failed_zones(cluster, event.id, nodes)
-    surge = math.ceil(_share(event.surge, len(nodes)))
-    max_unavailable = math.floor(_share(event.max_unavailable, len(nodes)))
+    surge = math.ceil(exact_count(event.surge, len(nodes)))
+    max_unavailable = math.floor(exact_count(event.max_unavailable, len(nodes)))
     cluster.put(
         Upgrade(
             event=event.id,
@@ -46,7 +46,3 @@ def _being_replaced(cluster: Cluster) -> dict[str, str]:
     return {
         name: upgrade.event for upgrade in sorted(running, key=lambda u: u.event) for name in upgrade.nodes
     } | under_way
-
-
-def _share(value: int | str, total: int) -> Fraction:
-    return Fraction(value) if isinstance(value, int) else Fraction(value.removesuffix("%")) * total / 100

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from twin.cluster.cluster import Cluster
@@ -12,6 +13,7 @@ from twin.kube.faults import suggestion
 from twin.kube.selectors import parse_selector
 from twin.kube.wording import listed
 from twin.scenario.events import NodeTarget
+from twin.scenario.fields import exact_count
 
 _MAX_LISTED = 8
 
@@ -19,12 +21,18 @@ _MAX_LISTED = 8
 def target_nodes(cluster: Cluster, event: NodeTarget, spent: Callable[[Node], bool] = lambda _: False) -> list[Node]:
     """By name, as kubectl lists them. A `count` takes last the `spent` nodes, which the event would not change."""
     matches = _matches(cluster, event)
-    if event.count is not None:
-        if event.count > len(matches):
-            cluster.warn(f"Event {event.id} ({event.action}) asks for {event.count} nodes, but {len(matches)} match.")
+    count = None if event.count is None else share_count(event.count, len(matches))
+    if count is not None:
+        if count > len(matches):
+            cluster.warn(f"Event {event.id} ({event.action}) asks for {count} nodes, but {len(matches)} match.")
         turn = cluster.count(f"node-picks:{event.action}")
         matches.sort(key=lambda node: (spent(node), cluster.draw(event.action, node.name, turn)))
-    return sorted(matches[: event.count], key=lambda node: node.name)
+    return sorted(matches[:count], key=lambda node: node.name)
+
+
+def share_count(count: int | str, matches: int) -> int:
+    """How many of the matches an event's `count` means. A share is rounded up."""
+    return math.ceil(exact_count(count, matches))
 
 
 def named_node(cluster: Cluster, name: str) -> Node:
@@ -42,22 +50,24 @@ def known_names(word: str, known: set[str], plural: str) -> str:
 
 
 def _matches(cluster: Cluster, event: NodeTarget) -> list[Node]:
-    nodes = cluster.nodes.values()
+    nodes, where = list(cluster.nodes.values()), ""
     if event.node is not None:
         return [named_node(cluster, event.node)]
     if event.zone is not None:
-        if found := [node for node in nodes if zone_name(node) == event.zone]:
-            return found
-        zones = {zone_name(node) for node in nodes} - {""}
-        raise EventFailed(f'no node is in zone "{event.zone}"{known_names(event.zone, zones, "zones")}')
+        nodes, where = [node for node in nodes if zone_name(node) == event.zone], f' in zone "{event.zone}"'
+        if not nodes:
+            zones = {zone_name(node) for node in cluster.nodes.values()} - {""}
+            raise EventFailed(f'no node is in zone "{event.zone}"{known_names(event.zone, zones, "zones")}')
     selector = parse_selector(event.selector or "")
     if found := [node for node in nodes if selector.matches(node.labels)]:
         return found
-    raise EventFailed(f'no node matches the selector "{event.selector}"{_selector_hint(cluster, event.selector or "")}')
+    raise EventFailed(
+        f'no node{where} matches the selector "{event.selector}"{_selector_hint(nodes, event.selector or "")}'
+    )
 
 
-def _selector_hint(cluster: Cluster, text: str) -> str:
-    labels = [node.labels for node in cluster.nodes.values()]
+def _selector_hint(nodes: list[Node], text: str) -> str:
+    labels = [node.labels for node in nodes]
     for requirement in parse_selector(text).requirements:
         key = requirement.key
         if any(requirement.accepts(each.get(key)) for each in labels):

@@ -20,6 +20,7 @@ from twin.kube.validation.walk import type_problem
 from twin.scenario import events
 from twin.scenario.descheduler_policy import parse_policy
 from twin.scenario.events import Event
+from twin.scenario.fields import exact_count
 from twin.scenario.parsing.reading import Reading, timing_faults
 
 ACTIONS: dict[str, type[Event]] = {str(event.__struct_config__.tag): event for event in get_args(Event)}
@@ -75,8 +76,12 @@ def _read_event(raw: Any, path: str, reading: Reading) -> Any:
 
 
 def _check_shared_fields(event: Event, raw: Json, path: str, reading: Reading) -> None:
-    if isinstance(event, events.NodeTarget):
+    if isinstance(event, events.NodeTarget) and (raw.get("node") is not None or raw.get("zone") is None):
         reading.check_one_of(raw, ("node", "selector", "zone"), path)
+    if isinstance(share := getattr(event, "count", None), str) and not 0 < exact_count(share, 1) <= 1:
+        reading.refuse(f"{path}.count", "a share must be above 0% and at most 100%")
+    if getattr(event, "for_ms", None) == 0:
+        reading.refuse(f"{path}.for", "must be longer than 0s")
     reading.check_selector(getattr(event, "selector", None), path)
     reading.check_namespace(getattr(event, "namespace", "default"), path)
     reading.check_labels(getattr(event, "labels", {}), path)

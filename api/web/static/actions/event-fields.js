@@ -21,7 +21,11 @@ const TIMEOUT = { name: "timeout", label: "Timeout", hint: "none" };
 export const ACTIONS = {
   fail: {
     title: "Fail nodes",
-    fields: [...NODES, { name: "deleteAfter", label: "Cloud deletes them after", hint: "never" }],
+    fields: [
+      ...NODES,
+      { name: "for", label: "They recover after", hint: "never" },
+      { name: "deleteAfter", label: "Cloud deletes them after", hint: "never" },
+    ],
   },
   recover: { title: "Recover nodes", fields: NODES },
   cordon: { title: "Cordon nodes", fields: NODES },
