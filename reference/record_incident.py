@@ -21,10 +21,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml
-from controlplane import TOKEN, ControlPlane, path_of
-from kubelet import STRATEGIC, Json, Kubelets, is_ready
-from player import HOST, ZONE, Player, wait_until
+from controlplane import HOST, TOKEN, ZONE, ControlPlane, path_of
+from kubelet import Kubelets, is_ready
+from player import Player, wait_until
 from record_timeline import observe
+from stand_in import STRATEGIC, Json
 
 POLICY = Path(__file__).resolve().parent.parent / "examples/incident/audit-policy.yaml"
 ABOUT = "A maintenance window: a node goes silent and is replaced, while people and two outside controllers work on."
