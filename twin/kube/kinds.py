@@ -6,6 +6,7 @@ a custom resource. So Longhorn's Node and Knative's Service are never taken for 
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from twin.kube.faults import shown, suggestion
@@ -124,7 +125,11 @@ _BY_SPELLING = {
 
 def kind_of(manifest: Json) -> str:
     """The qualified name of an object's kind."""
-    kind, version = str(manifest["kind"]), str(manifest.get("apiVersion", ""))
+    return _qualified(str(manifest["kind"]), str(manifest.get("apiVersion", "")))
+
+
+@lru_cache(maxsize=1024)
+def _qualified(kind: str, version: str) -> str:
     if "/" not in version or (kind in BUILT_IN and not is_custom_group(version)):
         return kind
     return f"{kind}.{version.rpartition('/')[0]}"

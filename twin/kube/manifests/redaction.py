@@ -10,7 +10,7 @@ does not know, it is the other way round: text is hidden unless it is listed.
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from twin.kube.releases.schema import api_types, field_type, item_type
 from twin.kube.shared import canonical_json, digest_of
 
 
-class _Rule(Enum):
+class _Rule(IntEnum):
     PLAIN = auto()  # nothing at or below this place is hidden
     KNOWN = auto()  # a part of one of Kubernetes' own kinds
     FREE = auto()  # free text
@@ -46,6 +46,10 @@ _PLACEMENT = frozenset(
         *("nodeAffinity", "podAffinity", "podAntiAffinity", "tolerations", "taints", "startupTaints", "requirements"),
         *("topologySpreadConstraints", "ownerReferences", "finalizers", "accessModes", "roles", "reasons"),
     }
+)
+# Large or frequent, and with no room for a secret. Passing over them keeps the import of a dump quick.
+_PLAIN_TYPES = frozenset(
+    {"PodStatus", "NodeStatus", "time", "map of quantity", "list of ContainerPort by containerPort"}
 )
 _WORD_FIELD = re.compile(
     r"apiVersion|kind|group|version|uid|name|namespace|image|type|phase|status|reason|class|storageClass|size"
@@ -162,6 +166,8 @@ def _special_rule(place: _Place, key: str, is_known: bool) -> _Rule | None:
     if not place.depth and key in ("data", "stringData", "binaryData", "message", "note"):
         return _Rule.BLANK if place.key == "Secret" else _Rule.SECRET
     if not place.depth and place.key == "CustomResourceDefinition" and key != "metadata":
+        return _Rule.PLAIN
+    if is_known and field_type(place.type, key) in _PLAIN_TYPES:
         return _Rule.PLAIN
     if key in _PLACEMENT:
         return _Rule.PLAIN if is_known else _Rule.WORDS
