@@ -41,7 +41,9 @@ def _order(event: Event) -> str:
         case actions.Restart():
             return f"restart {Subject(event.namespace, event.workload)}"
         case actions.Delete():
-            return _deletion(event)
+            return f"{'evict' if event.evict else 'force-delete' if event.force else 'delete'} {_objects(event)}"
+        case actions.Crash():
+            return f"crash {_objects(event)}" + (f" for {format_duration(event.for_ms)}" if event.for_ms else "")
         case actions.Apply():
             names = (f"{item['kind'].lower()}/{item['metadata'].get('name')}" for item in event.objects)
             return f"apply {listed(names)}"
@@ -70,13 +72,13 @@ def _labels(labels: Mapping[str, str | None]) -> str:
     return " ".join(f"{key}-" if value is None else f"{key}={value}" for key, value in labels.items())
 
 
-def _deletion(event: actions.Delete) -> str:
-    verb, kind = "evict" if event.evict else "force-delete" if event.force else "delete", event.kind.lower()
+def _objects(event: actions.Delete | actions.Crash) -> str:
+    kind = event.kind.lower()
     if event.name:
-        return f"{verb} {kind}/{event.name}"
+        return f"{kind}/{event.name}"
     narrowing = (("of", event.workload), ("with", event.selector), ("on", event.node))
     some = _some(event.count, kind) if event.count else f"each {kind}"
-    return " ".join((verb, some, *(f"{word} {value}" for word, value in narrowing if value)))
+    return " ".join((some, *(f"{word} {value}" for word, value in narrowing if value)))
 
 
 def subject_of(expectation: Expectation) -> Subject:

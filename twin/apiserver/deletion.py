@@ -1,17 +1,17 @@
-"""Deletes: grace periods, protected volumes, and cascades, in which what an object owns goes in the same instant."""
+"""Deletes: grace periods, finalizers, protected volumes, and cascades, which take no time."""
 
 from __future__ import annotations
 
 from msgspec.structs import replace
 
 from twin.apiserver.errors import Refused
+from twin.apiserver.finalizers import is_deleted, is_held, marked_deleted
 from twin.apiserver.registry import find_object, resolve_kind, stand_in_for
-from twin.apiserver.writes import edit, remove, store
+from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import ApiObject, Ending, Pod, Resource, Workload
+from twin.cluster.objects import ApiObject, Ending, Node, Pod, Resource, Workload
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
 from twin.kube.workloads import CONTROLLER_KINDS
-from twin.scenario.times import format_timestamp
 
 UNDELETABLE_NAMESPACES = ("default", "kube-system", "kube-public")
 
@@ -27,7 +27,12 @@ def delete_pod(cluster: Cluster, pod: Pod, reason: str, ending: Ending = "Delete
     if not current.terminating:
         store(cluster, replace(current, deleted_ms=cluster.now_ms, deletion_reason=reason, ending=ending))
     if force or current.node is None or current.template.spec.termination_grace_period_seconds == 0:
-        remove(cluster, current)
+        node = cluster.nodes.get(current.node or "") if current.finalizers else None
+        if node is not None and node.failed_ms is not None and ending != "DeletionByPodGC":
+            # Only its kubelet or pod GC can say that it has stopped.
+            store(cluster, replace(cluster.pods[pod.key], is_forced=True))
+        else:
+            remove(cluster, current)
 
 
 def delete_object(cluster: Cluster, found: ApiObject, by: str, *, force: bool = False) -> None:
@@ -42,9 +47,30 @@ def delete_object(cluster: Cluster, found: ApiObject, by: str, *, force: bool = 
         remove(cluster, found)
 
 
+def finish_deletion(cluster: Cluster, freed: ApiObject) -> None:
+    """Goes on with the deletion of an object that has lost the last finalizer that held it."""
+    if not isinstance(freed, Pod):
+        delete_object(cluster, freed, "")
+    elif freed.is_stopped or freed.is_forced:
+        remove(cluster, freed)
+    namespace = None if isinstance(freed, Node) else cluster.resource("Namespace", "", freed.namespace)
+    if namespace is not None and is_deleted(namespace):
+        delete_namespace(cluster, namespace.name)
+
+
+def remove_machine(cluster: Cluster, node: Node) -> None:
+    """Gives a node's machine back to the cloud. A Node that finalizers hold stays, and falls silent."""
+    if not remove(cluster, node) and node.failed_ms is None:
+        store(cluster, replace(cluster.nodes[node.name], failed_ms=cluster.now_ms))
+
+
 def delete_workload(cluster: Cluster, workload: Workload, reason: str | None = None) -> None:
     reason = reason or f"deleted by the garbage collector, along with {workload.reference}"
-    remove(cluster, workload)
+    custom = None
+    if workload.kind not in CONTROLLER_KINDS:
+        custom = find_object(cluster, resolve_kind(cluster, workload.kind), workload.namespace, workload.name)
+    if (custom is not None and not remove(cluster, custom)) or not remove(cluster, workload):
+        return
     for child in cluster.workloads_of(workload.namespace, workload.reference):
         delete_workload(cluster, child, reason)
     for pod in cluster.pods_of(workload.namespace, workload.reference):
@@ -55,22 +81,22 @@ def delete_workload(cluster: Cluster, workload: Workload, reason: str | None = N
         for claim in cluster.resources("PersistentVolumeClaim", workload.namespace):
             if claim.name.rpartition("-")[0] in stems:
                 delete_claim(cluster, claim.namespace, claim.name)
-    if workload.kind not in CONTROLLER_KINDS:
-        kind = resolve_kind(cluster, workload.kind)
-        if custom := find_object(cluster, kind, workload.namespace, workload.name):
-            remove(cluster, custom)
 
 
 def delete_namespace(cluster: Cluster, name: str) -> None:
     reason = f"deleted by the namespace controller, along with namespace {name}"
-    for workload in cluster.workloads_of(name, ""):
+    for workload in [workload for workload in cluster.workloads.values() if workload.namespace == name]:
         delete_workload(cluster, workload, reason)
     for pod in [pod for pod in cluster.pods.values() if pod.namespace == name]:
         delete_pod(cluster, pod, reason)
     for resource in [resource for resource in cluster.table(Resource).values() if resource.namespace == name]:
         _delete_resource(cluster, resource)
     if declared := cluster.resource("Namespace", "", name):
-        remove(cluster, declared)
+        tables = (cluster.workloads, cluster.pods, cluster.table(Resource))
+        if any(found.namespace == name and is_held(found) for table in tables for found in table.values()):
+            _mark_deleted(cluster, declared)
+        else:
+            remove(cluster, declared)
 
 
 def delete_claim(cluster: Cluster, namespace: str, name: str) -> None:
@@ -101,5 +127,4 @@ def _is_bound(cluster: Cluster, volume: Resource) -> bool:
 
 
 def _mark_deleted(cluster: Cluster, resource: Resource) -> None:
-    now = format_timestamp(cluster.now_ms)
-    edit(cluster, resource, lambda manifest: manifest["metadata"].setdefault("deletionTimestamp", now))
+    store(cluster, marked_deleted(resource, cluster.now_ms))

@@ -12,7 +12,7 @@ from twin.apiserver.admission import admit, with_default_tolerations, with_prior
 from twin.apiserver.errors import Refused
 from twin.apiserver.records.jobs import put_progress
 from twin.apiserver.records.nodes import node_from_manifest, node_manifest
-from twin.apiserver.records.pods import is_finished, pod_from_manifest, pod_manifest
+from twin.apiserver.records.pods import has_record, pod_from_manifest, pod_manifest
 from twin.apiserver.records.resources import resource_from_manifest, resource_manifest
 from twin.apiserver.records.workloads import workload_from_manifest, workload_manifest
 from twin.apiserver.writes import remove, store
@@ -88,7 +88,7 @@ def loaded_record(cluster: Cluster, manifest: Json, epoch_ms: int | None = None)
 def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> ApiObject | None:
     """Makes an object be as its manifest says, status and all. A finished pod is removed, and gives None."""
     kind, metadata = kind_of(manifest), manifest["metadata"]
-    if kind == "Pod" and is_finished(manifest):
+    if kind == "Pod" and not has_record(manifest):
         if finished := find_object(cluster, kind, metadata["namespace"], metadata["name"]):
             remove(cluster, finished)
         return None

@@ -8,7 +8,9 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from twin.apiserver.admission import admit_change
+from twin.apiserver.deletion import finish_deletion
 from twin.apiserver.errors import Refused
+from twin.apiserver.finalizers import finalizers_of, is_deleted, is_held
 from twin.apiserver.ownership import as_loaded
 from twin.apiserver.records.jobs import JobProgress
 from twin.apiserver.records.pods import shared_part
@@ -17,6 +19,7 @@ from twin.apiserver.writes import create, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Node, Pod, Workload
 from twin.kube.faults import Fault, InvalidInput
+from twin.kube.finalizers import holding
 from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
 from twin.kube.manifests.clean import describe, inspect_manifest
 from twin.kube.manifests.omissions import Omissions
@@ -38,6 +41,9 @@ _SET_BY_THE_SERVER = ("creationTimestamp", "generation")
 def create_object(cluster: Cluster, manifest: Json, last_applied: Document | None = None) -> None:
     """Creates an object from a clean manifest that has no status. Raises Refused."""
     try:
+        namespace = cluster.resource("Namespace", "", manifest["metadata"].get("namespace", ""))
+        if namespace is not None and is_deleted(namespace):
+            raise Refused(f"unable to create new content in namespace {namespace.name} because it is being terminated")
         record = replace(record_of(cluster, admit_change(cluster, None, manifest)), last_applied=last_applied)
         if isinstance(record, Pod):
             record = replace(record, running=False, ready=False, ready_ms=0)
@@ -78,7 +84,11 @@ def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Jso
     except InvalidInput as invalid:
         raise Refused(str(invalid)) from None
     record: Any = replace(_updated_record(cluster, old, after), last_applied=last_applied)
+    if is_deleted(old) and (added := set(finalizers_of(record)) - set(finalizers_of(old))):
+        raise Refused(f"no new finalizers can be added to {describe(before)}, which is being deleted: {min(added)}")
     store(cluster, record)
+    if is_held(old) and not is_held(record):
+        finish_deletion(cluster, record)
     omissions.review(after, describe(after), before=before)
     omissions.review_in_cluster(after, cluster.settings.scheduler, before=before)
     _warn(cluster, omissions)
@@ -150,6 +160,7 @@ def _updated_pod(pod: Pod, manifest: Json) -> Pod:
         template=PodTemplate.of(wanted.labels, wanted.annotations, spec),
         manifest=shared_part(manifest, pod.pinned_node),
         annotations=manifest["metadata"].get("annotations") or None,
+        finalizers=holding(manifest["metadata"].get("finalizers", ())),
     )
 
 

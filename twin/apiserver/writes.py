@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from msgspec.structs import replace
 
 from twin.apiserver.admission import admit
+from twin.apiserver.finalizers import finalizers_of, marked_deleted, stopped, what_holds
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import AnyObject, ApiObject, Resource
+from twin.cluster.objects import AnyObject, ApiObject, Node, Pod, Resource
 from twin.kube.shared import Document, Json
 
 
@@ -22,9 +24,24 @@ def store(cluster: Cluster, record: AnyObject) -> AnyObject:
     return cluster.put(record)
 
 
-def remove(cluster: Cluster, record: ApiObject) -> None:
-    """Takes an object out of the store at once. `twin.apiserver.deletion` has grace periods and cascades."""
-    cluster.remove(record)
+def remove(cluster: Cluster, record: ApiObject) -> bool:
+    """Takes an object out of the store at once, and returns True. One that finalizers hold is only marked as deleted.
+
+    `twin.apiserver.deletion` has grace periods and cascades.
+    """
+    current: Any = cluster.table(type(record)).get(record.key) if finalizers_of(record) else None
+    # A recording says itself when an object went.
+    if current is None or cluster.config.recording:
+        cluster.remove(record)
+        return True
+    current = marked_deleted(current, cluster.now_ms)
+    store(cluster, stopped(current) if isinstance(current, Pod) else current)
+    subject = f"A deleted pod of {current.scope}" if isinstance(current, Pod) else current.key.replace("//", "/")
+    cluster.warn(
+        f"{'Node ' * isinstance(current, Node)}{subject} stays until a patch removes {what_holds(current)},"
+        " whose controller is not modelled."
+    )
+    return False
 
 
 def edit(cluster: Cluster, resource: Resource, change: Callable[[Json], object]) -> Resource:

@@ -43,6 +43,7 @@ class Cluster(Tables):
         self._configs = self.table(Config)
         self._resources = self.table(Resource)
         self._pods_by_node = Groups[str | None, str]()
+        self._stopped_pods = Groups[str, str]()
         self._pods_by_owner = Groups[tuple[str, str], str]()
         self._pods_by_cohort = Groups[Cohort, str]()
         self._cohorts = LabelIndex[Cohort]()
@@ -94,8 +95,13 @@ class Cluster(Tables):
         return plane.started_ms if plane else 0
 
     def pods_on(self, node: str | None) -> list[Pod]:
-        """The pods on a node, even one that is gone. With None, the pods that have no node."""
-        return self._sorted_pods(self._pods_by_node[node])
+        """The pods on a node, even one that is gone. With None, the pods that wait for a node."""
+        pods = self._sorted_pods(self._pods_by_node[node])
+        return [pod for pod in pods if pod.stopped_on is None] if node is None else pods
+
+    def pods_listed_on(self, node: str) -> list[Pod]:
+        """The pods that a client finds on a node: also those that have stopped there, and that finalizers keep."""
+        return self._sorted_pods((*self._pods_by_node[node], *self._stopped_pods[node]))
 
     def pods_of(self, namespace: str, owner: str) -> list[Pod]:
         """The pods that `owner` (`replicaset/web-5d4f`) controls itself; with "", those that have no owner."""
@@ -162,6 +168,10 @@ class Cluster(Tables):
         return sorted(map(self.pods.__getitem__, keys), key=by_ordinal)
 
     def _index_pod(self, old: Pod | None, new: Pod | None) -> None:
+        if old is not None and old.stopped_on:
+            self._stopped_pods.discard(old.stopped_on, old.key)
+        if new is not None and new.stopped_on:
+            self._stopped_pods.add(new.stopped_on, new.key)
         if old is not None and new is not None and old.template is new.template and old.owner == new.owner:
             if old.node != new.node:
                 key = new.key

@@ -17,7 +17,13 @@ from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONFIG_SOURCE, WorkloadSpec, WorkloadView
 
 # Why a pod is going: a reason of Kubernetes' DisruptionTarget condition, or one of the two that are no disruption.
-Disruption = Literal["PreemptionByScheduler", "DeletionByTaintManager", "EvictionByEvictionAPI", "DeletionByPodGC"]
+Disruption = Literal[
+    "PreemptionByScheduler",
+    "DeletionByTaintManager",
+    "EvictionByEvictionAPI",
+    "DeletionByPodGC",
+    "TerminationByKubelet",
+]
 Ending = Literal["", "Deleted", "Completed", Disruption]
 
 
@@ -75,7 +81,7 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     refusal: str = ""  # a digest of the last refusal that was logged
     nominated_node: str | None = None
     pinned_node: str | None = None  # a daemon pod's node, which stands in for its required node affinity
-    broken: bool = False  # crash-looping when it was imported, so it never becomes Ready
+    broken: bool = False  # crash-looping, by its dump or a `crash` event, until `ready_due_ms` or for ever
     restarts: int = 0
     ending: Ending = ""  # `deletion_reason` for code to branch on
     # Only a pod that came as a manifest has these; the others are as their owner's template says.
@@ -84,6 +90,10 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     annotations: dict[str, str] | None = None
     last_applied: Document | None = None
     volumes_ready_ms: int | None = 0  # from when its volumes are attached to its node; None while it waits for one
+    ready_due_ms: int | None = None  # when its probes first pass, or its crashing ends
+    finalizers: tuple[str, ...] = ()  # those that hold it: see `twin.kube.finalizers`
+    is_forced: bool = False  # deleted with no grace period, so only its finalizers keep it
+    stopped_on: str | None = None  # once only they are left of it: the node that it had, or ""
 
     @property
     def key(self) -> str:
@@ -100,6 +110,11 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
     @property
     def terminating(self) -> bool:
         return self.deleted_ms is not None
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it has ended and finalizers keep it. Such a pod is Terminating and has no `node`."""
+        return self.stopped_on is not None
 
     def is_serving(self, node: Node | None) -> bool:
         """Whether it can really take traffic: it is Ready and not Terminating, and `node`, its own, is up."""

@@ -19,6 +19,7 @@ from twin.controllers.nodes.control_plane import ControlPlaneHealth
 from twin.controllers.nodes.kubelet import Kubelet
 from twin.controllers.nodes.node_lifecycle import NodeLifecycle
 from twin.controllers.nodes.pod_gc import PodGarbageCollector
+from twin.controllers.nodes.rejections import Rejections
 from twin.controllers.nodes.taint_eviction import TaintEviction
 from twin.controllers.nodes.zone_limiter import ZoneLimiter
 from twin.controllers.storage.volumes import VolumeController
@@ -29,6 +30,7 @@ from twin.controllers.workloads.job import JobController
 from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.controllers.workloads.statefulset import StatefulSetController
 from twin.engine.actions import failures, nodes, objects, workloads
+from twin.engine.actions.crash import crash
 from twin.engine.actions.delete import delete
 from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import drain
@@ -46,6 +48,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     ControlPlaneHealth,
     # Nodes first, so that evictions and taints are in place before pods are made.
     Kubelet,
+    Rejections,
     Provisioner,
     CloudNodeLifecycle,
     NodeLifecycle,
@@ -76,6 +79,7 @@ ACTIONS: dict[type[BaseEvent], Action] = {
     events.Apply: objects.apply,
     events.Patch: objects.patch,
     events.Delete: delete,
+    events.Crash: crash,
     events.Label: nodes.label,
     events.Taint: nodes.taint,
     events.Cordon: nodes.cordon,
@@ -90,4 +94,4 @@ ACTIONS: dict[type[BaseEvent], Action] = {
 }
 
 # These happen to machines and programs. Any other event is a call to the API server.
-WITHOUT_API_SERVER: tuple[type[BaseEvent], ...] = (events.Fail, events.Recover)
+WITHOUT_API_SERVER: tuple[type[BaseEvent], ...] = (events.Crash, events.Fail, events.Recover)

@@ -7,9 +7,13 @@ from collections.abc import Callable, Container
 from msgspec.structs import replace
 
 from twin.apiserver.records.jobs import JobProgress
+from twin.apiserver.records.workloads import template_of
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.state import Timer
+from twin.controllers.nodes.pod_timing import default_assumptions
 from twin.kube.faults import refusal
+from twin.kube.template import PodTemplate
 from twin.scenario.times import format_duration
 from twin.version import ENGINE
 
@@ -27,8 +31,8 @@ def upgrade(cluster: Cluster, controllers: Container[str]) -> None:
             f"Up to {format_duration(cluster.now_ms)} this scenario was run by engine {stored}. It goes on with engine"
             f" {ENGINE}, which models more and may decide otherwise."
         )
-    for version, step in _STEPS.items():
-        if stored < version:
+    for version, steps in _STEPS.items():
+        for step in steps if stored < version else ():
             step(cluster)
     # The resync sets anew whatever the successor of a renamed controller needs.
     for _, timer in sorted(cluster.table(Timer).items()):
@@ -42,5 +46,23 @@ def _note_started_jobs(cluster: Cluster) -> None:
         cluster.put(replace(progress, has_started=progress.started_ms is not None))
 
 
+def _reread_templates(cluster: Cluster) -> None:
+    """Gives workloads the fields of their manifests that engine 1 did not read. No revision changes, so none rolls."""
+    for workload in list(cluster.workloads.values()):
+        parent = cluster.workloads.get(workload.scope)
+        source = parent if parent is not None and parent.revision == workload.revision else workload
+        old, new = workload.template, template_of(source.manifest.json())
+        store(
+            cluster, replace(workload, template=PodTemplate.of(old.labels, new.annotations | old.annotations, new.spec))
+        )
+
+
+def _note_default_times(cluster: Cluster) -> None:
+    for assumption in default_assumptions(cluster.settings) if not cluster.config.recording else ():
+        cluster.assume(assumption)
+
+
 # What each engine needs done to the records of the one before it, oldest first.
-_STEPS: dict[int, Callable[[Cluster], None]] = {2: _note_started_jobs}
+_STEPS: dict[int, tuple[Callable[[Cluster], None], ...]] = {
+    2: (_note_started_jobs, _reread_templates, _note_default_times)
+}

@@ -20,6 +20,7 @@ class Metadata(Api, frozen=True):
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
     deletion_timestamp: str | None = None
+    finalizers: tuple[str, ...] = ()
 
 
 class Object(Api, frozen=True):

@@ -30,6 +30,26 @@ class Probe(Api, frozen=True):
     initial_delay_seconds: int = 0
 
 
+class SleepAction(Api, frozen=True):
+    seconds: int = 0
+
+
+class ExecAction(Api, frozen=True):
+    command: tuple[str, ...] = ()
+
+
+class Hook(Api, frozen=True):
+    """With neither field, it makes a request."""
+
+    sleep: SleepAction | None = None
+    exec: ExecAction | None = None
+
+
+class Lifecycle(Api, frozen=True):
+    post_start: Hook | None = None
+    pre_stop: Hook | None = None
+
+
 class Container(Api, frozen=True):
     name: str = ""
     image: str = ""
@@ -37,6 +57,8 @@ class Container(Api, frozen=True):
     ports: tuple[ContainerPort, ...] = ()
     restart_policy: str = ""
     readiness_probe: Probe | None = None
+    startup_probe: Probe | None = None
+    lifecycle: Lifecycle = Lifecycle()
 
     @property
     def is_sidecar(self) -> bool:
@@ -113,6 +135,10 @@ class SchedulingGate(Api, frozen=True):
     name: str = ""
 
 
+class OperatingSystem(Api, frozen=True):
+    name: str = ""
+
+
 class PodSpec(Api, frozen=True):
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()
@@ -132,6 +158,7 @@ class PodSpec(Api, frozen=True):
     priority: int | None = None
     preemption_policy: str = "PreemptLowerPriority"
     termination_grace_period_seconds: int = 30
+    os: OperatingSystem | None = None
 
 
 def unpinned(spec: PodSpec) -> PodSpec:

@@ -8,7 +8,9 @@ from twin.kube.shared import Api, Json
 from twin.kube.taints import Toleration
 
 STARTUP = "cluster-twin/startup"
+SHUTDOWN = "cluster-twin/shutdown"
 RUN_TIME = "cluster-twin/run-time"
+TIMINGS = (STARTUP, SHUTDOWN, RUN_TIME)
 CONFIG_SOURCE = "kubernetes.io/config.source"
 JOB_NAME = "batch.kubernetes.io/job-name"
 TEMPLATE_GENERATION = "pod-template-generation"
@@ -54,6 +56,7 @@ class WorkloadSpec(Api, frozen=True):
     """The spec of any workload: the fields of all the kinds together, since none means two things."""
 
     min_ready_seconds: int = 0
+    template: Object = Object()
     # Deployment
     strategy: Strategy = Strategy()
     paused: bool = False

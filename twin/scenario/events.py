@@ -126,6 +126,19 @@ class Delete(BaseEvent, frozen=True, kw_only=True, tag="delete"):
     evict: bool = False
 
 
+class Crash(BaseEvent, frozen=True, kw_only=True, tag="crash"):
+    """Make pods crash-loop, for good or `for` a while. They keep their place, and are not Ready."""
+
+    kind: Literal["Pod"] = "Pod"
+    namespace: Name = "default"
+    name: Name | None = None
+    selector: str | None = None
+    workload: str | None = None
+    node: Name | None = None
+    count: PositiveCount | Share | None = None
+    for_ms: int | None = None
+
+
 class Apply(BaseEvent, frozen=True, kw_only=True, tag="apply"):
     """Create objects, or merge them three ways into the live ones. `namespace` is for those that name none."""
 
@@ -187,4 +200,5 @@ Event = (
     | Patch
     | Deschedule
     | Observe
+    | Crash
 )

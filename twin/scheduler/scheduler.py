@@ -72,7 +72,7 @@ class Scheduler(Controller):
             self.enqueue(pod.key)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
-        if new is None or new.node is not None:
+        if new is None or new.node is not None or new.stopped_on is not None:
             return
         if old is None or old.node or old.template is not new.template or old.owner != new.owner:
             self.enqueue(new.key)
@@ -90,7 +90,7 @@ class Scheduler(Controller):
         self.cluster.put(Counter(name=_SAMPLING_START, value=self._start))
 
     def reconcile(self, subject: str) -> None:
-        if pod := self.cluster.pods.get(subject):
+        if (pod := self.cluster.pods.get(subject)) and pod.stopped_on is None:
             place = (0, -pod.template.priority, self.cluster.now_ms, pod.ordinal)
             self._entries.append(_QueueEntry(*place, False, self.cluster.cause, [pod]))
         elif subject.startswith(_ROOM):

@@ -95,6 +95,8 @@ class UnschedulableQueue:
                 self._by_count.add((new.group, late, selector), selector)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if new is not None and new.stopped_on is not None:
+            new = None
         if new is not None and new.node is None:
             if (
                 old is None

@@ -25,11 +25,11 @@ def pod_view(cluster: Cluster, pod: Pod) -> PodView:
         name=pod.name,
         workload=pod.workload,
         labels=dict(pod.labels),
-        node=pod.node,
+        node=pod.node or pod.stopped_on or None,
         ready=pod.ready and not pod.terminating,
         serving=pod.is_serving(node),
         terminating=pod.terminating,
-        message=pending_message(cluster, pod) if pod.node is None else None,
+        message=pending_message(cluster, pod) if pod.node is None and not pod.is_stopped else None,
         nominated_node=pod.nominated_node,
         created_at=seconds(pod.created_ms),
     )

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from twin.cluster.state import Config
+from twin.controllers.nodes.pod_timing import default_assumptions
 from twin.kube.wording import listed
 from twin.scenario.events import Deschedule, Event, Fail
-from twin.scenario.times import format_duration
 from twin.scenario.wire import to_wire
 
 
@@ -15,12 +15,9 @@ def assumptions_of(config: Config, events: Sequence[Event]) -> list[str]:
     if config.recording:
         return ["This is a recording: pods appear, land and go as they were seen to, and nothing is simulated."]
     settings, kinds = config.settings, {type(event) for event in events}
-    found = [
-        f"A pod is Ready {format_duration(settings.pod_startup_ms)} after it is bound (podStartup), unless its"
-        " annotation or readiness probe says otherwise, and it does not crash.",
-        f"A deleted pod is gone after {format_duration(settings.pod_shutdown_ms)} (podShutdown).",
-        "Ties are broken by the seed; a real cluster may break them another way.",
-    ]
+    # Engine 1 noted no assumptions as it ran.
+    found = default_assumptions(settings) if config.engine == 1 else []
+    found.append("Ties are broken by the seed; a real cluster may break them another way.")
     changed = [name for name in to_wire(settings) if name not in ("podStartup", "podShutdown", "horizon")]
     exceptions = f", but for {listed(changed, len(changed))}" if changed else ""
     found.append(f"The scheduler and the controllers are set as Kubernetes 1.34 is by default{exceptions}.")

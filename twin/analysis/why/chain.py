@@ -48,11 +48,15 @@ class PodStory:
         yield from self._scheduling()
         yield from self._time_on_node(self._life)
         for old, new in pairwise(self._life):
+            if new.record.broken and not old.record.broken:
+                yield link_at(new, f"Pod {self.pod.name} began to crash.")
             if new.record.ready != old.record.ready and not new.record.terminating:
                 state = "became Ready" if new.record.ready else "was marked not Ready"
                 yield link_at(new, f"Pod {self.pod.name} {state}.")
-        if self._life[-1].holds_at(self._at_ms) and self.pod.node is not None:
-            yield from outlook(self._history, self.nodes, self.pod, self._at_ms)
+        if self._life[-1].holds_at(self._at_ms) and (self.pod.node is not None or self.pod.is_stopped):
+            yield from outlook(
+                self._history, self.nodes, self.pod, self._at_ms, came_broken=self._life[0].record.broken
+            )
 
     def _origin(self) -> Iterator[Link]:
         birth = self._life[0]
@@ -117,7 +121,9 @@ class PodStory:
         gone = last.until is not None and not last.holds_at(self._at_ms)
         deletion = next((version for version in life if version.record.terminating), None)
         if bound := next((version for version in life if version.record.node), None):
-            links = list(self.nodes.links(pod.node or "", bound.since, last.until or 0 if gone else math.inf))
+            links = list(
+                self.nodes.links(pod.node or pod.stopped_on or "", bound.since, last.until or 0 if gone else math.inf)
+            )
             # Of the pod before, only what led to its end matters.
             own = life is self._life or not deletion
             yield from (link for link in links if own or link.cause in (None, deletion and deletion.cause))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from twin.analysis.why.links import Link, NodePasts
+from twin.apiserver.finalizers import what_holds
 from twin.cluster.control_plane import ControlPlane
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Pod
@@ -14,7 +15,7 @@ from twin.kube.taints import NO_EXECUTE, Taint
 from twin.scenario.times import format_duration
 
 
-def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int) -> Iterator[Link]:
+def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int, *, came_broken: bool) -> Iterator[Link]:
     """Links that say how a bound pod stands at this time, and which events it holds up."""
     outage = control_plane_outage(history, at_ms)
     if (
@@ -22,7 +23,7 @@ def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int) -> Iterato
         or pod.terminating
         or nodes.onset(pod.node or "", lambda node: node.failed_ms is not None) is None
     ):
-        for sentence in _sentences(nodes, pod, pod.node or ""):
+        for sentence in _sentences(nodes, pod, pod.node or "", came_broken):
             yield Link(at_ms, math.inf, sentence)
     else:
         yield Link(at_ms, math.inf, f"It is not serving: {pod.node} is down.")
@@ -43,23 +44,35 @@ def control_plane_outage(history: History, at_ms: int) -> Link | None:
     return None
 
 
-def _sentences(nodes: NodePasts, pod: Pod, name: str) -> Iterator[str]:
+def _sentences(nodes: NodePasts, pod: Pod, name: str, came_broken: bool) -> Iterator[str]:
     failed = nodes.onset(name, lambda node: node.failed_ms is not None)
-    if nodes.is_gone(name):
+    held = " Its StatefulSet makes no new pod until then." if pod.owner.startswith("statefulset/") else ""
+    if pod.is_stopped:
+        yield f"It has stopped and takes no room, but stays Terminating until a patch removes {what_holds(pod)}.{held}"
+    elif nodes.is_gone(name):
         yield f"It is not serving: {name} is gone. The pod stays until the garbage collector removes it."
     elif pod.terminating and failed:
-        held = " Its StatefulSet makes no new pod until then." if pod.owner.startswith("statefulset/") else ""
         yield (
             f"It stays Terminating, since {name} cannot confirm that it has stopped. That ends when the node comes"
             f" back, is deleted or gets the out-of-service taint, or the pod is force-deleted.{held}"
         )
+        if pod.finalizers:
+            yield f"Even so, it stays until a patch removes {what_holds(pod)}."
     elif pod.terminating:
-        yield "It is Terminating."
+        spec = pod.template.spec
+        has_hook = any(container.lifecycle.pre_stop for container in (*spec.containers, *spec.init_containers))
+        grace = format_duration(max(0, spec.termination_grace_period_seconds) * 1000)
+        yield "It is Terminating." + f" Its preStop hook runs first, within its grace period of {grace}." * has_hook
     elif failed:
         yield f"It is not serving: {name} is down. {_eviction(nodes, pod, name) or _no_taint_yet(nodes, name)}"
     else:
-        if pod.broken:
+        if pod.ready_due_ms is not None:
+            state = "It is crash-looping" if pod.broken else "It is running, but its probes do not pass"
+            yield f"{state} until {format_duration(pod.ready_due_ms)}."
+        elif pod.broken and came_broken:
             yield "It was crash-looping when it was imported, so it never becomes Ready."
+        elif pod.broken:
+            yield "It is crash-looping, and does not become Ready again."
         elif not pod.ready:
             yield "It is not Ready." if pod.running else "It is still starting."
         if eviction := _eviction(nodes, pod, name):

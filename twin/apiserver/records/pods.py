@@ -7,9 +7,11 @@ from typing import get_args
 import msgspec
 from msgspec.structs import replace
 
+from twin.apiserver.finalizers import stopped
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Disruption, Pod, Workload
 from twin.cluster.stamps import condition_of, controller_of, reference_to, time_of
+from twin.kube.finalizers import holding
 from twin.kube.kinds import is_custom_group
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.podspec import PodSpec, unpinned
@@ -25,8 +27,16 @@ DAEMON_GENERATION = "deprecated.daemonset.template.generation"
 
 
 def is_finished(manifest: Json) -> bool:
-    """Whether a pod has succeeded or failed. Such a pod takes no room and has no record."""
+    """Whether a pod has succeeded or failed. Such a pod takes no room."""
     return manifest.get("status", {}).get("phase") in ("Succeeded", "Failed")
+
+
+def has_record(manifest: Json) -> bool:
+    """Whether a pod is kept. A finished one is only if it has been deleted and finalizers hold it."""
+    metadata = manifest["metadata"]
+    return not is_finished(manifest) or (
+        "deletionTimestamp" in metadata and bool(holding(metadata.get("finalizers", ())))
+    )
 
 
 def owner_of(manifest: Json) -> Json:
@@ -68,6 +78,7 @@ def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = N
         manifest=shared_part(manifest, pinned_node),
         uid=metadata.get("uid", ""),
         annotations=metadata.get("annotations") or None,
+        finalizers=holding(metadata.get("finalizers", ())),
     )
     if "deletionTimestamp" in metadata:
         if old is not None and old.terminating:
@@ -76,6 +87,8 @@ def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = N
             pod = replace(pod, deleted_ms=cluster.now_ms, deletion_reason="being deleted when it was recorded")
             if (reason := condition_of(manifest, "DisruptionTarget").get("reason")) in get_args(Disruption):
                 pod = replace(pod, ending=reason)
+        if pod.finalizers and (node is None or is_finished(manifest)):
+            return stopped(replace(pod, node=node))
     return _placed(cluster, pod, node, manifest, epoch_ms) if node else pod
 
 
@@ -96,7 +109,9 @@ def pod_manifest(cluster: Cluster, pod: Pod) -> Json:
     else:
         given = owner.manifest.json()["spec"].get("template", {}) if owner and owner.revision == pod.revision else {}
         annotations = given.pop("metadata", {}).get("annotations", {})
-    own = msgspec.json.decode(msgspec.json.encode(replace(pod.template.spec, node_name=pod.node or "")))
+    own = msgspec.json.decode(
+        msgspec.json.encode(replace(pod.template.spec, node_name=pod.node or pod.stopped_on or ""))
+    )
     spec = {"preemptionPolicy": pod.template.spec.preemption_policy} | given.get("spec", {}) | own
     for field in own.keys() & {"containers", "initContainers"}:
         whole = {item["name"]: item for item in given.get("spec", {}).get(field, ())}
@@ -108,6 +123,8 @@ def pod_manifest(cluster: Cluster, pod: Pod) -> Json:
         spec["volumes"] = [by_name[name] for name in dict.fromkeys(volume["name"] for volume in order)]
     metadata = given.get("metadata", {}) | {"name": pod.name, "namespace": pod.namespace, "labels": dict(pod.labels)}
     metadata |= {"annotations": annotations | pod.template.annotations} | ({"uid": pod.uid} if pod.uid else {})
+    if pod.finalizers:
+        metadata.setdefault("finalizers", list(pod.finalizers))
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 

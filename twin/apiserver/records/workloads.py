@@ -12,7 +12,7 @@ from twin.kube.podspec import PodSpec
 from twin.kube.selectors import LabelSelector, Selector, compile_selector
 from twin.kube.shared import Document, Json
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import JOB_NAME, RUN_TIME, STARTUP, HorizontalPodAutoscaler
+from twin.kube.workloads import JOB_NAME, TIMINGS, HorizontalPodAutoscaler
 
 _UNSCALED = ("DaemonSet", "Job")
 
@@ -25,7 +25,7 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
     kind, metadata, spec = manifest["kind"], manifest["metadata"], dict(manifest.get("spec", {}))
     namespace, name = metadata["namespace"], metadata["name"]
     old = cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
-    template, (revision, renamed) = _template(manifest), _revision(cluster, old, spec.get("template", {}))
+    template, (revision, renamed) = template_of(manifest), _revision(cluster, old, spec.get("template", {}))
     given = replicas = spec.pop("replicas", None)
     if kind in _UNSCALED:
         status = manifest.get("status", {})
@@ -89,13 +89,14 @@ def _source(workload: Workload) -> Json:
     return template
 
 
-def _template(manifest: Json) -> PodTemplate:
+def template_of(manifest: Json) -> PodTemplate:
+    """A workload's pod template, with the timing annotations that the workload itself has."""
     source = manifest.get("spec", {}).get("template", {})
     metadata, own = source.get("metadata", {}), manifest["metadata"].get("annotations", {})
     labels = metadata.get("labels", {})
     if manifest["kind"] == "Job" and not manifest["spec"].get("manualSelector"):
         labels = dict.fromkeys(("job-name", JOB_NAME), manifest["metadata"]["name"]) | labels
-    annotations = {key: own[key] for key in (STARTUP, RUN_TIME) if key in own} | metadata.get("annotations", {})
+    annotations = {key: own[key] for key in TIMINGS if key in own} | metadata.get("annotations", {})
     return PodTemplate.of(labels, annotations, msgspec.convert(source.get("spec", {}), PodSpec))
 
 

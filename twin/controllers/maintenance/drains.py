@@ -82,7 +82,7 @@ class DrainEvents(Controller):
         cluster = self.cluster
         for position in range(progress.position, len(plan.nodes)):
             name = plan.nodes[position]
-            if pods := [pod for pod in cluster.pods_on(name) if not belongs_to_node(pod)]:
+            if pods := [pod for pod in cluster.pods_listed_on(name) if not belongs_to_node(pod)]:
                 if any(volume.empty_dir is not None for pod in pods for volume in pod.template.spec.volumes):
                     cluster.warn("A drain evicted pods with emptyDir volumes; kubectl needs --delete-emptydir-data.")
                 cluster.put(replace(progress, position=position))

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from msgspec.structs import replace
 
 from twin.apiserver.eviction import belongs_to_node, evict, identity
+from twin.apiserver.finalizers import what_holds
 from twin.cluster.budgets import BUDGET
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
@@ -61,7 +62,7 @@ def start_drain(cluster: Cluster, client: str, node: str, reason: str, timeout_m
             cause=cluster.cause,
             started_ms=cluster.now_ms,
             timeout_ms=timeout_ms or None,
-            pods=tuple(identity(pod) for pod in cluster.pods_on(node) if not belongs_to_node(pod)),
+            pods=tuple(identity(pod) for pod in cluster.pods_listed_on(node) if not belongs_to_node(pod)),
             retry_ms=cluster.now_ms,
         )
     )
@@ -117,7 +118,7 @@ class Drainer(Controller):
         self.wake_at(subject, min(due, default=None))
 
     def _remaining(self, drain: NodeDrain) -> dict[str, Pod]:
-        present = {identity(pod): pod for pod in self.cluster.pods_on(drain.node)}
+        present = {identity(pod): pod for pod in self.cluster.pods_listed_on(drain.node)}
         return {key: present[key] for key in drain.pods if key in present}
 
     def _evict(self, drain: NodeDrain) -> NodeDrain:
@@ -141,8 +142,11 @@ class Drainer(Controller):
         blocked_by = [message for _, message in held]
         node = self.cluster.nodes.get(drain.node)
         if node is not None and node.failed_ms is not None:
-            stuck = (pod.key for pod in pods.values() if pod.terminating)
+            stuck = (pod.key for pod in pods.values() if pod.terminating and not pod.is_stopped)
             blocked_by += [f"pod {key} stays Terminating on {node.name}, which has failed" for key in stuck]
+        blocked_by += [
+            f"pod {pod.key} stays Terminating, held by {what_holds(pod)}" for pod in pods.values() if pod.is_stopped
+        ]
         done_ms = drain.done_ms
         if not pods and done_ms is None:
             done_ms = now_ms if now_ms == drain.started_ms else next_tick_ms(drain.started_ms, POLL_MS, now_ms)
@@ -174,7 +178,7 @@ class Drainer(Controller):
         if self._drains and (pod := new or old):
             self._rouse(pod.namespace)
             if new is None or new.terminating:
-                for key in self._by_node[pod.node]:
+                for key in self._by_node[pod.node or pod.stopped_on]:
                     self.enqueue(key)
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:

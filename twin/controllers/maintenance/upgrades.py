@@ -6,7 +6,8 @@ from typing import ClassVar, Literal
 
 from msgspec.structs import replace
 
-from twin.apiserver.writes import remove, store
+from twin.apiserver.deletion import remove_machine
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.events import finish_event, report_blocked
@@ -138,7 +139,7 @@ class Upgrades(Controller):
         if drain.status == "failed":
             self._give_up(upgrade, drain)
         elif old := cluster.nodes.get(swap.old):
-            remove(cluster, old)
+            remove_machine(cluster, old)
         if drain.status == "failed" or swap.surging:
             cluster.remove(swap)
         else:

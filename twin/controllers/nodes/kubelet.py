@@ -1,10 +1,8 @@
-"""Every node's kubelet: pods start, run to completion and stop after the times that the scenario assumes."""
+"""Every node's kubelet: pods are admitted, start, run to completion and stop."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
@@ -15,11 +13,14 @@ from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import Record
-from twin.kube.template import PodTemplate
+from twin.controllers.nodes.kubelet_admission import RECHECKED_FILTERS, admission_of, names_os
+from twin.controllers.nodes.pod_timing import LearnedStartup, Shutdown, Startup, annotated_ms, shutdown_of, startup_of
+from twin.controllers.nodes.rejections import note_rejected
+from twin.kube.config.scheduler import resolve_profiles
 from twin.kube.workloads import RUN_TIME, STARTUP
-from twin.scenario.times import parse_duration
+from twin.scenario.times import format_duration
 
-_NODE = "node/"
+_ARRIVALS, _NODE = "arrivals", "node/"
 
 
 class Outage(Record, frozen=True, kw_only=True):
@@ -37,32 +38,10 @@ class Outage(Record, frozen=True, kw_only=True):
         return self.node
 
 
-class Timing(NamedTuple):
-    startup_ms: int | None
-    run_ms: int | None
-
-
-@lru_cache(maxsize=8192)
-def timing_of(template: PodTemplate) -> Timing:
-    """The start-up and run times that a pod states for itself."""
-    spec = template.spec
-    lasting = (*spec.containers, *(container for container in spec.init_containers if container.is_sidecar))
-    delay = max((c.readiness_probe.initial_delay_seconds for c in lasting if c.readiness_probe), default=0)
-    startup_ms = _duration(template, STARTUP)
-    return Timing(delay * 1000 or None if startup_ms is None else startup_ms, _duration(template, RUN_TIME))
-
-
-def _duration(template: PodTemplate, annotation: str) -> int | None:
-    if annotation in template.annotations:
-        with suppress(ValueError):
-            return parse_duration(template.annotations[annotation])
-    return None
-
-
 class Kubelet(Controller):
-    """Starts, completes and stops the pods of every node.
+    """Admits, starts, completes and stops the pods of every node.
 
-    A subject is a time at which pods are due, so that they share one timer, or a node that came or went.
+    A subject is a time at which pods are due, so that they share one timer; a node that came or went; or `arrivals`.
     """
 
     name = "kubelet"
@@ -72,6 +51,10 @@ class Kubelet(Controller):
         self._settings = cluster.settings
         self._outages = cluster.table(Outage)
         self._silent_since: dict[str, int] = {}  # nodes that came back in this instant
+        self._learned = cluster.table(LearnedStartup)
+        self._arrivals: set[str] = set()  # pods that have reached a node in this instant, and need checking
+        profiles = resolve_profiles(self._settings.scheduler).values() if self._settings.scheduler else ()
+        self._trusts_scheduler = all(RECHECKED_FILTERS.issubset(profile.filters) for profile in profiles)
         self._due_of: dict[str, int] = {}
         self._due = Groups[int, str]()
         for key, pod in cluster.pods.items():
@@ -86,10 +69,13 @@ class Kubelet(Controller):
             self.enqueue(subject)
 
     def order(self, subject: str) -> Any:
-        return (0, 0, subject) if subject.startswith(_NODE) else (1, int(subject), "")
+        return (0, 0, subject) if subject.startswith((_ARRIVALS, _NODE)) else (1, int(subject), "")
 
     def reconcile(self, subject: str) -> None:
         cluster = self.cluster
+        if subject == _ARRIVALS:
+            self._admit()
+            return
         if subject.startswith(_NODE):
             self._reconnect(subject.removeprefix(_NODE))
             return
@@ -99,22 +85,64 @@ class Kubelet(Controller):
             return
         for pod in sorted(map(cluster.pods.__getitem__, self._due[due_ms]), key=by_ordinal):
             cluster.cause = cluster.version(pod).cause
-            self._act(pod)
+            self._act(pod, cluster.nodes[pod.node or ""])
         self.wake_at(subject, None)
 
-    def _act(self, pod: Pod) -> None:
-        cluster = self.cluster
+    def _act(self, pod: Pod, node: Node) -> None:
+        cluster, now_ms = self.cluster, self.cluster.now_ms
         if pod.deleted_ms is not None:
-            remove(cluster, pod)
-            if pod.is_static:
+            for assumption in self._shutdown(pod).assumed:
+                cluster.assume(assumption)
+            if remove(cluster, pod) and pod.is_static:
                 store(
                     cluster,
                     replace(pod, ordinal=cluster.next_ordinal(), deleted_ms=None, deletion_reason="", ending=""),
                 )
+        elif pod.broken:
+            store(cluster, replace(pod, ready=False) if pod.ready else replace(pod, broken=False, ready_due_ms=None))
         elif pod.ready:
-            delete_pod(cluster, pod, "removed because it had run to completion", "Completed", force=True)
+            # It was not deleted, so its finalizers have nothing to hold up.
+            finished = store(cluster, replace(pod, finalizers=()))
+            delete_pod(cluster, finished, "removed because it had run to completion", "Completed", force=True)
+        elif pod.running or (ready_ms := self._start(pod, node)) <= now_ms:
+            store(cluster, replace(pod, running=True, ready=True, ready_ms=now_ms, ready_due_ms=None))
         else:
-            store(cluster, replace(pod, running=True, ready=True, ready_ms=cluster.now_ms))
+            store(cluster, replace(pod, running=True, ready_due_ms=ready_ms))
+
+    def _start(self, pod: Pod, node: Node) -> int:
+        """Notes what a pod's start rests on, and returns when it is Ready."""
+        startup = self._startup(pod)
+        for assumption in startup.assumed:
+            self.cluster.assume(assumption)
+        if startup.is_learned:
+            self.cluster.assume(
+                f"A new pod of {pod.workload} in {pod.namespace} is Ready {format_duration(startup.ready_ms)} after it"
+                f" is bound, as its pods in the dump were ({STARTUP})."
+            )
+        return self._began_ms(pod, node) + startup.ready_ms
+
+    def _admit(self) -> None:
+        """Checks the pods that have just reached a kubelet, oldest first."""
+        cluster, rejected = self.cluster, []
+        for pod in sorted(filter(None, map(cluster.pods.get, self._arrivals)), key=by_ordinal):
+            self._arrivals.discard(pod.key)
+            node = cluster.nodes.get(pod.node or "")
+            if node is None or node.failed_ms is not None or pod.terminating:
+                continue
+            cluster.cause = cluster.version(pod).cause
+            others = [each for each in cluster.pods_on(node.name) if each is not pod and each.key not in self._arrivals]
+            refusal, victims = admission_of(pod.template, node, others)
+            for victim in victims:
+                reason = f"preempted by the kubelet of {node.name} in order to admit the critical pod {pod.key}"
+                delete_pod(cluster, victim, reason, "TerminationByKubelet", force=True)
+            if refusal:
+                delete_pod(cluster, pod, f"rejected by the kubelet of {node.name} ({refusal})", force=True)
+                cluster.warn(
+                    f"The kubelet of {node.name} rejects a pod of {pod.workload} in {pod.namespace}: {refusal}."
+                )
+                rejected.append(pod)
+        self._arrivals.clear()
+        note_rejected(cluster, rejected)
 
     def _reconnect(self, name: str) -> None:
         cluster, pods = self.cluster, self.cluster.pods_on(name)
@@ -126,7 +154,7 @@ class Kubelet(Controller):
         for pod in pods:
             due_ms = self._due_ms(pod)
             if due_ms is not None and due_ms <= cluster.now_ms:
-                self._act(pod)
+                self._act(pod, cluster.nodes[name])
             else:
                 self._file(pod.key, due_ms)
 
@@ -136,19 +164,30 @@ class Kubelet(Controller):
         if node is None or node.failed_ms is not None:
             return None
         if pod.deleted_ms is not None:
-            grace_ms = max(0, pod.template.spec.termination_grace_period_seconds) * 1000
-            return self._heard_ms(node, pod.deleted_ms) + min(self._settings.pod_shutdown_ms, grace_ms)
-        if pod.broken or pod.volumes_ready_ms is None or node.condition != "Ready":
+            return self._heard_ms(node, pod.deleted_ms) + self._shutdown(pod).stopped_ms
+        if pod.broken:
+            return 0 if pod.ready else pod.ready_due_ms
+        if pod.volumes_ready_ms is None or node.condition != "Ready":
             return None
-        if pod.running and not pod.ready:
-            return 0
-        startup_ms, run_ms = timing_of(pod.template)
         if not pod.ready:
-            run_ms = 0
-        elif run_ms is None or (pod.owner and not pod.owner.startswith("job/")):
+            return pod.ready_due_ms or 0 if pod.running else self._began_ms(pod, node) + self._startup(pod).running_ms
+        if (pod.owner and not pod.owner.startswith("job/")) or (run_ms := annotated_ms(pod.template, RUN_TIME)) is None:
             return None
-        startup_ms = self._settings.pod_startup_ms if startup_ms is None else startup_ms
-        return self._heard_ms(node, max(pod.bound_ms, pod.volumes_ready_ms)) + startup_ms + run_ms
+        return self._began_ms(pod, node) + self._startup(pod).ready_ms + run_ms
+
+    def _startup(self, pod: Pod) -> Startup:
+        learned = self._learned.get(pod.scope) if self._learned else None
+        return startup_of(pod.template, self._settings.pod_startup_ms, learned.startup_ms if learned else None)
+
+    def _shutdown(self, pod: Pod) -> Shutdown:
+        # Hooks run only in containers that have been started, as they may have been some time before it is Running.
+        has_containers = pod.running or (pod.deleted_ms or 0) - pod.bound_ms > self._settings.pod_startup_ms
+        hooks = has_containers and pod.volumes_ready_ms is not None
+        return shutdown_of(pod.template, self._settings.pod_shutdown_ms, hooks=hooks)
+
+    def _began_ms(self, pod: Pod, node: Node) -> int:
+        """When its kubelet could begin to start the pod."""
+        return self._heard_ms(node, max(pod.bound_ms, pod.volumes_ready_ms or 0))
 
     def _heard_ms(self, node: Node, asked_ms: int) -> int:
         outage = self._outages.get(node.name)
@@ -172,10 +211,17 @@ class Kubelet(Controller):
             if self._due.add(due_ms, key) or due_ms <= self.cluster.now_ms:
                 self.enqueue(str(due_ms))
 
+    def _arrive(self, pod: Pod) -> None:
+        if not pod.running:
+            self._arrivals.add(pod.key)
+            self.enqueue(_ARRIVALS)
+
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if new is not None:
             if new.node is not None or (old is not None and old.node is not None):
                 self._file(new.key, self._due_ms(new))
+                if old is None or (old.node is None and (not self._trusts_scheduler or names_os(new.template))):
+                    self._arrive(new)
         elif old is not None:
             self._file(old.key, None)
 
@@ -186,6 +232,11 @@ class Kubelet(Controller):
         if new is None or new.failed_ms is not None or not new.ready:
             for pod in self.cluster.pods_on(node.name):
                 self._file(pod.key, None)
-        elif old is not None and old.failed_ms is not None:
-            self._silent_since[node.name] = old.failed_ms
+        elif old is None or old.failed_ms is not None:
+            silent_since_ms = old.failed_ms if old else None
+            if silent_since_ms is not None:
+                self._silent_since[node.name] = silent_since_ms
+            for pod in self.cluster.pods_on(node.name):
+                if silent_since_ms is None or pod.bound_ms >= silent_since_ms:
+                    self._arrive(pod)
         self.enqueue(_NODE + node.name)

@@ -73,7 +73,9 @@ class VolumeController(Controller):
             for pod in users:
                 if (template := _ephemeral_claims(pod).get(subject)) is not None and not pod.terminating:
                     create_claim(cluster, namespace, name, template, {})
-        elif orphaned or (_view(claim).metadata.deletion_timestamp and not any(pod.node for pod in users)):
+        elif orphaned or (
+            _view(claim).metadata.deletion_timestamp and not any(pod.node or pod.stopped_on for pod in users)
+        ):
             self._release(claim)
         elif not _view(claim).spec.volume_name:
             self._bind(store(cluster, replace(claim, manifest=with_default_class(cluster, claim.manifest))))
@@ -97,7 +99,8 @@ class VolumeController(Controller):
 
     def _release(self, claim: Resource) -> None:
         cluster = self.cluster
-        remove(cluster, claim)
+        if not remove(cluster, claim):
+            return
         resource = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
         if resource is None:
             return

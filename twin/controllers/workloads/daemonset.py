@@ -13,6 +13,7 @@ from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Workload
+from twin.controllers.nodes.rejections import Rejection
 from twin.controllers.workloads.availability import Poll, is_available, min_ready_ms, next_available_ms, noticed_ms
 from twin.controllers.workloads.owner import PodOwner
 from twin.kube.manifests.revisions import REVISION_HASH
@@ -81,7 +82,7 @@ class DaemonSetController(PodOwner):
         self._pods = defaultdict[str, Groups[str, str]](Groups)  # DaemonSet -> node -> pods
         self._surveys: dict[str, _Survey] = {}
         for key, pod in cluster.pods.items():
-            if pod.owner.startswith(_PREFIX):
+            if pod.owner.startswith(_PREFIX) and not pod.is_stopped:
                 self._pods[pod.scope].add(_node_of(pod), key)
         cluster.watch(Pod, self._pod_changed)
         cluster.watch(Node, self._node_changed)
@@ -212,7 +213,12 @@ class DaemonSetController(PodOwner):
             survey.changed.add(node)
         self.enqueue(key)
 
+    def retry(self, rejection: Rejection) -> None:
+        self._touch(rejection.owner, rejection.node)
+
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
+        if new is not None and new.stopped_on is not None:
+            new = None
         if old is not None and new is not None and old.owner == new.owner:
             if not new.owner.startswith(_PREFIX):
                 return

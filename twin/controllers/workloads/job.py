@@ -11,7 +11,7 @@ from twin.apiserver.records.jobs import JobProgress
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Ending, Pod, Workload
-from twin.controllers.nodes.kubelet import timing_of
+from twin.controllers.nodes.pod_timing import annotated_ms
 from twin.controllers.workloads.owner import PodOwner, title_of
 from twin.kube.workloads import RUN_TIME, WorkloadSpec
 
@@ -49,7 +49,7 @@ class JobController(PodOwner):
         for pod in active[: max(0, len(active) - wanted)]:
             delete_pod(cluster, pod, f"stopped because {workload.reference} no longer wanted it")
         waits = spec.pod_replacement_policy == "Failed" or spec.pod_failure_policy is not None
-        missing = wanted - len(pods if waits else active)
+        missing = wanted - len([pod for pod in pods if not pod.is_stopped] if waits else active)
         backing_off = missing > 0 and progress.resume_ms > cluster.now_ms
         if missing > 0 and not backing_off:
             self._create(workload, missing)
@@ -58,7 +58,7 @@ class JobController(PodOwner):
         return min((at_ms for at_ms in times if at_ms is not None), default=None)
 
     def _create(self, job: Workload, count: int) -> None:
-        if timing_of(job.template).run_ms is None:
+        if annotated_ms(job.template, RUN_TIME) is None:
             self.cluster.warn(f"The pods of {title_of(job)} never finish: it has no annotation {RUN_TIME}.")
         self.create_pods(job, job.template, self.new_names(job, count))
 
@@ -88,7 +88,13 @@ class JobController(PodOwner):
         return replace(progress, finished=bool(failure))
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
-        if old is not None and new is not None and old.deleted_ms == new.deleted_ms and old.owner == new.owner:
+        if (
+            old is not None
+            and new is not None
+            and old.deleted_ms == new.deleted_ms
+            and old.owner == new.owner
+            and new.stopped_on is None
+        ):
             return
         for pod in (old, new):
             if pod is not None and pod.owner.startswith(_PREFIX) and pod.scope != self._syncing:

@@ -11,11 +11,14 @@ from msgspec.structs import replace
 
 from twin.apiserver.admission import ADMISSION_KINDS
 from twin.apiserver.errors import Refused
+from twin.apiserver.finalizers import is_held
 from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
+from twin.controllers.nodes.rejections import Rejection, rejection_key
+from twin.kube.finalizers import holding
 from twin.kube.template import PodTemplate
 
 # A lap is as many pods as the workload wants, made this many times over.
@@ -83,7 +86,7 @@ class WorkloadController(Controller):
         workload = self.cluster.workloads.get(subject)
         if workload is None:
             self.forget(subject)
-        self.wake_at(subject, None if workload is None else self.sync(workload))
+        self.wake_at(subject, None if workload is None or is_held(workload) else self.sync(workload))
 
     def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
         workload = new or old
@@ -97,7 +100,9 @@ class PodOwner(WorkloadController):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._turnovers = cluster.table(Turnover)
+        self._rejections = cluster.table(Rejection)
         cluster.watch(Resource, self._resource_changed)
+        cluster.watch(Rejection, self._rejection_changed)
 
     def create_pods(
         self,
@@ -113,8 +118,11 @@ class PodOwner(WorkloadController):
         if node is not None:
             template = template.with_spec(node_name="")
         owner, now_ms = workload.reference, cluster.now_ms
+        finalizers = holding(workload.spec.template.metadata.finalizers)
         try:
             for name, pinned_node in zip(names, pinned_nodes, strict=False):
+                if self._rejections and self._is_held_back(workload, revision, node or pinned_node):
+                    continue
                 pod = Pod(
                     namespace=workload.namespace,
                     name=name,
@@ -127,6 +135,7 @@ class PodOwner(WorkloadController):
                     node=node,
                     bound_ms=0 if node is None else now_ms,
                     pinned_node=pinned_node,
+                    finalizers=finalizers,
                 )
                 create(cluster, pod)
                 made += 1
@@ -146,6 +155,18 @@ class PodOwner(WorkloadController):
             if f"{namespace}/{name}" not in pods:
                 count -= 1
                 yield name
+
+    def retry(self, rejection: Rejection) -> None:
+        """Has the pods made again that a kubelet had been rejecting."""
+        self.enqueue(rejection.owner)
+
+    def _is_held_back(self, workload: Workload, revision: str | None, node: str | None) -> bool:
+        rejection = self._rejections.get(rejection_key(workload.key, node))
+        return rejection is not None and rejection.holds_back(revision or workload.revision)
+
+    def _rejection_changed(self, old: Rejection | None, new: Rejection | None) -> None:
+        if old is not None and new is None and (owner := self.cluster.workloads.get(old.owner)) and self.handles(owner):
+            self.retry(old)
 
     def _count_made(self, workload: Workload, count: int) -> None:
         cluster = self.cluster

@@ -15,7 +15,7 @@ from twin.engine.actions.workloads import named_workload
 from twin.engine.outcome import EventFailed
 from twin.kube.kinds import is_namespaced
 from twin.kube.selectors import parse_selector
-from twin.scenario.events import Delete
+from twin.scenario.events import Crash, Delete
 
 Item = TypeVar("Item")
 
@@ -24,16 +24,16 @@ def delete(cluster: Cluster, event: Delete) -> bool:
     if event.kind == "Pod":
         return _delete_pods(cluster, event)
     matches = {found.name if event.kind == "Namespace" else found.key: found for found in _matches(cluster, event)}
-    for found in _pick(cluster, event, matches):
+    for found in pick(cluster, event, matches):
         delete_object(cluster, found, _actor(event))
     return False
 
 
 def _delete_pods(cluster: Cluster, event: Delete) -> bool:
-    matches = _matching_pods(cluster, event)
+    matches = matching_pods(cluster, event)
     # A count is of pods that the event would change.
     fresh = [pod for pod in matches if event.force or not pod.terminating] or matches
-    pods = _pick(cluster, event, {pod.key: pod for pod in fresh})
+    pods = pick(cluster, event, {pod.key: pod for pod in fresh})
     by = _actor(event)
     if event.evict:
         cluster.put(EvictionRequest(event=event.id, pods=tuple(map(identity, pods)), reason=f"evicted by {by}"))
@@ -43,7 +43,7 @@ def _delete_pods(cluster: Cluster, event: Delete) -> bool:
     return False
 
 
-def _matching_pods(cluster: Cluster, event: Delete) -> list[Pod]:
+def matching_pods(cluster: Cluster, event: Delete | Crash) -> list[Pod]:
     namespace, selector = event.namespace, parse_selector(event.selector or "")
     if event.name is not None:
         pods = [cluster.pods[get_object(cluster, "Pod", namespace, event.name).key]]
@@ -89,17 +89,18 @@ def _actor(event: Delete) -> str:
     return event.actor or f"event {event.id}"
 
 
-def _pick(cluster: Cluster, event: Delete, matches: dict[str, Item]) -> list[Item]:
+def pick(cluster: Cluster, event: Delete | Crash, matches: dict[str, Item]) -> list[Item]:
+    """As many of the matches as the event's `count` says, by the seed."""
     if event.count is None:
         return list(matches.values())
     if (count := share_count(event.count, len(matches))) > len(matches):
-        cluster.warn(f"Event {event.id} (delete) asks for {count} objects, but {len(matches)} match.")
+        cluster.warn(f"Event {event.id} ({event.action}) asks for {count} objects, but {len(matches)} match.")
     turn = cluster.count(f"delete-picks:{event.namespace}/{event.kind}/{event.workload or event.selector}")
     chosen = set(sorted(matches, key=lambda key: cluster.draw("delete", key, turn))[:count])
     return [item for key, item in matches.items() if key in chosen]
 
 
-def _nothing_matched(event: Delete) -> str:
+def _nothing_matched(event: Delete | Crash) -> str:
     given = {"name": event.name, "selector": event.selector, "workload": event.workload, "node": event.node}
     terms = " and ".join(f'{field} "{value}"' for field, value in given.items() if value is not None)
     return f"no {event.kind}{f' in namespace {event.namespace}' if is_namespaced(event.kind) else ''} matches {terms}"

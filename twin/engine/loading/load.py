@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from twin.apiserver.admission import injected_into
 from twin.apiserver.errors import Refused
-from twin.apiserver.records.pods import DAEMON_GENERATION, is_finished, owner_of
+from twin.apiserver.records.pods import DAEMON_GENERATION, has_record, owner_of
 from twin.apiserver.records.workloads import has_been_observed
 from twin.apiserver.registry import load_object, loading_order
 from twin.apiserver.writes import store
@@ -25,6 +25,7 @@ from twin.engine.loading.stand_ins import (
     note_members,
     with_implied_owners,
 )
+from twin.engine.loading.startup_times import learn_startup_times
 from twin.kube.faults import Fault, InvalidInput
 from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
@@ -46,9 +47,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     def created_ms(manifest: Json) -> int:
         return time_of(cluster, manifest["metadata"].get("creationTimestamp"), epoch_ms)
 
-    pods = sorted(
-        (found for found in spec.objects if kind_of(found) == "Pod" and not is_finished(found)), key=created_ms
-    )
+    pods = sorted((found for found in spec.objects if kind_of(found) == "Pod" and has_record(found)), key=created_ms)
     workloads = sorted((found for found in spec.objects if kind_of(found) in CONTROLLER_KINDS), key=created_ms)
     others = sorted(
         (found for found in spec.objects if kind_of(found) not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
@@ -72,6 +71,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
         raise InvalidInput(faults)
     note_members(cluster, stand_ins)
     _learn_injections(cluster)
+    learn_startup_times(cluster, others, pods)
     _warn_of_odd_pods(cluster)
     if not cluster.config.recording:
         note_gaps(cluster, workloads, pods)

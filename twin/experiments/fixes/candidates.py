@@ -133,7 +133,7 @@ class Target:
     def unblockers(self) -> list[Variant]:
         """The steps that a rollout may need in order to get past the pods that are there."""
         pods = [pod for pod in self.cluster.workload_pods(self.namespace, self.name) if not pod.terminating]
-        pending = [pod for pod in pods if pod.node is None]
+        pending = [pod for pod in pods if pod.node is None and not pod.is_stopped]
         if self.workload and self.kind == "Deployment":
             if self.workload.manifest.json()["spec"].get("strategy", {}).get("type") == "Recreate":
                 return []

@@ -15,6 +15,7 @@ from twin.analysis.distribution import workload_rows
 from twin.analysis.summary import summarize
 from twin.analysis.tally import Subject
 from twin.analysis.verdict.judge import judge
+from twin.apiserver.finalizers import what_holds
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
 from twin.cluster.objects import is_up
@@ -144,7 +145,10 @@ class SweepStart:
 def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
     pods = cluster.workload_pods(row.namespace, row.workload)
     for pod in pods:
-        if pod.node is None:
+        if pod.is_stopped:
+            if pod.owner.startswith("statefulset/"):
+                return f": {pod.name} stays Terminating, held by {what_holds(pod)}"
+        elif pod.node is None:
             return f" and {row.pending} Pending ({pending_gist(cluster, pod).removesuffix('.')})"
     for pod in pods:
         node = cluster.nodes.get(pod.node or "")

@@ -13,6 +13,7 @@ from twin.kube.kinds import BYSTANDERS, MODELLED, UNMODELLED, WORKLOAD_KINDS, ki
 from twin.kube.manifests.clean import describe
 from twin.kube.shared import Json
 from twin.kube.wording import listed
+from twin.kube.workloads import TIMINGS
 
 _EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
@@ -98,6 +99,12 @@ def _bears_on_placement(value: Any, depth: int) -> bool:
 def _ignored_in(manifest: Json) -> Iterator[str]:
     kind, metadata, spec = manifest["kind"], manifest["metadata"], manifest.get("spec", {})
     if pod := pod_spec_of(manifest):
+        for key in (
+            *metadata.get("annotations", ()),
+            *spec.get("template", {}).get("metadata", {}).get("annotations", ()),
+        ):
+            if key.startswith("cluster-twin/") and key not in TIMINGS:
+                yield f"the annotation {key[:100]} is ignored: the twin knows only {listed(TIMINGS)}"
         if pod.get("resourceClaims"):
             yield "resourceClaims are not modelled, so devices do not limit where pods go"
         if pod.get("readinessGates"):

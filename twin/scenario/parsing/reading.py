@@ -15,13 +15,15 @@ from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS, parse_taint
 from twin.kube.validation.values import DNS_LABEL, LABEL_KEY, LABEL_VALUE, Format
 from twin.kube.validation.walk import type_problem
-from twin.kube.workloads import RUN_TIME, STARTUP
+from twin.kube.workloads import RUN_TIME, STARTUP, TIMINGS
 from twin.scenario.limits import Limits
 from twin.scenario.times import parse_duration, parse_time
 
 T = TypeVar("T")
 
-_TIMINGS = (STARTUP, RUN_TIME)
+_OWN = "cluster-twin/"
+# A misspelling of these is refused. Release 0.1.0 took every other name, so that gets only a warning.
+_SPELT_STRICTLY = tuple(key.removeprefix(_OWN) for key in (STARTUP, RUN_TIME))
 _NO_FILES = (
     "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
     "put the manifests under objects"
@@ -35,13 +37,13 @@ def timing_faults(manifest: Json) -> Iterator[Fault]:
         for key in (*path, "annotations"):
             annotations = annotations.get(key) if isinstance(annotations, dict) else None
         for key, value in annotations.items() if isinstance(annotations, dict) else ():
-            if not key.startswith("cluster-twin/") or value is None:
+            if not key.startswith(_OWN) or value is None:
                 continue
             try:
-                if key in _TIMINGS:
+                if key in TIMINGS:
                     parse_duration(value)
-                elif meant := near_match(key, _TIMINGS, 0.85):
-                    raise ValueError(f'unknown annotation; did you mean "{meant}"?')
+                elif meant := near_match(key.removeprefix(_OWN), _SPELT_STRICTLY, 0.8):
+                    raise ValueError(f'unknown annotation; did you mean "{_OWN}{meant}"?')
             except ValueError as error:
                 yield Fault(f"{'.'.join(path)}.annotations[{key[:100]}]", str(error))
 

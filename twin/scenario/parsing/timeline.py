@@ -25,6 +25,7 @@ from twin.scenario.parsing.reading import Reading, timing_faults
 
 ACTIONS: dict[str, type[Event]] = {str(event.__struct_config__.tag): event for event in get_args(Event)}
 _OfKind = TypeVar("_OfKind", events.Delete, events.Patch)
+_OfPods = TypeVar("_OfPods", events.Delete, events.Crash)
 _PATCH_OPERATIONS = ("add", "remove", "replace", "move", "copy", "test")
 _SCALABLE = ("deployment", "statefulset", "replicaset", "replicationcontroller")
 _RESTARTABLE = ("deployment", "statefulset", "daemonset")
@@ -107,6 +108,8 @@ def _completed(event: Event, raw: Json, path: str, reading: Reading) -> Event:
             return replace(event, workload=_workload(event.workload, _RESTARTABLE, "restarted", path, reading))
         case events.Delete():
             return _delete(event, raw, path, reading)
+        case events.Crash():
+            return _with_pods(event, raw, path, reading)
         case events.Patch():
             return _patch(event, path, reading)
         case events.Apply():
@@ -169,12 +172,16 @@ def _delete(event: events.Delete, raw: Json, path: str, reading: Reading) -> eve
             if raw.get(key):
                 reading.refuse(f"{path}.{key}", "can be used only with kind: Pod")
         return event
+    if event.force and event.evict:
+        reading.refuse(f"{path}.force", "cannot be used together with evict")
+    return _with_pods(event, raw, path, reading)
+
+
+def _with_pods(event: _OfPods, raw: Json, path: str, reading: Reading) -> _OfPods:
     if all(raw.get(key) is None for key in ("name", "selector", "workload", "node")):
         reading.refuse(path, "needs one of name, selector, workload, node")
     elif event.name and event.selector is not None:
         reading.check_one_of(raw, ("name", "selector"), path)
-    if event.force and event.evict:
-        reading.refuse(f"{path}.force", "cannot be used together with evict")
     return replace(
         event, workload=event.workload and reading.attempt(f"{path}.workload", parse_workload, event.workload)
     )

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 from typing import ClassVar
 
+from twin.apiserver.finalizers import is_held
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
 from twin.cluster.record import Record
@@ -88,6 +89,7 @@ class Fleet:
                 del self.group_of.pop(old.name).members[old.name]
         if new is not None:
             self.unready += not new.ready
-            if group := next((group for group in self.groups if is_member(group.spec, new)), None):
+            group = next((group for group in self.groups if is_member(group.spec, new)), None)
+            if group and not is_held(new):
                 self.group_of[new.name] = group
                 group.members[new.name] = zone_name(new)

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
+from twin.apiserver.deletion import remove_machine
 from twin.apiserver.eviction import belongs_to_node, eviction_refusal
-from twin.apiserver.writes import remove, store
+from twin.apiserver.writes import store
 from twin.cluster.budgets import budgets_of
 from twin.cluster.objects import Node, Pod
 from twin.cluster.record import Record
@@ -94,7 +95,7 @@ class ScaleDown:
         cluster.remove(drain)
         node = cluster.nodes.get(drain.node)
         if node is not None and drain.status == "emptied":
-            remove(cluster, node)
+            remove_machine(cluster, node)
         elif node is not None:
             store(cluster, replace(node, taints=tuple(taint for taint in node.taints if taint != _LEAVING)))
             cluster.put(Candidate(node=node.name, unneeded=False, since_ms=cluster.now_ms))
@@ -139,7 +140,7 @@ class ScaleDown:
             cluster.put(Candidate(node=node.name, unneeded=False, since_ms=cluster.now_ms))
             return False
         if not self._little_used[node.name][1]:
-            remove(cluster, node)
+            remove_machine(cluster, node)
             return True
         store(cluster, replace(node, taints=(*node.taints, _LEAVING)))
         reason = f"evicted so that the autoscaler could remove {node.name} from the group {group.spec.name}"

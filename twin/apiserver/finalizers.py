@@ -1,0 +1,58 @@
+"""What a deleted object is while finalizers hold it."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from twin.cluster.objects import AnyObject, ApiObject, Node, Pod
+from twin.kube.finalizers import holding
+from twin.kube.objects import Object
+from twin.kube.shared import Document
+from twin.kube.wording import listed
+from twin.scenario.times import format_timestamp
+
+
+def finalizers_of(record: ApiObject) -> tuple[str, ...]:
+    """The finalizers that would keep the object if it were deleted."""
+    if isinstance(record, Pod):
+        return record.finalizers
+    if record.manifest is None or not (names := record.manifest.view(Object).metadata.finalizers):
+        return ()
+    return holding(names, "" if isinstance(record, Node) else record.kind.partition(".")[2])
+
+
+def is_deleted(record: ApiObject) -> bool:
+    if isinstance(record, Pod):
+        return record.terminating
+    return record.manifest is not None and record.manifest.view(Object).metadata.deletion_timestamp is not None
+
+
+def is_held(record: ApiObject) -> bool:
+    """Whether the object has been deleted, and finalizers keep it."""
+    return is_deleted(record) and bool(finalizers_of(record))
+
+
+def marked_deleted(record: AnyObject, now_ms: int) -> AnyObject:
+    """The object with a deletion timestamp."""
+    if is_deleted(record):
+        return record
+    if isinstance(record, Pod):
+        return replace(record, deleted_ms=now_ms)
+    manifest = record.manifest.json() if record.manifest else {}
+    manifest.setdefault("metadata", {})["deletionTimestamp"] = format_timestamp(now_ms)
+    return replace(record, manifest=Document.of(manifest))
+
+
+def stopped(pod: Pod) -> Pod:
+    """A deleted pod once it has reached a final phase. It keeps its name, and nothing on its node."""
+    if pod.is_stopped:
+        return pod
+    return replace(
+        pod, node=None, stopped_on=pod.node or "", running=False, ready=False, nominated_node=None, refusal=""
+    )
+
+
+def what_holds(record: ApiObject) -> str:
+    """`the finalizer example.com/a`, for a sentence."""
+    names = finalizers_of(record)
+    return f"the finalizer{'s' * (len(names) > 1)} {listed(names)}"
