@@ -103,9 +103,7 @@ def test_hooks_and_sidecars_delay_the_end(spec, seconds):
     assert seconds_to_stop(deployment("web", 1, **spec))[0] == seconds
 
 
-@pytest.mark.parametrize(
-    ("hook", "stated", "seconds"), [(0, "12s", 12), (0, "5m", 30), (10, "12s", 12)]
-)
+@pytest.mark.parametrize(("hook", "stated", "seconds"), [(0, "12s", 12), (0, "5m", 30), (10, "12s", 12)])
 def test_the_shutdown_annotation_ends_with_the_grace_period(hook, stated, seconds):
     web = deployment("web", 1, containers=[container(lifecycle=sleeps(hook) if hook else {})])
     took, assumptions = seconds_to_stop(annotated(web, "cluster-twin/shutdown", stated))
