@@ -10,10 +10,17 @@ from twin.apiserver.registry import find_object, resolve_kind, stand_in_for
 from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Ending, Node, Pod, Resource, Workload
+from twin.cluster.stamps import controller_of
+from twin.kube.kinds import BUILT_IN, kind_of
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
+from twin.kube.shared import Api, Json
 from twin.kube.workloads import CONTROLLER_KINDS
 
 UNDELETABLE_NAMESPACES = ("default", "kube-system", "kube-public")
+
+
+class _Owned(Api, frozen=True):
+    metadata: Json
 
 
 def delete_pod(cluster: Cluster, pod: Pod, reason: str, ending: Ending = "Deleted", *, force: bool = False) -> None:
@@ -68,7 +75,7 @@ def delete_workload(cluster: Cluster, workload: Workload, reason: str | None = N
     reason = reason or f"deleted by the garbage collector, along with {workload.reference}"
     custom = None
     if workload.kind not in CONTROLLER_KINDS:
-        custom = find_object(cluster, resolve_kind(cluster, workload.kind), workload.namespace, workload.name)
+        custom = find_object(cluster, resolve_kind(cluster, workload.qualified_kind), workload.namespace, workload.name)
     if (custom is not None and not remove(cluster, custom)) or not remove(cluster, workload):
         return
     for child in cluster.workloads_of(workload.namespace, workload.reference):
@@ -81,6 +88,8 @@ def delete_workload(cluster: Cluster, workload: Workload, reason: str | None = N
         for claim in cluster.resources("PersistentVolumeClaim", workload.namespace):
             if claim.name.rpartition("-")[0] in stems:
                 delete_claim(cluster, claim.namespace, claim.name)
+    if workload.kind not in CONTROLLER_KINDS:
+        _delete_dependents(cluster, workload.qualified_kind, workload.namespace, workload.name)
 
 
 def delete_namespace(cluster: Cluster, name: str) -> None:
@@ -90,7 +99,10 @@ def delete_namespace(cluster: Cluster, name: str) -> None:
     for pod in [pod for pod in cluster.pods.values() if pod.namespace == name]:
         delete_pod(cluster, pod, reason)
     for resource in [resource for resource in cluster.table(Resource).values() if resource.namespace == name]:
-        _delete_resource(cluster, resource)
+        if resource.kind in BUILT_IN:
+            _delete_resource(cluster, resource)
+        else:
+            remove(cluster, resource)
     if declared := cluster.resource("Namespace", "", name):
         tables = (cluster.workloads, cluster.pods, cluster.table(Resource))
         if any(found.namespace == name and is_held(found) for table in tables for found in table.values()):
@@ -116,8 +128,33 @@ def _delete_resource(cluster: Cluster, resource: Resource) -> None:
         _mark_deleted(cluster, resource)
     elif stand_in := stand_in_for(cluster, resource.kind, resource.namespace, resource.name):
         delete_workload(cluster, stand_in)
-    else:
-        remove(cluster, resource)
+    elif remove(cluster, resource) and resource.kind not in BUILT_IN:
+        _delete_dependents(cluster, resource.kind, resource.namespace, resource.name)
+
+
+def dependents_of(cluster: Cluster, kind: str, namespace: str, name: str) -> list[Workload | Resource]:
+    """The objects, other than pods, that a custom resource controls. One with no namespace may have them in any."""
+    nearby: list[Workload | Resource] = [
+        *(cluster.workloads_of(namespace, "") if namespace else cluster.workloads.values()),
+        *(found for found in cluster.table(Resource).values() if namespace in ("", found.namespace)),
+    ]
+    owners = ((found, controller_of({"metadata": found.manifest.view(_Owned).metadata})) for found in nearby)
+    return [
+        found
+        for found, owner in owners
+        if owner.get("name") == name and kind_of({"kind": ""} | owner) == kind and not _stands_for(found, kind, name)
+    ]
+
+
+def _stands_for(found: Workload | Resource, kind: str, name: str) -> bool:
+    return isinstance(found, Workload) and (found.qualified_kind, found.name) == (kind, name)
+
+
+def _delete_dependents(cluster: Cluster, kind: str, namespace: str, name: str) -> None:
+    for dependent in dependents_of(cluster, kind, namespace, name):
+        # One may have gone along with another.
+        if dependent.key in cluster.table(type(dependent)):
+            delete_object(cluster, dependent, "the garbage collector")
 
 
 def _is_bound(cluster: Cluster, volume: Resource) -> bool:

@@ -5,16 +5,19 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from twin.apiserver.deletion import delete_pod
-from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of
+from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of, owners_without_scale
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Pod
+from twin.cluster.objects import Pod, Workload
+from twin.cluster.scales import scale_path
 from twin.kube.objects import PodDisruptionBudget
 from twin.kube.wording import counted, listed
+from twin.kube.workloads import CONTROLLER_KINDS
 
 
 class Refusal(NamedTuple):
     message: str  # names the budget and the pod
     final: bool = False  # an error and not "too many requests", so clients do not try again
+    assumption: str = ""
 
 
 def evict(cluster: Cluster, pod: Pod, reason: str) -> Refusal | None:
@@ -22,6 +25,8 @@ def evict(cluster: Cluster, pod: Pod, reason: str) -> Refusal | None:
     refusal = eviction_refusal(cluster, pod)
     if refusal is None:
         delete_pod(cluster, pod, reason, "EvictionByEvictionAPI")
+    elif refusal.assumption:
+        cluster.assume(refusal.assumption)
     return refusal
 
 
@@ -39,7 +44,20 @@ def eviction_refusal(cluster: Cluster, pod: Pod) -> Refusal | None:
     if status.allowed or (not pod.ready and (policy == "AlwaysAllow" or status.healthy >= status.desired > 0)):
         return None
     holds = f"PodDisruptionBudget {budget.namespace}/{budget.name} holds pod {pod.key} on {pod.node}"
+    unscaled = [] if status.expected else owners_without_scale(cluster, budget)
+    if custom := next((owner for owner in unscaled if owner.kind not in CONTROLLER_KINDS), None):
+        return _for_lack_of_scale(cluster, holds, custom)
     return Refusal(f"{holds}: {_shortfall(status)}")
+
+
+def _for_lack_of_scale(cluster: Cluster, holds: str, owner: Workload) -> Refusal:
+    lack = f"{owner.qualified_kind} does not implement the scale subresource"
+    if scale_path(cluster, owner.qualified_kind) is not None:
+        return Refusal(f"{holds}: {lack}, so the budget allows no disruption")
+    return Refusal(
+        f"{holds}: as far as the input shows, {lack}, so the budget allows no disruption",
+        assumption=f"{lack}, since the input has no CustomResourceDefinition for it (kinds).",
+    )
 
 
 def _shortfall(status: BudgetStatus) -> str:

@@ -23,6 +23,7 @@ from twin.kube.kinds import BUILT_IN, is_namespaced, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.redaction import hide_secrets
 from twin.kube.objects import Object
+from twin.kube.operators.registry import OPERATORS, operators_with
 from twin.kube.releases.defaults import with_defaults
 from twin.kube.selectors import NAMESPACE_NAME, Labels
 from twin.kube.shared import Json
@@ -150,7 +151,8 @@ def resolve_kind(cluster: Cluster, spelling: str) -> str:
     if spelling in BUILT_IN:
         return spelling
     word, _, group = spelling.lower().partition(".")
-    for kind in cluster.resource_kinds():
+    # Many operators have a Cluster. The one that is modelled is the likeliest to be meant.
+    for kind in sorted(cluster.resource_kinds(), key=lambda kind: kind not in OPERATORS):
         name, _, own_group = kind.lower().partition(".")
         spellings = (name, f"{name}s", f"{name}es", f"{name.removesuffix('y')}ies")
         if kind not in BUILT_IN and word in spellings and f".{group}".endswith(f".{own_group}" if group else ""):
@@ -159,18 +161,23 @@ def resolve_kind(cluster: Cluster, spelling: str) -> str:
 
 
 def stand_in_for(cluster: Cluster, kind: str, namespace: str, name: str) -> Workload | None:
-    """The workload that was made up for a custom resource that owns pods."""
+    """The workload that stands for a custom resource that owns pods or ReplicaSets."""
     if kind in BUILT_IN:
         return None
-    short = kind.partition(".")[0]
-    return cluster.workloads.get(_WORKLOADS.key(kind if short in CONTROLLER_KINDS else short, namespace, name))
+    short, _, group = kind.partition(".")
+    found = cluster.workloads.get(_WORKLOADS.key(kind if short in CONTROLLER_KINDS else short, namespace, name))
+    own_group = found.qualified_kind.partition(".")[2] if found else ""
+    return None if group and own_group and not group.endswith(own_group) else found
 
 
 def get_object(cluster: Cluster, spelling: str, namespace: str, name: str) -> ApiObject:
     """An object that a user names. Raises Refused, with what they may have meant."""
     kind = resolve_kind(cluster, spelling)
-    if found := stand_in_for(cluster, kind, namespace, name) or find_object(cluster, kind, namespace, name):
+    stand_in, found = stand_in_for(cluster, kind, namespace, name), find_object(cluster, kind, namespace, name)
+    if found and (stand_in is None or kind in operators_with(cluster.settings.kinds)):
         return found
+    if stand_in:
+        return stand_in
     others = (
         *objects_of(cluster, kind, None),
         *(found for found in cluster.workloads.values() if found.kind == spelling),

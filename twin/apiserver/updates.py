@@ -17,7 +17,8 @@ from twin.apiserver.records.pods import shared_part
 from twin.apiserver.registry import manifest_of, record_of
 from twin.apiserver.writes import create, store
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import ApiObject, Node, Pod, Workload
+from twin.cluster.objects import ApiObject, Node, Pod, Resource, Workload
+from twin.cluster.scales import resource_of, scale_path
 from twin.kube.faults import Fault, InvalidInput
 from twin.kube.finalizers import holding
 from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
@@ -25,6 +26,8 @@ from twin.kube.manifests.clean import describe, inspect_manifest
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.patch import apply_patch
 from twin.kube.manifests.redaction import hide_in_patch
+from twin.kube.operators.description import Malformed, pod_count, set_at
+from twin.kube.operators.registry import operators_with
 from twin.kube.releases.defaults import with_defaults
 from twin.kube.shared import Document, Json
 from twin.kube.taints import is_managed
@@ -47,7 +50,7 @@ def create_object(cluster: Cluster, manifest: Json, last_applied: Document | Non
         record = replace(record_of(cluster, admit_change(cluster, None, manifest)), last_applied=last_applied)
         if isinstance(record, Pod):
             record = replace(record, running=False, ready=False, ready_ms=0)
-        create(cluster, _within_limits(cluster, record) if isinstance(record, Workload) else record)
+        create(cluster, within_limits(cluster, record) if isinstance(record, Workload) else record)
     except Refused as refusal:
         raise Refused(f"{describe(manifest)} was refused: {refusal}") from None
     omissions = Omissions()
@@ -58,6 +61,8 @@ def create_object(cluster: Cluster, manifest: Json, last_applied: Document | Non
 def patch_object(cluster: Cluster, old: ApiObject, patch: Any, patch_type: PatchType = "strategic") -> None:
     """Does what `kubectl patch` does. Raises Refused."""
     if isinstance(old, Workload) and old.kind not in CONTROLLER_KINDS:
+        if old.acts_as:
+            raise Refused(f"{old.reference} is known only by its pods; patch the custom resource that it is made from")
         raise Refused(f"the twin does not know what the controller of a {old.kind} would do; use scale, or delete pods")
     kind = "Node" if isinstance(old, Node) else "Pod" if isinstance(old, Pod) else old.kind
     if patch_type == "strategic" and kind not in BUILT_IN:
@@ -71,12 +76,39 @@ def scale_workload(cluster: Cluster, workload: Workload, replicas: int) -> None:
     """Does what the `scale` subresource does. Raises Refused."""
     if workload.kind in ("DaemonSet", "Job"):
         raise Refused(f"a {workload.kind} has no replicas to scale")
-    store(cluster, _within_limits(cluster, replace(workload, replicas=replicas)))
+    scaled = within_limits(cluster, replace(workload, replicas=replicas))
+    if workload.kind not in CONTROLLER_KINDS:
+        kind, resource = workload.qualified_kind, resource_of(cluster, workload)
+        if workload.acts_as and not _count_path(cluster, kind):
+            raise Refused(f"a {workload.kind} has no scale; change the count in the resource that it is made from")
+        if resource and _count_path(cluster, kind):
+            scale_resource(cluster, resource, replicas)
+    store(cluster, scaled)
+
+
+def scale_resource(cluster: Cluster, resource: Resource, replicas: int) -> None:
+    """Sets the count behind a custom resource's `scale` subresource. Raises Refused."""
+    manifest = resource.manifest.json()
+    if not (path := _count_path(cluster, resource.kind)):
+        raise Refused(f"a {manifest['kind']} has no scale; patch it instead")
+    try:
+        set_at(manifest, path, replicas)
+    except Malformed as fault:
+        raise Refused(f"{describe(manifest)} cannot be scaled: {fault}") from None
+    base = resource.last_applied or as_loaded(resource)
+    store(
+        cluster, _resource_within_limits(cluster, replace(resource, manifest=Document.of(manifest), last_applied=base))
+    )
+
+
+def _count_path(cluster: Cluster, kind: str) -> str | None:
+    operator = operators_with(cluster.settings.kinds).get(kind)
+    return operator.scale if operator else scale_path(cluster, kind)
 
 
 def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Json], last_applied: Document) -> None:
     """Replaces an object with what `change` makes of its manifest. Raises Refused."""
-    before, omissions = manifest_of(cluster, old), Omissions()
+    before, omissions = manifest_of(cluster, old), Omissions(cluster.settings.kinds)
     try:
         after = _checked(cluster, before, change(before), omissions)
         progress = cluster.table(JobProgress).get(old.key)
@@ -139,8 +171,8 @@ def _updated_record(cluster: Cluster, old: ApiObject, manifest: Json) -> ApiObje
         failed_ms = old.failed_ms if new.condition == old.condition else new.failed_ms
         return replace(new, taints=(*new.taints, *managed), failed_ms=failed_ms)
     if isinstance(old, Workload) and isinstance(new, Workload):
-        return _within_limits(cluster, replace(new, sized_for=old.sized_for))
-    return new
+        return within_limits(cluster, replace(new, sized_for=old.sized_for))
+    return _resource_within_limits(cluster, new) if isinstance(new, Resource) else new
 
 
 def _updated_pod(pod: Pod, manifest: Json) -> Pod:
@@ -164,7 +196,7 @@ def _updated_pod(pod: Pod, manifest: Json) -> Pod:
     )
 
 
-def _within_limits(cluster: Cluster, workload: Workload) -> Workload:
+def within_limits(cluster: Cluster, workload: Workload) -> Workload:
     """Raises Refused if the cluster would want more pods than a scenario may have."""
     spec, old = workload.spec, cluster.workloads.get(workload.key)
     wanted = workload.replicas
@@ -174,6 +206,13 @@ def _within_limits(cluster: Cluster, workload: Workload) -> Workload:
     if more > 0 and len(cluster.pods) + more > most:
         raise Refused(f"{wanted} pods of {workload.reference} would pass {cluster.limits.named('pods')}")
     return workload
+
+
+def _resource_within_limits(cluster: Cluster, resource: Resource) -> Resource:
+    operator = operators_with(cluster.settings.kinds).get(resource.kind)
+    if operator and (count := pod_count(operator, resource.manifest.json())) > cluster.limits.pods:
+        raise Refused(f"{count} pods of {resource.kind} {resource.name} would pass {cluster.limits.named('pods')}")
+    return resource
 
 
 def _warn(cluster: Cluster, omissions: Omissions) -> None:

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from twin.cluster.cluster import Cluster, Cohort, by_ordinal
 from twin.cluster.indexes import SelectorIndex
-from twin.cluster.objects import Pod, Resource
+from twin.cluster.objects import Pod, Resource, Workload
+from twin.cluster.scales import resource_of, scale_path
 from twin.kube.objects import PodDisruptionBudget, scaled
+from twin.kube.operators.description import value_at
 from twin.kube.selectors import Selector, compile_selector
+from twin.kube.workloads import CONTROLLER_KINDS
 
 BUDGET = "PodDisruptionBudget"
 
@@ -47,24 +50,47 @@ def budget_status(cluster: Cluster, budget: Resource) -> BudgetStatus:
     return BudgetStatus(tally.healthy, desired, max(0, tally.healthy - desired) if expected > 0 else 0, expected)
 
 
+def owners_without_scale(cluster: Cluster, budget: Resource) -> list[Workload]:
+    """The owners of a budget's pods that have no replica count."""
+    owners = _scaled_owners(cluster, _ledger(cluster).tally(cluster, budget))
+    return sorted((owner for owner in owners if owner and _scale_of(cluster, owner) is None), key=by_ordinal)
+
+
 def _total_scale(cluster: Cluster, tally: _CoveredPods) -> int:
-    """The replicas of the pods' workloads; 0 if one has no scale, which makes the budget allow nothing."""
-    owners = [cluster.workloads.get(scope) for scope, pods in tally.by_workload.items() if pods]
-    if any(owner is None or owner.kind in ("DaemonSet", "Job") for owner in owners):
-        return 0
-    return sum(owner.replicas for owner in owners if owner is not None)
+    """The replicas of the pods' owners; 0 if one has no scale, which makes the budget allow nothing."""
+    scales = [_scale_of(cluster, owner) if owner else None for owner in _scaled_owners(cluster, tally)]
+    return 0 if None in scales else sum(filter(None, scales))
+
+
+def _scaled_owners(cluster: Cluster, tally: _CoveredPods) -> list[Workload | None]:
+    """The workloads that are asked for their scale. A ReplicaSet answers for itself, unless a Deployment owns it."""
+    keys = set()
+    for scope, owner in +tally.by_owner:
+        top = cluster.workloads.get(scope)
+        keys.add(scope if top is None or "Deployment" in (top.kind, top.acts_as) else f"{top.namespace}/{owner}")
+    return [cluster.workloads.get(key) for key in keys]
+
+
+def _scale_of(cluster: Cluster, owner: Workload) -> int | None:
+    if owner.kind in CONTROLLER_KINDS:
+        return None if owner.kind in ("DaemonSet", "Job") else owner.replicas
+    if not (path := scale_path(cluster, owner.qualified_kind)):
+        return None
+    resource = resource_of(cluster, owner)
+    count = resource and value_at(resource.manifest.json(), path)
+    return count if isinstance(count, int) else owner.replicas
 
 
 class _CoveredPods:
     def __init__(self) -> None:
         self.pods = self.healthy = 0
-        self.by_workload = Counter[str]()
+        self.by_owner = Counter[tuple[str, str]]()  # a pod's scope and its owner
 
     def count(self, pod: Pod, step: int) -> None:
         self.pods += step
         self.healthy += step * (pod.ready and not pod.terminating)
         if pod.owner:
-            self.by_workload[pod.scope] += step
+            self.by_owner[pod.scope, pod.owner] += step
 
 
 class _Ledger:

@@ -10,11 +10,13 @@ from __future__ import annotations
 from typing import ClassVar, Literal, TypeVar
 
 from twin.cluster.record import Record
+from twin.kube.kinds import kind_of
+from twin.kube.operators.description import Behaviour
 from twin.kube.selectors import Selector
 from twin.kube.shared import Document
 from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import CONFIG_SOURCE, WorkloadSpec, WorkloadView
+from twin.kube.workloads import CONFIG_SOURCE, CONTROLLER_KINDS, WorkloadSpec, WorkloadView
 
 # Why a pod is going: a reason of Kubernetes' DisruptionTarget condition, or one of the two that are no disruption.
 Disruption = Literal[
@@ -128,6 +130,13 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
         )
 
     @property
+    def has_fixed_name(self) -> bool:
+        """Whether its successor takes its name, and so must wait until it is gone."""
+        (kind, _, owner), (stem, _, index) = self.owner.partition("/"), self.name.rpartition("-")
+        # A generated suffix has five characters, and may be all digits.
+        return kind == "statefulset" or (stem == owner and index.isdecimal() and len(index) < 5 and kind != "job")
+
+    @property
     def is_static(self) -> bool:
         """Whether it is the mirror of a pod that the kubelet runs from a file, whatever the API server says."""
         return self.template.annotations.get(CONFIG_SOURCE, "api") != "api"
@@ -156,10 +165,17 @@ class Workload(Record, frozen=True, kw_only=True):
     last_applied: Document | None = None
     replicas_left_out: bool = False  # by the manifest that it was loaded from
     renamed_revisions: dict[str, str] = {}  # an earlier template's fingerprint -> its `revision`, where those differ
+    acts_as: Behaviour = ""  # for a custom kind that is modelled
 
     @property
     def spec(self) -> WorkloadSpec:
         return self.manifest.view(WorkloadView).spec
+
+    @property
+    def qualified_kind(self) -> str:
+        if self.kind in CONTROLLER_KINDS or "." in self.kind:
+            return self.kind
+        return kind_of({"kind": self.kind, "apiVersion": self.manifest.view(WorkloadView).api_version})
 
     @property
     def reference(self) -> str:

@@ -66,5 +66,12 @@ def fork_in_memory(cluster: Cluster, timeline: Sequence[Event], added: list[Json
     """An engine for a simulating fork of `cluster`, which it takes over, and the `added` events as if posted to it."""
     first = next_event_number(1, timeline)
     limits, keep = cluster.limits, cluster.settings.store_secrets
-    events = parse_events(added, now_ms=cluster.now_ms, first_number=first, limits=limits, store_secrets=keep)
+    events = parse_events(
+        added,
+        now_ms=cluster.now_ms,
+        first_number=first,
+        limits=limits,
+        store_secrets=keep,
+        kinds=cluster.settings.kinds,
+    )
     return Engine(cluster, (*make_fork(cluster, timeline, simulate=True).events, *events)), events

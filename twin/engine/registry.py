@@ -22,6 +22,9 @@ from twin.controllers.nodes.pod_gc import PodGarbageCollector
 from twin.controllers.nodes.rejections import Rejections
 from twin.controllers.nodes.taint_eviction import TaintEviction
 from twin.controllers.nodes.zone_limiter import ZoneLimiter
+from twin.controllers.operators.operator import OperatorController
+from twin.controllers.operators.pod_sets import PodSetController
+from twin.controllers.operators.rollouts import RolloutController
 from twin.controllers.storage.volumes import VolumeController
 from twin.controllers.workloads.adoption import Adoption
 from twin.controllers.workloads.daemonset import DaemonSetController
@@ -60,6 +63,9 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     Upgrades,
     Evictions,
     # Then the workload controllers, owners before what they own.
+    OperatorController,
+    RolloutController,
+    PodSetController,
     DeploymentController,
     Adoption,
     DaemonSetController,

@@ -13,6 +13,7 @@ from twin.importers.snapshot import FULL_DUMP
 from twin.importers.sources import Source
 from twin.kube.faults import InvalidInput, refusal
 from twin.kube.kinds import MODELLED
+from twin.kube.operators.registry import OPERATORS, resource_name
 from twin.kube.text import decode_text
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 
@@ -33,10 +34,20 @@ def complaints_in(errors: IO[bytes]) -> list[str]:
         return [f"its message {refused}"]
 
 
+def _dump_command(context: str | None) -> list[str]:
+    """The full dump, with the resources of the modelled operators that the cluster has: `get` fails on any other."""
+    listing = kubectl_command(context, "get", "customresourcedefinitions", "-o", "name")
+    names = subprocess.run(listing, capture_output=True, check=False).stdout.split()
+    served = {name.rpartition(b"/")[2] for name in names}
+    present = [name for name in map(resource_name, OPERATORS) if name.encode() in served]
+    verb, resources, *flags = FULL_DUMP
+    return kubectl_command(context, verb, ",".join((resources, *present)), *flags)
+
+
 def read_context(context: str | None, limits: Limits = DEFAULT_LIMITS) -> Content:
     reader, name = Reader(limits), f"context {context}" if context else "the current context"
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(kubectl_command(context, *FULL_DUMP), stdout=subprocess.PIPE, stderr=errors) as kubectl:
+        with subprocess.Popen(_dump_command(context), stdout=subprocess.PIPE, stderr=errors) as kubectl:
             assert kubectl.stdout is not None
             reader.read_source(Source(name, kubectl.stdout, reader.allowance, named=True))
         complaint = " ".join(complaints_in(errors)[-3:])[:1000]

@@ -14,6 +14,7 @@ TIMINGS = (STARTUP, SHUTDOWN, RUN_TIME)
 CONFIG_SOURCE = "kubernetes.io/config.source"
 JOB_NAME = "batch.kubernetes.io/job-name"
 TEMPLATE_GENERATION = "pod-template-generation"
+STAND_IN_UID = "stand-in"
 
 REPLICA_KINDS = ("ReplicaSet", "ReplicationController")
 CONTROLLER_KINDS = ("Deployment", *REPLICA_KINDS, "StatefulSet", "DaemonSet", "Job")
@@ -79,6 +80,7 @@ class WorkloadSpec(Api, frozen=True):
 
 
 class WorkloadView(Object, frozen=True):
+    api_version: str = ""
     spec: WorkloadSpec = WorkloadSpec()
 
 

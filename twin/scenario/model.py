@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from twin.kube.operators.declared import CustomKind
 from twin.kube.releases.release import DEFAULT_RELEASE, RELEASES, Release
 from twin.kube.shared import Json
 from twin.scenario.events import Event
@@ -40,6 +41,7 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
     descheduler: Descheduler | None = None
     horizon_ms: int = 86_400_000
     store_secrets: bool = False
+    kinds: list[CustomKind] = msgspec.field(default_factory=list)
     kubernetes: KubernetesVersion | None = None
 
     @property

@@ -42,6 +42,7 @@ def read_new_events(
         limits=limits,
         warnings=warnings,
         store_secrets=details.settings.store_secrets,
+        kinds=details.settings.kinds,
     )
     _check_total("events", row.events + len(added), limits.events)
     _check_new(connection, row, added)

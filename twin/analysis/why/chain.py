@@ -98,7 +98,7 @@ class PodStory:
         pod = birth.record
         kin = [life for life in self._lives.values() if life[-1].record.owner == pod.owner]
         lost = sorted((life for life in kin if life is not self._life and _end(life) < birth.since), key=_end)
-        if pod.pinned_node or pod.owner.startswith("statefulset/"):
+        if pod.pinned_node or pod.has_fixed_name:
             alike = (life for life in reversed(lost) if _slot(life[-1].record) == _slot(pod))
             return next(alike, None)
         lost = [life for life in lost if _ended_just_before(life, birth)]
@@ -159,7 +159,7 @@ def _versions_around(
 
 
 def _slot(pod: Pod) -> str | None:
-    return pod.name if pod.owner.startswith("statefulset/") else pod.pinned_node or pod.node
+    return pod.name if pod.has_fixed_name else pod.pinned_node or pod.node
 
 
 def _end(life: Life) -> float:

@@ -46,7 +46,8 @@ def control_plane_outage(history: History, at_ms: int) -> Link | None:
 
 def _sentences(nodes: NodePasts, pod: Pod, name: str, came_broken: bool) -> Iterator[str]:
     failed = nodes.onset(name, lambda node: node.failed_ms is not None)
-    held = " Its StatefulSet makes no new pod until then." if pod.owner.startswith("statefulset/") else ""
+    maker = "StatefulSet" if pod.owner.startswith("statefulset/") else "operator"
+    held = f" Its {maker} makes no new pod until then." if pod.has_fixed_name else ""
     if pod.is_stopped:
         yield f"It has stopped and takes no room, but stays Terminating until a patch removes {what_holds(pod)}.{held}"
     elif nodes.is_gone(name):

@@ -19,7 +19,7 @@ from twin.kube.workloads import CONTROLLER_KINDS
 class DeploymentController(WorkloadController):
     """Rolls and scales Deployments through their ReplicaSets.
 
-    Each sync takes one step; the change to a ReplicaSet calls for the next. Also scales their custom owners.
+    Each sync takes one step; the change to a ReplicaSet calls for the next. Also scales unknown owners.
     """
 
     name = "deployment"
@@ -32,8 +32,8 @@ class DeploymentController(WorkloadController):
         cluster.watch(Pod, self._pod_changed)
 
     def handles(self, workload: Workload) -> bool:
-        if workload.kind in CONTROLLER_KINDS:
-            return workload.kind == "Deployment"
+        if workload.kind in CONTROLLER_KINDS or workload.acts_as:
+            return "Deployment" in (workload.kind, workload.acts_as)
         return bool(self._replica_sets(workload))
 
     def forget(self, key: str) -> None:
@@ -42,7 +42,7 @@ class DeploymentController(WorkloadController):
     def sync(self, workload: Workload) -> int | None:
         self._refresh(workload)
         sets = self._replica_sets(workload)
-        new = _current(workload, sets)
+        new = current_replica_set(workload, sets)
         old = [found for found in sets if found is not new]
         rescaled = any(found.replicas and found.sized_for and found.sized_for[0] != workload.replicas for found in sets)
         if workload.spec.paused or rescaled:
@@ -65,7 +65,7 @@ class DeploymentController(WorkloadController):
         room = max(0, deployment.replicas + max_surge(deployment) - total)
         wanted = min(deployment.replicas, size + room)
         if new is None or wanted != size:
-            self._resize(deployment, new or self._new_replica_set(deployment), wanted)
+            self._resize(deployment, new or new_replica_set(self.cluster, deployment), wanted)
         elif total > size:
             self._retire(deployment, new, [found for found in old if found.replicas])
 
@@ -89,7 +89,7 @@ class DeploymentController(WorkloadController):
             if found.replicas:
                 self._resize(deployment, found, 0)
         if not any(found.replicas or self._pods(found) for found in old):
-            self._resize(deployment, new or self._new_replica_set(deployment), deployment.replicas)
+            self._resize(deployment, new or new_replica_set(self.cluster, deployment), deployment.replicas)
 
     def _rescale(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
         sets = [*old, new] if new else old
@@ -112,45 +112,10 @@ class DeploymentController(WorkloadController):
         sized_for = deployment.replicas, deployment.replicas + max_surge(deployment)
         store(self.cluster, replace(replica_set, replicas=replicas, sized_for=sized_for))
 
-    def _new_replica_set(self, deployment: Workload) -> Workload:
-        cluster, label = self.cluster, deployment.revision
-        while f"{deployment.namespace}/replicaset/{deployment.name}-{label}" in cluster.workloads:
-            label += "b"
-        name, own, source = f"{deployment.name}-{label}", {TEMPLATE_HASH: label}, deployment.manifest.json()
-        template, selector = source["spec"]["template"], source["spec"].get("selector", {})
-        labels = template.setdefault("metadata", {}).setdefault("labels", {})
-        labels |= own
-        selector["matchLabels"] = selector.get("matchLabels", {}) | own
-        owner = {"apiVersion": source["apiVersion"], "kind": deployment.kind, "name": deployment.name}
-        metadata = {"name": name, "namespace": deployment.namespace, "labels": labels}
-        manifest = {
-            "apiVersion": "apps/v1",
-            "kind": "ReplicaSet",
-            "metadata": metadata | {"ownerReferences": [owner | {"controller": True, "uid": deployment.name}]},
-            "spec": {
-                "selector": selector,
-                "template": template,
-                "minReadySeconds": deployment.spec.min_ready_seconds,
-            },
-        }
-        return Workload(
-            kind="ReplicaSet",
-            namespace=deployment.namespace,
-            name=name,
-            ordinal=cluster.next_ordinal(),
-            replicas=0,
-            selector=Selector.of(own, deployment.selector.requirements),
-            template=deployment.template.with_labels(own),
-            revision=deployment.revision,
-            manifest=Document.of(manifest),
-            owner=deployment.reference,
-            created_ms=cluster.now_ms,
-        )
-
     def _refresh(self, deployment: Workload) -> None:
         """Hands on what may change without a rollout: `minReadySeconds`, and the twin's own annotations."""
-        new = _current(deployment, self._replica_sets(deployment))
-        if new is None or deployment.kind != "Deployment":
+        new = current_replica_set(deployment, self._replica_sets(deployment))
+        if new is None or "Deployment" not in (deployment.kind, deployment.acts_as):
             return
         if new.template.annotations != (annotations := deployment.template.annotations):
             new = replace(new, template=new.template.of(new.template.labels, annotations, new.template.spec))
@@ -167,7 +132,7 @@ class DeploymentController(WorkloadController):
 
     def _rolls(self, deployment: Workload) -> bool:
         sets = self._replica_sets(deployment)
-        new = _current(deployment, sets)
+        new = current_replica_set(deployment, sets)
         if new is None or new.replicas != deployment.replicas:
             return True
         return any(found.replicas for found in sets if found is not new)
@@ -194,7 +159,44 @@ class DeploymentController(WorkloadController):
             self.enqueue(old.scope)
 
 
-def _current(deployment: Workload, sets: list[Workload]) -> Workload | None:
+def new_replica_set(cluster: Cluster, deployment: Workload, hash_label: str = TEMPLATE_HASH) -> Workload:
+    """An empty ReplicaSet for the template of a Deployment, or of a custom workload. It is yet to be stored."""
+    label = deployment.revision
+    while f"{deployment.namespace}/replicaset/{deployment.name}-{label}" in cluster.workloads:
+        label += "b"
+    name, own, source = f"{deployment.name}-{label}", {hash_label: label}, deployment.manifest.json()
+    template, selector = source["spec"]["template"], source["spec"].get("selector", {})
+    labels = template.setdefault("metadata", {}).setdefault("labels", {})
+    labels |= own
+    selector["matchLabels"] = selector.get("matchLabels", {}) | own
+    owner = {"apiVersion": source["apiVersion"], "kind": deployment.kind, "name": deployment.name}
+    metadata = {"name": name, "namespace": deployment.namespace, "labels": labels}
+    manifest = {
+        "apiVersion": "apps/v1",
+        "kind": "ReplicaSet",
+        "metadata": metadata | {"ownerReferences": [owner | {"controller": True, "uid": deployment.name}]},
+        "spec": {
+            "selector": selector,
+            "template": template,
+            "minReadySeconds": deployment.spec.min_ready_seconds,
+        },
+    }
+    return Workload(
+        kind="ReplicaSet",
+        namespace=deployment.namespace,
+        name=name,
+        ordinal=cluster.next_ordinal(),
+        replicas=0,
+        selector=Selector.of(own, deployment.selector.requirements),
+        template=deployment.template.with_labels(own),
+        revision=deployment.revision,
+        manifest=Document.of(manifest),
+        owner=deployment.reference,
+        created_ms=cluster.now_ms,
+    )
+
+
+def current_replica_set(deployment: Workload, sets: list[Workload]) -> Workload | None:
     """The ReplicaSet that has a Deployment's template.
 
     A dump may hold several with the same template, from before a server changed its defaults.

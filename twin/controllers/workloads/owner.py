@@ -84,6 +84,9 @@ class WorkloadController(Controller):
 
     def reconcile(self, subject: str) -> None:
         workload = self.cluster.workloads.get(subject)
+        # A custom workload goes to another controller once its resource tells what it acts as.
+        if workload is not None and workload.acts_as and not self.handles(workload):
+            workload = None
         if workload is None:
             self.forget(subject)
         self.wake_at(subject, None if workload is None or is_held(workload) else self.sync(workload))

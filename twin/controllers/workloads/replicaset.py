@@ -25,7 +25,7 @@ class ReplicaSetController(PodOwner):
         cluster.watch(Pod, self._pod_changed)
 
     def handles(self, workload: Workload) -> bool:
-        if workload.kind in CONTROLLER_KINDS:
+        if workload.kind in CONTROLLER_KINDS or workload.acts_as:
             return workload.kind in REPLICA_KINDS
         return not self.cluster.workloads_of(workload.namespace, workload.reference)
 

@@ -17,7 +17,6 @@ from twin.kube.manifests.revisions import REVISION_HASH
 from twin.kube.podspec import ClaimSource, Volume
 from twin.kube.template import PodTemplate
 
-_PREFIX = "statefulset/"
 POD_NAME, POD_INDEX = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
 
 
@@ -54,11 +53,15 @@ class StatefulSetController(PodOwner):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._current = cluster.table(CurrentRevision)
+        declared = (each for each in cluster.settings.kinds if each.acts_as == "StatefulSet")
+        kinds = (kind.lower() for each in declared for kind in (each.kind, each.qualified))
+        custom = (found.kind.lower() for found in cluster.workloads.values() if found.acts_as == "StatefulSet")
+        self._prefixes = tuple(f"{kind}/" for kind in sorted({"statefulset", *kinds, *custom}))
         cluster.watch(Pod, self._pod_changed)
         cluster.watch(Resource, self._claim_changed)
 
     def handles(self, workload: Workload) -> bool:
-        return workload.kind == "StatefulSet"
+        return "StatefulSet" in (workload.kind, workload.acts_as)
 
     def forget(self, key: str) -> None:
         self.cluster.remove(Poll(owner=key))
@@ -163,24 +166,26 @@ class StatefulSetController(PodOwner):
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None and new is not None and old.owner == new.owner:
-            if new.owner.startswith(_PREFIX) and (old.ready != new.ready or old.deleted_ms != new.deleted_ms):
-                self.enqueue(new.scope)
+            if new.owner.startswith(self._prefixes) and (old.ready != new.ready or old.deleted_ms != new.deleted_ms):
+                self._enqueue_named(new.namespace, new.owner.partition("/")[2])
             return
-        if new is not None and new.owner.startswith(_PREFIX):
-            self.enqueue(new.scope)
+        if new is not None and new.owner.startswith(self._prefixes):
+            self._enqueue_named(new.namespace, new.owner.partition("/")[2])
         if old is not None:
             # By name, since even a pod that it does not own can be in its way.
-            key = f"{old.namespace}/{_PREFIX}{old.name.rpartition('-')[0]}"
-            if key in self.cluster.workloads:
-                self.enqueue(key)
+            self._enqueue_named(old.namespace, old.name.rpartition("-")[0])
 
     def _claim_changed(self, old: Resource | None, new: Resource | None) -> None:
         if old is not None and new is None and old.kind == CLAIM:
             # In `template-set-0`, either name may hold dashes.
             words = old.name.split("-")[:-1]
             for start in range(1, len(words)):
-                if (key := f"{old.namespace}/{_PREFIX}{'-'.join(words[start:])}") in self.cluster.workloads:
-                    self.enqueue(key)
+                self._enqueue_named(old.namespace, "-".join(words[start:]))
+
+    def _enqueue_named(self, namespace: str, name: str) -> None:
+        for prefix in self._prefixes:
+            if (found := self.cluster.workloads.get(f"{namespace}/{prefix}{name}")) and self.handles(found):
+                self.enqueue(found.key)
 
 
 def _is_ordered(statefulset: Workload) -> bool:

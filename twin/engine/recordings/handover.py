@@ -7,14 +7,15 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from twin.apiserver.deletion import delete_namespace, delete_pod, delete_workload
-from twin.apiserver.records.pods import pod_manifest
+from twin.apiserver.records.pods import owner_of, pod_manifest
 from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
+from twin.cluster.stamps import reference_to
 from twin.engine.loading.stand_ins import add_missing_owners, note_members
 from twin.kube.shared import Json
-from twin.kube.workloads import CONTROLLER_KINDS, REPLICA_KINDS
+from twin.kube.workloads import CONTROLLER_KINDS, REPLICA_KINDS, STAND_IN_UID
 
 _OWN_KINDS = frozenset(kind.lower() for kind in CONTROLLER_KINDS)
 
@@ -73,7 +74,7 @@ def _renew_stand_ins(cluster: Cluster) -> None:
     """
     kinds = {}
     for workload in list(cluster.workloads.values()):
-        is_made_up = workload.manifest.json()["metadata"].get("uid") == "stand-in"
+        is_made_up = workload.manifest.json()["metadata"].get("uid") == STAND_IN_UID
         if workload.kind not in CONTROLLER_KINDS or (is_made_up and workload.kind == "Deployment"):
             kinds[workload.kind.lower()] = workload.kind
             remove(cluster, workload)
@@ -88,6 +89,7 @@ def _renew_stand_ins(cluster: Cluster) -> None:
 
 def _owned(cluster: Cluster, pod: Pod, kinds: dict[str, str]) -> Json:
     manifest, (kind, _, name) = pod_manifest(cluster, pod), pod.owner.partition("/")
-    owner = {"kind": kinds.get(kind, kind.capitalize()), "name": name, "controller": True}
-    manifest["metadata"]["ownerReferences"] = [owner]
+    if reference_to(owner_of(manifest)) != pod.owner:
+        owner = {"kind": kinds.get(kind, kind.capitalize()), "name": name, "controller": True}
+        manifest["metadata"]["ownerReferences"] = [owner]
     return manifest

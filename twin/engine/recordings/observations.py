@@ -35,7 +35,7 @@ def observe(cluster: Cluster, event: Observe) -> None:
     try:
         for reference in event.gone:
             identity = reference.kind, reference.namespace or "default", reference.name
-            if found := stand_in_for(cluster, *identity) or find_object(cluster, *identity):
+            for found in filter(None, (stand_in_for(cluster, *identity), find_object(cluster, *identity))):
                 if isinstance(found, Pod) and event.note:
                     delete_pod(cluster, found, event.note, "", force=True)
                 remove(cluster, found)

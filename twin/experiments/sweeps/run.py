@@ -77,7 +77,7 @@ def pack(scenario: Scenario, plan: SweepPlan) -> bytes:
 
 def must_survive(workload: str) -> bool:
     """Whether a sweep with no expectations fails when this workload is left short."""
-    return workload.startswith(("deployment/", "statefulset/"))
+    return not workload.startswith(("daemonset/", "job/", "cronjob/", "pod/", "replicaset/", "replicationcontroller/"))
 
 
 def label_of(row: SummaryRow) -> str:
@@ -156,7 +156,7 @@ def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
             continue
         if not pod.terminating:
             return f": pod {pod.name} is never evicted from {node.name}"
-        if row.workload.startswith("statefulset/"):
+        if pod.has_fixed_name:
             return f": pod {pod.name} stays Terminating, and is not replaced until the Node {node.name} is deleted"
     return ""
 

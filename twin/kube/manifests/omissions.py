@@ -10,7 +10,10 @@ from typing import Any
 from twin.kube.config.scheduler import DEFAULT_SCHEDULER, resolve_profiles
 from twin.kube.faults import shown
 from twin.kube.kinds import BYSTANDERS, MODELLED, UNMODELLED, WORKLOAD_KINDS, kind_of
+from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.clean import describe
+from twin.kube.operators.declared import CustomKind
+from twin.kube.operators.registry import POD_SETS, operators_with
 from twin.kube.shared import Json
 from twin.kube.wording import listed
 from twin.kube.workloads import TIMINGS
@@ -35,8 +38,13 @@ def pod_spec_of(manifest: Json) -> Json:
     return spec
 
 
+def unmodelled_resource(kind: str) -> str:
+    return f"the custom resource {kind} is not modelled, nor any pods or nodes that its operator adds"
+
+
 class Omissions:
-    def __init__(self) -> None:
+    def __init__(self, declared: Iterable[CustomKind] = ()) -> None:
+        self.operators = operators_with(declared)
         self._subjects: dict[str, dict[str, None]] = {}
         self._bystanders: Counter[str] = Counter()
 
@@ -67,12 +75,12 @@ class Omissions:
 
     def review_unmodelled(self, raw: Json, subject: str) -> None:
         kind, name = kind_of(raw), raw["kind"][:100]
+        if kind in self.operators or (kind in POD_SETS and is_from_server(raw)):
+            return
         if kind in UNMODELLED:
             self.add(f"{kind} is not modelled, so {UNMODELLED[kind].omission}", subject)
         elif kind not in BYSTANDERS and _bears_on_placement(raw.get("spec"), depth=3):
-            self.add(
-                f"the custom resource {name} is not modelled, nor any pods or nodes that its operator adds", subject
-            )
+            self.add(unmodelled_resource(name), subject)
         else:
             self._bystanders[name] += 1
 

@@ -54,16 +54,26 @@ _PLAIN_TYPES = frozenset(
 _WORD_FIELD = re.compile(
     r"apiVersion|kind|group|version|uid|name|namespace|image|type|phase|status|reason|class|storageClass|size"
     r"|topologyKey|medium|volumeMode|mountPath|protocol|\$.*|.*[a-z](Name|Policy|Timestamp|Time|Hash|Type)"
+    r"|mode|primaryUpdateStrategy|scaleDown|stableRS"
 )
 _SCHEDULE_FIELDS = frozenset({"schedule", "start", "end", "timezone", "timeZone"})
 _SCHEDULE = re.compile(r"@\w+|([\w*?,/-]+ +){4,5}[\w*?,/-]+|UTC|[A-Z]\w+(/[\w+-]+)+", re.ASCII)
 _AMOUNT_FIELDS = frozenset({"cpu", "memory", "storage", "pods", "nodes", "desiredReplicas", "threshold", "value"})
 _AMOUNT = re.compile(r"true|false|Never|([0-9]{1,9}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP%]|ms|[smhd]))+")
+_QUANTITY = re.compile(r"[0-9]{1,18}(\.[0-9]{1,9})?([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?")
+# Parts of a pod that operators take as they are. They are hidden as in a pod, so that pods can be made from them.
+_POD_PARTS = {
+    **dict.fromkeys(("template", "podTemplate"), "PodTemplateSpec"),
+    **dict.fromkeys(("containers", "initContainers"), "Container"),
+    "securityContext": "PodSecurityContext",
+    "volumes": "Volume",
+}
 _NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{1,3})?")
 _WORD = re.compile(r"[\w./:-]{1,400}(@sha256:[0-9a-f]{64})?", re.ASCII)
 _CREDENTIAL = re.compile(
     r"passw|passphrase|pwd|secret|token|credential|api[-_]?key|access[-_]?key|^pin$", re.IGNORECASE
 )
+_COUNTS = ("Seconds", "Minutes", "Replicas", "Count")
 _URL_WITH_CREDENTIALS = re.compile(r"://[^/\s]*@|://.*\?")
 # These say which zones a disk can reach.
 _PLAIN_PARAMETERS = re.compile(r"type|skuname|storageaccounttype|replication-type|zones?|(.*/)?fstype", re.IGNORECASE)
@@ -116,8 +126,12 @@ def seconds_slept(command: Any) -> float | None:
     return float(found[1]) * {"m": 60, "h": 3600}.get(found[2], 1) if found else None
 
 
+def is_digest(value: Any) -> bool:
+    return isinstance(value, str) and bool(_DIGEST.fullmatch(value))
+
+
 def digest_value(value: str) -> str:
-    if not value or _DIGEST.fullmatch(value):
+    if not value or is_digest(value):
         return value
     return f"digest:{digest_of(value.encode(errors='surrogatepass'))}"
 
@@ -154,9 +168,10 @@ def _enter(place: _Place, key: str) -> _Place | None:
         return _Place(special, "string" if is_known else "", key)
     if key == "metadata" and not place.depth:
         return _Place(_Rule.KNOWN, "ObjectMeta", key, 1)
-    if not is_known and key in ("template", "podTemplate"):
-        # Hidden as the ReplicaSet that an operator makes from it will be, so that the two still match.
-        return _Place(_Rule.KNOWN, "PodTemplateSpec", key, place.depth + 1)
+    if not is_known and key in _POD_PARTS:
+        return _Place(_Rule.KNOWN, _POD_PARTS[key], key, place.depth + 1)
+    if not is_known and place.key in ("requests", "limits") and not _CREDENTIAL.search(key):
+        return _Place(_Rule.FREE, "", "quantity", place.depth + 1)
     # A hook's command is told from a probe's by the key above it.
     name = "hook" if key == "exec" and place.key in ("preStop", "postStart") else key
     return _Place(_Rule.KNOWN if is_known else _Rule.FREE, item_type(type_name), name, place.depth + 1)
@@ -204,7 +219,7 @@ def _hide(value: Any, place: _Place, memo: dict[Any, Any] | None = None) -> Any:
 def _is_plain(value: Any, place: _Place) -> bool:
     rule, key = place.rule, place.key
     if not isinstance(value, str):
-        is_credential = rule is _Rule.FREE and _CREDENTIAL.search(key) and not key.endswith(("Seconds", "Minutes"))
+        is_credential = rule is _Rule.FREE and _CREDENTIAL.search(key) and not key.endswith(_COUNTS)
         return isinstance(value, bool) or not (is_credential or rule in (_Rule.SECRET, _Rule.BLANK, _Rule.VARIABLES))
     match rule:
         case _Rule.KNOWN:
@@ -225,6 +240,8 @@ def _is_plain_field(key: str, value: str) -> bool:
     """Whether a custom resource's text is a name, an amount or a schedule."""
     if _AMOUNT.fullmatch(value) or (key in _AMOUNT_FIELDS and _NUMBER.fullmatch(value)):
         return True
+    if key in ("quantity", "duration"):
+        return bool((_QUANTITY if key == "quantity" else _NUMBER).fullmatch(value))
     if key in _SCHEDULE_FIELDS:
         return bool(_SCHEDULE.fullmatch(value))
     return bool(_WORD_FIELD.fullmatch(key) and _WORD.fullmatch(value)) and "://" not in value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from twin.kube.config.scheduler import resolve_profiles, without_process_setting
 from twin.kube.decoding import REFUSED, wire_fields
 from twin.kube.faults import refusal, shown
 from twin.kube.kinds import parse_workload
+from twin.kube.manifests.omissions import Omissions
+from twin.kube.operators.declared import CustomKind
 from twin.kube.releases.choice import release_named
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY
@@ -21,6 +24,7 @@ from twin.scenario.expectations import Bounds, Expectation, SkewBounds
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import ClusterSpec, Scenario, Settings
 from twin.scenario.parsing.cluster import check_whole, read_cluster
+from twin.scenario.parsing.kinds import check_kinds, without_outdated
 from twin.scenario.parsing.reading import Reading
 from twin.scenario.parsing.size import check_size
 from twin.scenario.parsing.timeline import check_policy, read_events
@@ -56,6 +60,7 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     reading.start = _read_start(raw.get("start"), reading)
     settings = _read_settings(raw.get("settings"), _DEFAULT_SETTINGS, reading)
     reading.checker.store_secrets = settings.store_secrets
+    reading.checker.omissions = Omissions(settings.kinds)
     scenario = Scenario(
         **head,
         start=reading.start,
@@ -66,6 +71,7 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     )
     if not reading.faults:
         check_whole(scenario, reading)
+    scenario = replace(scenario, warnings=without_outdated(scenario))
     warnings = list(scenario.warnings)
     reading.finish(warnings)
     return Parsed(scenario, warnings)
@@ -80,6 +86,7 @@ def parse_events(
     limits: Limits = DEFAULT_LIMITS,
     warnings: list[str] | None = None,
     store_secrets: bool = False,
+    kinds: Iterable[CustomKind] = (),
 ) -> list[Event]:
     """Reads events that are added to a scenario.
 
@@ -87,6 +94,7 @@ def parse_events(
     """
     reading = Reading(limits, start)
     reading.checker.store_secrets = store_secrets
+    reading.checker.omissions = Omissions(kinds)
     timeline = read_events(raw, "events", reading, now_ms, first_number)
     check_size(ClusterSpec(), timeline, "events", reading)
     reading.finish(warnings)
@@ -129,6 +137,7 @@ def _read_settings(raw: Any, base: Settings, reading: Reading) -> Settings:
     if scheduler := values.get("scheduler"):
         reading.attempt("settings.scheduler", resolve_profiles, scheduler, reading.warnings)
         values["scheduler"] = without_process_settings(scheduler)
+    check_kinds(values.get("kinds", []), reading)
     if descheduler := values.get("descheduler"):
         if descheduler.interval_ms < 1000:
             reading.refuse("settings.descheduler.interval", "must be at least 1s")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ import msgspec
 from twin.kube.kinds import MODELLED, kind_of
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.manifests.three_way import without_nulls
+from twin.kube.operators.description import Operator, pod_count
 from twin.kube.shared import Json
 from twin.kube.template import PodTemplate
 from twin.scenario import events
@@ -38,7 +39,9 @@ def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: 
     largest: dict[tuple[str, str], int] = {}
     for key, count in _sizes(cluster, timeline, nodes):
         largest[key] = max(count, largest.get(key, 0))
-    limits, pods = reading.limits, sum(largest.values())
+    # A dump has an operator's pods too, under other names, so the larger of the two sums counts.
+    operated = _operated_pods(cluster, timeline, reading.checker.omissions.operators)
+    limits, pods = reading.limits, max(sum(largest.values()), operated)
     if nodes > limits.nodes:
         reading.over_limit(path, nodes, "nodes")
     if pods > limits.pods:
@@ -95,6 +98,16 @@ def _sizes(cluster: ClusterSpec, timeline: list[Event], nodes: int) -> Iterator[
             yield (event.namespace, event.workload), event.replicas
         elif isinstance(event, events.Patch):
             yield (event.namespace, f"{event.kind.lower()}/{event.name}"), _patched_count(event.patch)
+
+
+def _operated_pods(cluster: ClusterSpec, timeline: list[Event], operators: Mapping[str, Operator]) -> int:
+    applied = (manifest for event in timeline if isinstance(event, events.Apply) for manifest in event.objects)
+    largest = Counter[tuple[str, str, str]]()
+    for manifest in (*cluster.objects, *applied):
+        if operator := operators.get(kind := kind_of(manifest)):
+            key = kind, manifest["metadata"].get("namespace", ""), manifest["metadata"]["name"]
+            largest[key] = max(largest[key], pod_count(operator, manifest))
+    return largest.total()
 
 
 def _pod_count(spec: Any) -> int:

@@ -1,0 +1,1 @@
+"""Operators: custom resources become workloads and budgets, and custom workloads become pods."""

@@ -1,0 +1,1 @@
+"""What each operator makes of its custom resources, as functions from manifests to manifests."""
