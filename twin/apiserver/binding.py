@@ -8,6 +8,7 @@ from twin.apiserver.writes import edit, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource
 from twin.kube.objects import SELECTED_NODE
+from twin.kube.shared import Json
 
 
 def bind_pod(cluster: Cluster, pod: Pod, node: str) -> None:
@@ -15,8 +16,12 @@ def bind_pod(cluster: Cluster, pod: Pod, node: str) -> None:
 
 
 def bind_claim(cluster: Cluster, claim: Resource, volume: Resource) -> None:
-    reference = {"namespace": claim.namespace, "name": claim.name}
-    edit(cluster, volume, lambda manifest: manifest.setdefault("spec", {}).update(claimRef=reference))
+    def take(manifest: Json) -> None:
+        manifest.setdefault("spec", {})["claimRef"] = {"namespace": claim.namespace, "name": claim.name}
+        if "status" in manifest:
+            manifest["status"]["phase"] = "Bound"
+
+    edit(cluster, volume, take)
     edit(cluster, claim, lambda manifest: manifest.setdefault("spec", {}).update(volumeName=volume.name))
 
 

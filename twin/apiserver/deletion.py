@@ -11,6 +11,7 @@ from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Ending, Node, Pod, Resource, Workload
 from twin.cluster.stamps import controller_of
+from twin.cluster.volumes import is_bound
 from twin.kube.kinds import BUILT_IN, kind_of
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
 from twin.kube.shared import Api, Json
@@ -160,7 +161,7 @@ def _delete_dependents(cluster: Cluster, kind: str, namespace: str, name: str) -
 def _is_bound(cluster: Cluster, volume: Resource) -> bool:
     holder = volume.manifest.view(PersistentVolume).spec.claim_ref
     claim = holder and cluster.view(PersistentVolumeClaim, holder.namespace, holder.name)
-    return bool(claim and claim.spec.volume_name == volume.name)
+    return bool(claim and claim.spec.volume_name == volume.name and is_bound(cluster, claim))
 
 
 def _mark_deleted(cluster: Cluster, resource: Resource) -> None:

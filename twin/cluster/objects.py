@@ -45,6 +45,7 @@ class Node(Record, frozen=True, kw_only=True):
     failed_ms: int | None = None  # the truth: cut off since then
     manifest: Document | None = None  # what its manifest holds besides the fields above
     last_applied: Document | None = None
+    copied_from: str = ""  # for a new machine: the node whose CSINode stands in for its own
 
     @property
     def key(self) -> str:

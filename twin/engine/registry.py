@@ -25,6 +25,7 @@ from twin.controllers.nodes.zone_limiter import ZoneLimiter
 from twin.controllers.operators.operator import OperatorController
 from twin.controllers.operators.pod_sets import PodSetController
 from twin.controllers.operators.rollouts import RolloutController
+from twin.controllers.storage.attach_detach import AttachDetach
 from twin.controllers.storage.volumes import VolumeController
 from twin.controllers.workloads.adoption import Adoption
 from twin.controllers.workloads.daemonset import DaemonSetController
@@ -75,6 +76,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     VolumeController,
     # Then the scheduler, and what acts on its results.
     Scheduler,
+    AttachDetach,
     DeschedulerController,
     Autoscaler,
 )

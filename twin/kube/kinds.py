@@ -50,6 +50,9 @@ MODELLED = {
     "StorageClass": Kind(_STORAGE, "storageclasses", "sc", False, ("storage.k8s.io/v1beta1",)),
     "PersistentVolume": Kind("v1", "persistentvolumes", "pv", False),
     "PersistentVolumeClaim": Kind("v1", "persistentvolumeclaims", "pvc"),
+    "CSIDriver": Kind(_STORAGE, "csidrivers", "", False, ("storage.k8s.io/v1beta1",)),
+    "CSINode": Kind(_STORAGE, "csinodes", "", False, ("storage.k8s.io/v1beta1",)),
+    "VolumeAttachment": Kind(_STORAGE, "volumeattachments", "", False, ("storage.k8s.io/v1beta1",)),
     "HorizontalPodAutoscaler": Kind("autoscaling/v2", "horizontalpodautoscalers", "hpa", True, _OLD_AUTOSCALING),
 }
 
@@ -61,7 +64,6 @@ UNMODELLED = {
     "ResourceClaimTemplate": Kind(_DEVICES, "resourceclaimtemplates", omission=_NO_DEVICES),
     "ResourceSlice": Kind(_DEVICES, "resourceslices", "", False, omission=_NO_DEVICES),
     "DeviceClass": Kind(_DEVICES, "deviceclasses", "", False, omission=_NO_DEVICES),
-    "CSINode": Kind(_STORAGE, "csinodes", "", False, omission="nodes have no limit on attached volumes"),
     "CSIStorageCapacity": Kind(_STORAGE, "csistoragecapacities", omission="storage never runs out"),
     "MutatingWebhookConfiguration": Kind(
         _ADMISSION,
@@ -84,7 +86,6 @@ BYSTANDERS = {
     "ComponentStatus": Kind("v1", "componentstatuses", "cs", False),
     "ConfigMap": Kind("v1", "configmaps", "cm"),
     "ControllerRevision": Kind("apps/v1", "controllerrevisions"),
-    "CSIDriver": Kind(_STORAGE, "csidrivers", "", False),
     "CustomResourceDefinition": Kind("apiextensions.k8s.io/v1", "customresourcedefinitions", "crd", False),
     "Endpoints": Kind("v1", "endpoints", "ep"),
     "EndpointSlice": Kind("discovery.k8s.io/v1", "endpointslices"),
@@ -106,7 +107,6 @@ BYSTANDERS = {
     "ValidatingAdmissionPolicy": Kind(_ADMISSION, "validatingadmissionpolicies", "", False),
     "ValidatingAdmissionPolicyBinding": Kind(_ADMISSION, "validatingadmissionpolicybindings", "", False),
     "ValidatingWebhookConfiguration": Kind(_ADMISSION, "validatingwebhookconfigurations", "", False),
-    "VolumeAttachment": Kind(_STORAGE, "volumeattachments", "", False),
     "VolumeAttributesClass": Kind(_STORAGE, "volumeattributesclasses", "vac", False),
 }
 

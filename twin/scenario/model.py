@@ -43,6 +43,7 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
     store_secrets: bool = False
     kinds: list[CustomKind] = msgspec.field(default_factory=list)
     kubernetes: KubernetesVersion | None = None
+    volume_attach_ms: int = 0
 
     @property
     def release(self) -> Release:

@@ -55,6 +55,7 @@ class Plan:
         self.only_nodes = named_nodes(request.pod) if "NodeAffinity" in self.profile.filters else None
         self.scoring_error = unreadable_preference(request.pod) if "NodeAffinity" in self.profile.scores else None
         self.width = sum(prepared.width for _, prepared in self.filters)
+        self._effects_vary = any(prepared.effect_varies for _, prepared in self.filters)
         self._effects: dict[Cohort, list[int]] = {}
         self._local = [prepared for _, prepared in self.filters if isinstance(prepared, LocalFilter)]
         self._global = [prepared for _, prepared in self.filters if not isinstance(prepared, FixedFilter | LocalFilter)]
@@ -78,7 +79,7 @@ class Plan:
     def effect(self, other: Pod) -> list[int]:
         """What `other` adds, on its node, to the amounts that the filters read."""
         cohort = (other.namespace, other.template)
-        if cohort not in self._effects:
+        if self._effects_vary or cohort not in self._effects:
             self._effects[cohort] = [value for _, prepared in self.filters for value in prepared.effect(other)]
         return self._effects[cohort]
 

@@ -67,6 +67,7 @@ class Filter(ABC):
     retry_late_on: tuple[ClusterEvent, ...] = ()  # upstream sees these only at its five-minute flush
     counts: Sequence[Selector] = ()  # it is also retried when a pod that one of these matches is placed or gone
     width = 0  # the length of `effect`
+    effect_varies = False  # between pods that are alike, or from one moment to the next
 
     @abstractmethod
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:

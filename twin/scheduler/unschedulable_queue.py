@@ -9,13 +9,14 @@ from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.indexes import Groups, LabelIndex, SelectorIndex
 from twin.cluster.objects import Node, Pod, Resource
 from twin.cluster.record import Record
+from twin.cluster.volumes import Attachment
 from twin.kube.selectors import Selector
 from twin.scheduler.cycle import pod_signature
 from twin.scheduler.plugin import ClusterEvent
 
 T = TypeVar("T")
 
-_STORAGE_KINDS = ("PersistentVolume", "PersistentVolumeClaim", "StorageClass")
+_STORAGE_KINDS = ("PersistentVolume", "PersistentVolumeClaim", "StorageClass", "CSINode")
 
 
 class UnschedulableGroup(Record, frozen=True, kw_only=True):
@@ -57,6 +58,7 @@ class UnschedulableQueue:
         cluster.watch(Pod, self._pod_changed)
         cluster.watch(Node, self._node_changed)
         cluster.watch(Resource, self._resource_changed)
+        cluster.watch(Attachment, self._attachment_changed)
 
     def members(self, group: str) -> list[Pod]:
         return sorted((self._cluster.pods[key] for key in self._members[group]), key=by_ordinal)
@@ -159,6 +161,10 @@ class UnschedulableQueue:
             ):
                 if happened:
                     self._announce(event)
+
+    def _attachment_changed(self, old: Attachment | None, new: Attachment | None) -> None:
+        if new is None and old is not None and old.unwanted_ms is not None:
+            self._announce(ClusterEvent.CLAIM_FREED)
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         kind = next(resource.kind for resource in (old, new) if resource is not None)

@@ -50,6 +50,9 @@ class PodStory:
         for old, new in pairwise(self._life):
             if new.record.broken and not old.record.broken:
                 yield link_at(new, f"Pod {self.pod.name} began to crash.")
+            if old.record.volumes_ready_ms is None and new.record.volumes_ready_ms and new.since_ms > old.since_ms:
+                waited = format_duration(new.since_ms - old.since_ms)
+                yield link_at(new, f"Its volumes became free for {new.record.node}, after it had waited {waited}.")
             if new.record.ready != old.record.ready and not new.record.terminating:
                 state = "became Ready" if new.record.ready else "was marked not Ready"
                 yield link_at(new, f"Pod {self.pod.name} {state}.")

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from twin.analysis.why.links import Link, NodePasts, link_at
+from twin.analysis.why.volumes import limits_reached, refused_claims
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
@@ -64,6 +65,7 @@ class Obstacles:
         self._pasts, self._causes = pasts, list[Link]()
         message = pending_message(self.cluster, self.pod)
         sentences = [f"It is Pending. The scheduler says: {message}" if message else "It is Pending."]
+        sentences += refused_claims(self.cluster, self.pod)
         if nominated := self.pod.nominated_node:
             sentences.append(f"It waits for the pods that were preempted on {nominated} to go.")
         # Spread comes last, since it refers to the nodes that the others rule out.
@@ -89,6 +91,8 @@ class Obstacles:
             case "NodePorts":
                 ports = listed(str(port.port) for port in self.pod.template.host_ports)
                 yield f"{_ruled_out(nodes)}: another pod there holds its host port ({ports})."
+            case "NodeVolumeLimits":
+                yield f"{_ruled_out(nodes)}: {limits_reached(self.cluster, self.pod, nodes[0])}."
             case "VolumeBinding" | "VolumeZone" if volumes := list(self._volumes()):
                 yield f"{_ruled_out(nodes)}: {'; '.join(volumes)}."
 

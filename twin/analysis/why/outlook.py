@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from twin.analysis.why.links import Link, NodePasts
+from twin.analysis.why.volumes import volume_waits, waits_for_volumes
 from twin.apiserver.finalizers import what_holds
 from twin.cluster.control_plane import ControlPlane
 from twin.cluster.history import History
@@ -23,7 +24,8 @@ def outlook(history: History, nodes: NodePasts, pod: Pod, at_ms: int, *, came_br
         or pod.terminating
         or nodes.onset(pod.node or "", lambda node: node.failed_ms is not None) is None
     ):
-        for sentence in _sentences(nodes, pod, pod.node or "", came_broken):
+        waits = list(volume_waits(history.cluster_at(at_ms), pod)) if waits_for_volumes(pod, at_ms) else []
+        for sentence in (*waits, *_sentences(nodes, pod, pod.node or "", came_broken, bool(waits))):
             yield Link(at_ms, math.inf, sentence)
     else:
         yield Link(at_ms, math.inf, f"It is not serving: {pod.node} is down.")
@@ -44,7 +46,7 @@ def control_plane_outage(history: History, at_ms: int) -> Link | None:
     return None
 
 
-def _sentences(nodes: NodePasts, pod: Pod, name: str, came_broken: bool) -> Iterator[str]:
+def _sentences(nodes: NodePasts, pod: Pod, name: str, came_broken: bool, waits: bool) -> Iterator[str]:
     failed = nodes.onset(name, lambda node: node.failed_ms is not None)
     maker = "StatefulSet" if pod.owner.startswith("statefulset/") else "operator"
     held = f" Its {maker} makes no new pod until then." if pod.has_fixed_name else ""
@@ -74,7 +76,7 @@ def _sentences(nodes: NodePasts, pod: Pod, name: str, came_broken: bool) -> Iter
             yield "It was crash-looping when it was imported, so it never becomes Ready."
         elif pod.broken:
             yield "It is crash-looping, and does not become Ready again."
-        elif not pod.ready:
+        elif not pod.ready and not waits:
             yield "It is not Ready." if pod.running else "It is still starting."
         if eviction := _eviction(nodes, pod, name):
             yield eviction

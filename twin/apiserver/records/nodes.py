@@ -43,6 +43,7 @@ def node_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = 
         condition="Ready" if ready == "True" else "NotReady" if ready == "False" else "Unknown",
         failed_ms=None if ready in ("True", "False") else failed_ms,
         manifest=_remainder(manifest),
+        copied_from=old.copied_from if old else "",
     )
 
 

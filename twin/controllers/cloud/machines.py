@@ -60,7 +60,8 @@ def copy_of(node: Node, zone: str | None = None) -> Node:
         old = zone_name(node)
         labels = {key: zone if "zone" in key and value == old else value for key, value in labels.items()}
         labels[ZONE] = zone
-    return Node(name=node.name, ordinal=0, labels=labels, taints=lasting_taints(node), allocatable=node.allocatable)
+    shape = Node(name=node.name, ordinal=0, labels=labels, taints=lasting_taints(node), allocatable=node.allocatable)
+    return replace(shape, copied_from=node.copied_from)
 
 
 def declared_shape(group: NodeGroup, zone: str | None) -> Node:
@@ -112,7 +113,8 @@ def renamed(shape: Node, name: str) -> Node:
     own = (
         key for key, value in shape.labels.items() if key == HOSTNAME or (value == shape.name and key != GROUP_LABEL)
     )
-    return replace(shape, name=name, labels=shape.labels | dict.fromkeys(own, name))
+    labels = shape.labels | dict.fromkeys(own, name)
+    return replace(shape, name=name, labels=labels, copied_from=shape.copied_from or shape.name)
 
 
 def _new_name(cluster: Cluster, shape: Node) -> str:

@@ -6,6 +6,7 @@ from twin.apiserver.records.resources import resource_from_manifest
 from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Resource
+from twin.kube.drivers import AZURE_DISK, GCE_DISK, csi_driver
 from twin.kube.objects import PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
 from twin.kube.shared import Json
@@ -31,7 +32,7 @@ def provision(cluster: Cluster, claim: Resource, storage: StorageClass, node: No
         "csi": {"driver": storage.provisioner, "volumeHandle": claim.name},
     }
     if place := _place(cluster, claim, storage, node):
-        expression = {"key": place[0], "operator": "In", "values": [place[1]]}
+        expression = {"key": place[0], "operator": "In", "values": _with_replica(cluster, storage, *place)}
         spec["nodeAffinity"] = {"required": {"nodeSelectorTerms": [{"matchExpressions": [expression]}]}}
     turn = 0
     while cluster.resource("PersistentVolume", "", name := f"pvc-{cluster.draw('volume', claim.key, turn):016x}"):
@@ -46,11 +47,49 @@ def _place(cluster: Cluster, claim: Resource, storage: StorageClass, node: Node 
     shared = "ReadWriteMany" in claim.manifest.view(PersistentVolumeClaim).spec.access_modes
     if node is not None and HOSTNAME in node.labels and any(word in driver for word in _NODE_DRIVERS):
         return HOSTNAME, node.labels[HOSTNAME]
+    if _is_zone_redundant(storage):
+        return None
     if not allowed and (shared or any(word in driver for word in _NETWORK_DRIVERS)):
         return None
     if node is not None:
         keys = (ZONE, OLD_ZONE, *(rule.key for rule in allowed))
         return next(((key, node.labels[key]) for key in keys if key in node.labels), None)
     places = {(rule.key, value) for rule in allowed for value in rule.values}
+    places = places or {(ZONE, zone) for zone in _listed_zones(storage)}
     places = places or {(ZONE, found.labels[ZONE]) for found in cluster.nodes.values() if ZONE in found.labels}
     return sorted(places)[cluster.draw("volume zone", claim.key) % len(places)] if places else None
+
+
+def _parameter(storage: StorageClass, *names: str) -> str:
+    """The drivers ignore the case of these."""
+    return next((value.lower() for key, value in storage.parameters.items() if key.lower() in names), "")
+
+
+def _listed_zones(storage: StorageClass) -> list[str]:
+    """The zones that an in-tree provisioner's parameters name, unless they are stored as a digest."""
+    return [zone for zone in _parameter(storage, "zone", "zones").replace(",", " ").split() if ":" not in zone]
+
+
+def _is_zone_redundant(storage: StorageClass) -> bool:
+    sku = _parameter(storage, "skuname", "storageaccounttype")
+    return csi_driver(storage.provisioner) == AZURE_DISK and sku.endswith("_zrs")
+
+
+def _with_replica(cluster: Cluster, storage: StorageClass, key: str, zone: str) -> list[str]:
+    """A disk's zone and, for one of Google's regional disks, the zone of its replica."""
+    is_regional = _parameter(storage, "replication-type") == "regional-pd"
+    is_regional |= _parameter(storage, "type") == "hyperdisk-balanced-high-availability"
+    if csi_driver(storage.provisioner) != GCE_DISK or not is_regional:
+        return [zone]
+    rules = (rule for term in storage.allowed_topologies for rule in term.match_label_expressions)
+    zones = {value for rule in rules if rule.key.endswith("zone") for value in rule.values} or {*_listed_zones(storage)}
+    others = sorted((zones or {node.labels[key] for node in cluster.nodes.values() if key in node.labels}) - {zone})
+    if not others:
+        cluster.warn(
+            f"StorageClass {storage.metadata.name} asks for regional disks and has only one zone. The real driver makes"
+            " no such disk; the twin makes a zonal one."
+        )
+        return [zone]
+    if len(others) > 1:
+        cluster.assume("A regional disk has its replica in the next zone by name (allowedTopologies).")
+    return sorted([zone, next((other for other in others if other > zone), others[0])])

@@ -13,20 +13,17 @@ from twin.apiserver.records.resources import resource_from_manifest
 from twin.apiserver.writes import create, edit, remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.cluster.indexes import Groups
 from twin.cluster.objects import Pod, Resource
-from twin.cluster.volumes import free_volumes
+from twin.cluster.volumes import CLAIM, VOLUME, VolumeIndex, claim_keys, free_volumes, is_bound
 from twin.controllers.storage.provisioning import provision
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.shared import Json
-
-CLAIM, VOLUME = "PersistentVolumeClaim", "PersistentVolume"
 
 
 def create_claim(cluster: Cluster, namespace: str, name: str, template: Json, labels: Mapping[str, str]) -> bool:
     """Creates a claim from a template, unless it exists.
 
-    Unless there is one. Returns whether a new pod can use it, which it cannot if the claim is being deleted.
+    Returns whether a new pod can use it, which it cannot if the claim is being deleted.
     """
     if claim := cluster.view(PersistentVolumeClaim, namespace, name):
         return claim.metadata.deletion_timestamp is None
@@ -45,13 +42,10 @@ class VolumeController(Controller):
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
-        self._users = Groups[str, str]()
+        self._index = VolumeIndex.of(cluster)
+        self._users = self._index.users
         self._orphaned: set[str] = set()  # ephemeral claims whose pod went in this instant
         self._unbound = {f"{c.namespace}/{c.name}" for c in cluster.resources(CLAIM) if not _view(c).spec.volume_name}
-        for key, pod in cluster.pods.items():
-            if pod.template.spec.volumes:
-                for claim in _claims(pod):
-                    self._users.add(claim, key)
         cluster.watch(Pod, self._pod_changed)
         cluster.watch(Resource, self._resource_changed)
 
@@ -79,9 +73,10 @@ class VolumeController(Controller):
             self._release(claim)
         elif not _view(claim).spec.volume_name:
             self._bind(store(cluster, replace(claim, manifest=with_default_class(cluster, claim.manifest))))
-        else:
-            volume = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
-            if volume is not None and volume.manifest.view(PersistentVolume).spec.claim_ref is None:
+        elif volume := cluster.resource(VOLUME, "", _view(claim).spec.volume_name):
+            named = volume.manifest.view(PersistentVolume)
+            is_reopened = named.status.phase == "Released" and not named.is_taken_from(_view(claim))
+            if named.spec.claim_ref is None or is_reopened:
                 bind_claim(cluster, claim, volume)
 
     def _bind(self, claim: Resource) -> None:
@@ -102,26 +97,31 @@ class VolumeController(Controller):
         if not remove(cluster, claim):
             return
         resource = cluster.resource(VOLUME, "", _view(claim).spec.volume_name)
-        if resource is None:
+        if resource is None or not is_bound(cluster, _view(claim)):
             return
         volume = resource.manifest.view(PersistentVolume)
-        if volume.spec.persistent_volume_reclaim_policy == "Delete" or volume.metadata.deletion_timestamp:
+        policy = volume.spec.persistent_volume_reclaim_policy
+        if policy == "Delete" or volume.metadata.deletion_timestamp:
             remove(cluster, resource)
             return
-        # A Released volume is for no other claim, not even a new one of the same name.
-        released = {"namespace": claim.namespace, "name": f"{claim.name} (deleted)"}
-        edit(cluster, resource, lambda manifest: manifest["spec"].update(claimRef=released))
+        # The uid keeps a Released volume from every other claim, even a new one of the same name.
+        uid = _view(claim).metadata.uid or f"{cluster.draw('claim uid', claim.key, cluster.now_ms):016x}"
+
+        def release(manifest: Json) -> None:
+            manifest["spec"]["claimRef"] = {"namespace": claim.namespace, "name": claim.name, "uid": uid}
+            manifest["status"] = {"phase": "Available" if policy == "Recycle" else "Released"}
+            if policy == "Recycle":
+                del manifest["spec"]["claimRef"]
+
+        edit(cluster, resource, release)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is None and new is not None and new.template.spec.volumes:
-            for claim in _claims(new):
-                self._users.add(claim, new.key)
             for claim in _ephemeral_claims(new):
                 self.enqueue(claim)
         elif new is None and old is not None and old.template.spec.volumes:
             self._orphaned.update(_ephemeral_claims(old))
-            for claim in _claims(old):
-                self._users.discard(claim, old.key)
+            for claim in claim_keys(old):
                 self.enqueue(claim)
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
@@ -134,16 +134,15 @@ class VolumeController(Controller):
             self.enqueue(subject)
         elif new is not None and new.kind in (VOLUME, "StorageClass"):
             holder = new.manifest.view(PersistentVolume).spec.claim_ref if new.kind == VOLUME else None
-            for subject in self._unbound if holder is None else (f"{holder.namespace}/{holder.name}",):
+            if holder is not None:
+                self.enqueue(f"{holder.namespace}/{holder.name}")
+                return
+            for subject in (*self._unbound, *self._index.claims[new.name]):
                 self.enqueue(subject)
 
 
 def _view(claim: Resource) -> PersistentVolumeClaim:
     return claim.manifest.view(PersistentVolumeClaim)
-
-
-def _claims(pod: Pod) -> list[str]:
-    return [f"{pod.namespace}/{name}" for name in pod.template.claim_names(pod.name)]
 
 
 def _ephemeral_claims(pod: Pod) -> dict[str, Json]:

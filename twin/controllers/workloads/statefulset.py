@@ -10,7 +10,8 @@ from twin.apiserver.deletion import delete_claim, delete_pod
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource, Workload
 from twin.cluster.record import Record
-from twin.controllers.storage.volumes import CLAIM, create_claim
+from twin.cluster.volumes import CLAIM
+from twin.controllers.storage.volumes import create_claim
 from twin.controllers.workloads.availability import Poll, is_available, min_ready_ms, next_available_ms, noticed_ms
 from twin.controllers.workloads.owner import PodOwner
 from twin.kube.manifests.revisions import REVISION_HASH

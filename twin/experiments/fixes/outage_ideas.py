@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from twin.analysis.why.volumes import blocking_attachments
+from twin.cluster.objects import is_up
 from twin.experiments.fixes.candidates import Idea, Reach, Target, Variant, put
 from twin.experiments.fixes.node_ideas import on_nodes
 from twin.kube.selectors import HOSTNAME, ZONE
@@ -19,7 +21,15 @@ def cures(scene: Target, expectation: Expectation) -> Iterator[Idea]:
         yield Idea(Reach.NUDGE, "", [Variant("Run the descheduler", events=[{"action": "deschedule"}])])
         yield Idea(Reach.NUDGE, "", scene.restart())
         yield from _enforce_spread(scene, expectation.skew.key)
-    if down := scene.failed_hosts()[:50]:
+    pods = scene.cluster.workload_pods(scene.namespace, scene.name)
+    holders = {each.node for pod in pods for each in blocking_attachments(scene.cluster, pod)}
+    if holders and scene.kind == "Deployment":
+        recreate = scene.patch({"spec": {"strategy": {"type": "Recreate", "rollingUpdate": None}}})
+        what = "Use the Recreate strategy, so that the old pod lets go of its disk (for a moment, none is serving)"
+        yield Idea(Reach.LOOSENS_RULE, "", [Variant(what, events=[recreate])])
+    dead = {node.name: node for node in scene.failed_hosts()}
+    dead |= {name: node for name, node in scene.cluster.nodes.items() if name in holders and not is_up(node)}
+    if down := list(dead.values())[:50]:
         taint = f"{OUT_OF_SERVICE}=nodeshutdown:{NO_EXECUTE}"
         what = "Once sure that they are off, give {} the out-of-service taint"
         yield Idea(Reach.TOUCHES_NODES, "", [on_nodes(what, down, action="taint", add=[taint])])

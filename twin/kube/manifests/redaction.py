@@ -228,7 +228,8 @@ def _is_plain(value: Any, place: _Place) -> bool:
             is_unsafe = len(value) > _LONGEST_PLAIN_ANNOTATION or _UNSAFE_ANNOTATION.search(value)
             return not (is_unsafe or _CREDENTIAL.search(key.rpartition("/")[2]))
         case _Rule.WORDS:
-            return bool(_WORD.fullmatch(value)) and "://" not in value
+            words = re.split(", *", value) if key == "zones" else [value]
+            return all(map(_WORD.fullmatch, words)) and "://" not in value
         case _Rule.FREE:
             return not _CREDENTIAL.search(key.removesuffix("Name")) and _is_plain_field(key, value)
         case _Rule.HOOK:  # one word of it, from a JSON patch

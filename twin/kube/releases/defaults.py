@@ -15,6 +15,13 @@ _SCALE_IO = {"storageMode": "ThinProvisioned", "fsType": "xfs"}
 
 _FIXED: dict[str, Json] = {
     "AzureDiskVolumeSource": {"cachingMode": "ReadWrite", "fsType": "ext4", "kind": "Shared", "readOnly": False},
+    "CSIDriver": {"spec": {}},
+    "CSIDriverSpec": {
+        "attachRequired": True,
+        "fsGroupPolicy": "ReadWriteOnceWithFSType",
+        "volumeLifecycleModes": ["Persistent"],
+        **dict.fromkeys(("podInfoOnMount", "requiresRepublish", "seLinuxMount", "storageCapacity"), False),
+    },
     "ClientIPConfig": {"timeoutSeconds": 10800},
     "ConfigMapVolumeSource": _FILE_MODE,
     "Container": {

@@ -38,6 +38,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
     is_recorded: bool = True  # held to recordings of its real control plane, and not only to its source
     gates: frozenset[Gate] = frozenset()  # those that are on, of the ones that differ between releases
     node_monitor_grace_period_ms: int = 40_000
+    counts_volume_attachments: bool = False  # against a node's limit, besides the volumes of its pods
 
     def has(self, gate: Gate) -> bool:
         """Whether a feature gate is on."""
@@ -50,7 +51,13 @@ def _since(version: str, *gates: Gate, **changes: Any) -> dict[str, Any]:
 
 _CHANGES = (
     _since("1.31", "JobSuccessPolicy", "MatchLabelKeysInPodAffinity"),
-    _since("1.32", "JobManagedBy", "SchedulerQueueingHints", node_monitor_grace_period_ms=50_000),
+    _since(
+        "1.32",
+        "JobManagedBy",
+        "SchedulerQueueingHints",
+        node_monitor_grace_period_ms=50_000,
+        counts_volume_attachments=True,
+    ),
     _since("1.33", "InPlacePodVerticalScaling", "SchedulerAsyncPreemption", "SchedulerPopFromBackoffQ"),
     _since("1.34", "DynamicResourceAllocation", "PodLevelResources", "VolumeAttributesClass"),
     _since(

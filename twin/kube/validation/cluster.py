@@ -13,6 +13,7 @@ from twin.kube.validation.values import (
     DNS_LABEL,
     LABEL_KEY,
     SUBDOMAIN,
+    check_choice,
     check_count_or_share,
     check_format,
     check_key,
@@ -141,7 +142,29 @@ def _volume(spec: Json, path: Path, report: Report) -> None:
         report.refuse_new((path, "nodeAffinity"), "is required for a local volume")
 
 
+def _csi_driver(spec: Json, path: Path, report: Report) -> None:
+    if "fsGroupPolicy" in spec:
+        check_choice(spec, "fsGroupPolicy", ("ReadWriteOnceWithFSType", "File", "None"), path, report)
+
+
+def _csi_node(spec: Json, path: Path, report: Report) -> None:
+    drivers = items_of(spec, "drivers", path)
+    check_unique(((driver.get("name"), (at, "name")) for driver, at in drivers), "driver", report)
+    for driver, at in drivers:
+        require(driver, at, report, "name", "nodeID")
+        if (count := driver.get("allocatable", {}).get("count", 0)) < 0:
+            report.refuse(((at, "allocatable"), "count"), f"must be at least 0, not {count}")
+
+
+def _attachment(spec: Json, path: Path, report: Report) -> None:
+    require(spec, path, report, "attacher", "nodeName")
+    if len(spec.get("source", ())) != 1:
+        report.refuse_new((path, "source"), "needs exactly one of persistentVolumeName and inlineVolumeSpec")
+
+
 RULES: dict[str, Rule] = {
+    "CSIDriverSpec": _csi_driver,
+    "CSINodeSpec": _csi_node,
     "CSIPersistentVolumeSource": requiring("driver", "volumeHandle"),
     "LimitRangeItem": _limit,
     "LimitRangeSpec": _limit_range,
@@ -156,5 +179,6 @@ RULES: dict[str, Rule] = {
     "ServiceSpec": _service,
     "StorageClass": _storage_class,
     "TopologySelectorTerm": _topology_term,
+    "VolumeAttachmentSpec": _attachment,
     "VolumeNodeAffinity": requiring("required"),
 }

@@ -33,6 +33,8 @@ _IMMUTABLE = {
     "PriorityClass": ("value", "preemptionPolicy"),
     "RuntimeClass": ("handler",),
     "StorageClass": ("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
+    "CSIDriver": ("spec.attachRequired", "spec.volumeLifecycleModes"),
+    "VolumeAttachment": ("spec",),
     "PersistentVolume": ("spec.volumeMode",),
     "PersistentVolumeClaim": (
         *("spec.accessModes", "spec.selector", "spec.volumeMode", "spec.dataSource", "spec.dataSourceRef"),
@@ -198,6 +200,14 @@ def _volume(old_volume: Json, new_volume: Json) -> Iterator[Fault]:
         yield Fault("spec.volumeAttributesClassName", "cannot be removed")
 
 
+def _csi_node(old: Json, new: Json) -> Iterator[Fault]:
+    """A driver's entry is fixed, but for its limit: a kubelet changes that by registering the driver anew."""
+    before = {driver["name"]: driver for driver in _at(old, "spec", "drivers") or ()}
+    for index, driver in enumerate(_at(new, "spec", "drivers") or ()):
+        if _without(before.get(driver["name"], driver), "allocatable") != _without(driver, "allocatable"):
+            yield Fault(f"spec.drivers[{index}]", _FIXED)
+
+
 def _renamed(value: Any) -> Any:
     if isinstance(value, dict):
         return {
@@ -207,6 +217,7 @@ def _renamed(value: Any) -> Any:
 
 
 _RULES: dict[str, Callable[[Json, Json], Iterator[Fault]]] = {
+    "CSINode": _csi_node,
     "PersistentVolume": _volume,
     "PersistentVolumeClaim": _claim,
     "Pod": _pod,

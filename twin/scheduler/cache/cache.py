@@ -9,6 +9,7 @@ from twin.kube.objects import Service
 from twin.kube.selectors import Selector
 from twin.scheduler.cache.columns import NodeColumns
 from twin.scheduler.cache.pod_counts import PodCountIndex
+from twin.scheduler.cache.volume_counts import VolumeCounts
 
 
 class SchedulerCache:
@@ -22,6 +23,7 @@ class SchedulerCache:
         self.nominated: dict[str, Pod] = {}
         self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._resources_version = 0
+        self._volume_counts: VolumeCounts | None = None
         self._services = SelectorIndex[tuple[str, Selector, str]]()
         for pod in cluster.pods.values():
             self._pod_changed(None, pod)
@@ -40,6 +42,15 @@ class SchedulerCache:
         return [
             selector for namespace, selector, _ in self._services.matching(pod.labels) if namespace == pod.namespace
         ]
+
+    def volume_counts(self) -> VolumeCounts | None:
+        """None until there is a CSINode, so that a cluster without any does not pay for counting."""
+        if self._volume_counts is None and self.cluster.resources("CSINode"):
+            self._volume_counts = VolumeCounts(self.cluster, self.columns, self._attachments_changed)
+        return self._volume_counts
+
+    def _attachments_changed(self) -> None:
+        self.pods_version += 1
 
     def _place(self, pod: Pod, sign: int) -> None:
         slot = self.columns.slots.get(pod.node or "")

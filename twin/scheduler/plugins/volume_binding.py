@@ -8,7 +8,7 @@ import numpy as np
 
 from twin.apiserver.binding import bind_claim, select_node
 from twin.cluster.objects import Resource
-from twin.cluster.volumes import free_volumes
+from twin.cluster.volumes import free_volumes, is_bound
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement
 from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
@@ -104,8 +104,10 @@ def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
         claim = resource.manifest.view(PersistentVolumeClaim)
         if claim.metadata.deletion_timestamp is not None:
             return PreFilterFailure(f'persistentvolumeclaim "{name}" is being deleted', (ClusterEvent.STORAGE,))
-        if claim.spec.volume_name:
+        if is_bound(cluster, claim):
             bound.append(claim)
+        elif claim.spec.volume_name:
+            immediate = True
         else:
             unbound.append(resource)
             storage = cluster.view(StorageClass, "", claim.storage_class)

@@ -13,6 +13,7 @@ from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
+from twin.cluster.volumes import Attachment
 from twin.controllers.cloud.machines import renamed
 from twin.controllers.workloads.daemonset import runs_on
 from twin.kube.selectors import HOSTNAME
@@ -20,7 +21,7 @@ from twin.scheduler.cache.columns import Slots
 from twin.scheduler.cycle import Cycle
 from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 
-_KINDS = (Node, Workload, Resource, Pod)
+_KINDS = (Node, Workload, Resource, Pod, Attachment)
 
 
 class Sandbox:
