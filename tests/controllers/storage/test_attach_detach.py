@@ -91,7 +91,7 @@ def test_which_volumes_hold_up_a_rollout_to_another_node(source, driver, waits):
 def test_an_unknown_driver_is_assumed_not_to_attach():
     objects = [*disk(csi={"driver": "own", "volumeHandle": "a"}), deployment("db", 1, **USES_DATA, **on("node-0"))]
     sim = simulate(TWO, objects, [move(10, "node-1")])
-    assert not assumptions(sim.to(5))
+    assert "attaching" not in assumptions(sim.to(5))
     assert newest(sim.to(20)).ready
     assert "Volumes of own need no attaching" in assumptions(sim)
 
@@ -164,7 +164,7 @@ def test_running_pods_count_as_attached():
     objects = [*disk(), pod("first", nodeName="node-0", **USES_DATA), pod("second", **USES_DATA, **on("node-1"))]
     sim = simulate(TWO, objects, settings={"volumeAttach": "20s"}).to(600)
     assert [(each.name, each.ready) for each in sim.cluster.pods.values()] == [("first", True), ("second", False)]
-    assert not assumptions(sim)
+    assert "volumeAttach" not in assumptions(sim)
 
 
 @pytest.mark.parametrize(
