@@ -13,8 +13,9 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
+from twin.cluster.volumes import CLAIM
 from twin.controllers.operators.primaries import PRIMARY, REPLICA, is_healthy, is_leaving, next_primary
-from twin.controllers.storage.volumes import CLAIM, create_claim
+from twin.controllers.storage.volumes import create_claim
 from twin.controllers.workloads.owner import PodOwner, title_of
 from twin.controllers.workloads.statefulset import claims_of, index_of
 from twin.kube.operators.description import PodSetStyle
