@@ -19,7 +19,7 @@ from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Node, Pod, Resource, Workload
 from twin.kube.faults import suggestion
-from twin.kube.kinds import BUILT_IN, is_namespaced, kind_of
+from twin.kube.kinds import BUILT_IN, is_namespaced, is_spelling_of, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.redaction import hide_secrets
 from twin.kube.objects import Object
@@ -150,14 +150,9 @@ def resolve_kind(cluster: Cluster, spelling: str) -> str:
     """The qualified name of a custom kind, from `rollout`, `Rollout` or `rollouts.argoproj.io`. Others stay."""
     if spelling in BUILT_IN:
         return spelling
-    word, _, group = spelling.lower().partition(".")
+    kinds = (kind for kind in cluster.resource_kinds() if kind not in BUILT_IN and is_spelling_of(spelling, kind))
     # Many operators have a Cluster. The one that is modelled is the likeliest to be meant.
-    for kind in sorted(cluster.resource_kinds(), key=lambda kind: kind not in OPERATORS):
-        name, _, own_group = kind.lower().partition(".")
-        spellings = (name, f"{name}s", f"{name}es", f"{name.removesuffix('y')}ies")
-        if kind not in BUILT_IN and word in spellings and f".{group}".endswith(f".{own_group}" if group else ""):
-            return kind
-    return spelling
+    return min(kinds, key=lambda kind: kind not in OPERATORS, default=spelling)
 
 
 def stand_in_for(cluster: Cluster, kind: str, namespace: str, name: str) -> Workload | None:

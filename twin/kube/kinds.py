@@ -151,6 +151,13 @@ def canonical_kind(spelling: str) -> str:
     return spelling if is_custom_group(f"{group}/") else _BY_SPELLING.get(word, spelling)
 
 
+def is_spelling_of(spelling: str, kind: str) -> bool:
+    """Whether `rollout`, `Rollout` or `rollouts.argoproj.io` may mean a custom kind, given by its qualified name."""
+    (word, _, group), (name, _, own_group) = spelling.lower().partition("."), kind.lower().partition(".")
+    spellings = (name, f"{name}s", f"{name}es", f"{name.removesuffix('y')}ies")
+    return word in spellings and f".{group}".endswith(f".{own_group}" if group else "")
+
+
 def parse_workload(text: str) -> str:
     """`deployment/web` from `deploy/web`. Raises ValueError."""
     spelling, _, name = text.partition("/")

@@ -92,7 +92,8 @@ def test_what_an_unknown_resource_owns_goes_with_it():
 
 def test_only_resources_that_are_not_modelled_are_warned_of():
     objects = [rollout(), postgres(), custom("Cache", "a", replicas=1), custom("Queue", "a", replicas=1)]
-    (warning,) = parse_scenario(scenario_of(1, objects, settings={"kinds": [SIZED]})).warnings
+    timeline = [change(1, "Cache", "a", size=2), at(2, "delete", kind="rollouts.argoproj.io", name="pay")]
+    (warning,) = parse_scenario(scenario_of(1, objects, timeline, settings={"kinds": [SIZED]})).warnings
     assert warning.startswith("the custom resource Queue is not modelled")
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from twin.kube.decoding import REFUSED
 from twin.kube.faults import MAX_FAULTS, near_match, shown
-from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, parse_workload
+from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, is_spelling_of, parse_workload
 from twin.kube.manifests.redaction import hide_in_patch
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
@@ -155,7 +155,7 @@ def _with_kind(event: _OfKind, path: str, reading: Reading) -> _OfKind:
     kind = canonical_kind(event.kind)
     if kind in BYSTANDERS:
         reading.warnings.append(f"a {kind} has no bearing on placement, so {event.action} events on one move no pod")
-    elif kind not in MODELLED:
+    elif kind not in MODELLED and not any(is_spelling_of(kind, each) for each in reading.checker.omissions.operators):
         if kind not in BUILT_IN and "." not in kind and (meant := near_match(kind, MODELLED, 0.85)):
             reading.refuse(f"{path}.kind", f'unknown kind {shown(kind)}; did you mean "{meant}"?')
         reading.warnings.append(
