@@ -4,6 +4,7 @@ settings: {podStartup: 10}
 cluster:
   nodeGroups: [{name: node, count: 3, zones: [a, b, c]}]
   objects: &objects
+    - {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: disk.example.com}, spec: {attachRequired: true}}
     - apiVersion: storage.k8s.io/v1
       kind: StorageClass
       metadata: {name: fast}
