@@ -52,6 +52,7 @@ class Kubelet(Controller):
         self._outages = cluster.table(Outage)
         self._silent_since: dict[str, int] = {}  # nodes that came back in this instant
         self._learned = cluster.table(LearnedStartup)
+        self._noted: set[Startup | Shutdown] = set()  # a cache: those whose assumptions are on record
         self._arrivals: set[str] = set()  # pods that have reached a node in this instant, and need checking
         profiles = resolve_profiles(self._settings.scheduler).values() if self._settings.scheduler else ()
         self._trusts_scheduler = all(RECHECKED_FILTERS.issubset(profile.filters) for profile in profiles)
@@ -91,8 +92,8 @@ class Kubelet(Controller):
     def _act(self, pod: Pod, node: Node) -> None:
         cluster, now_ms = self.cluster, self.cluster.now_ms
         if pod.deleted_ms is not None:
-            for assumption in self._shutdown(pod).assumed:
-                cluster.assume(assumption)
+            if (shutdown := self._shutdown(pod)) not in self._noted:
+                self._note(shutdown)
             if remove(cluster, pod) and pod.is_static:
                 store(
                     cluster,
@@ -112,14 +113,19 @@ class Kubelet(Controller):
     def _start(self, pod: Pod, node: Node) -> int:
         """Notes what a pod's start rests on, and returns when it is Ready."""
         startup = self._startup(pod)
-        for assumption in startup.assumed:
-            self.cluster.assume(assumption)
+        if startup not in self._noted:
+            self._note(startup)
         if startup.is_learned:
             self.cluster.assume(
                 f"A new pod of {pod.workload} in {pod.namespace} is Ready {format_duration(startup.ready_ms)} after it"
                 f" is bound, as its pods in the dump were ({STARTUP})."
             )
         return self._began_ms(pod, node) + startup.ready_ms
+
+    def _note(self, timing: Startup | Shutdown) -> None:
+        self._noted.add(timing)
+        for assumption in timing.assumed:
+            self.cluster.assume(assumption)
 
     def _admit(self) -> None:
         """Checks the pods that have just reached a kubelet, oldest first."""
