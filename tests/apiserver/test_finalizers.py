@@ -7,6 +7,7 @@ from tests.support.scenarios import WEB, at
 from tests.support.sim import simulate
 from twin.analysis.why.explanation import explain_pod
 from twin.apiserver.registry import find_object
+from twin.scenario.parsing.scenario import parse_events
 from twin.service.presenting import pod_view
 
 HOLD = "example.com/hand-over"
@@ -121,3 +122,13 @@ def test_a_held_node_falls_silent_when_its_machine_goes():
     sim = simulate([group], [], holds)
     assert sim.settle().why == "settled"
     assert sorted(each.ready for each in sim.cluster.nodes.values()) == [False, True]
+
+
+def test_a_held_pod_that_has_stopped_lets_go_of_its_disk():
+    disks = resource("StorageClass", "disks", provisioner="ebs.csi.aws.com", volumeBindingMode="WaitForFirstConsumer")
+    web = deployment("web", 1, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+    objects = [disks, claim(storageClassName="disks"), with_finalized_pods(web)]
+    sim = simulate([{"name": "worker", "count": 2, "zones": ["a"]}], objects).to(15)
+    (first,) = sim.pods(WEB)
+    sim.engine.add_events(parse_events([at(20, "drain", node=first.node)], now_ms=15_000, first_number=1))
+    assert [(each.stopped_on, each.ready) for each in sim.to(60).pods(WEB)] == [(first.node, False), (None, True)]
