@@ -11,7 +11,7 @@ from tests.support.paths import CASES
 from tests.support.scenarios import THREE_NODES, at
 from tests.support.sim import simulate
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH, revision_of
-from twin.kube.workloads import CONTROLLER_KINDS
+from twin.kube.workloads import CONTROLLER_KINDS, JOB_NAME
 
 DUMP = gzip.decompress((CASES / "incident" / "before.json.gz").read_bytes())
 WORKLOADS = [("shop", "deployment/web"), ("shop", "statefulset/db"), ("kube-system", "daemonset/log-agent")]
@@ -209,9 +209,15 @@ def test_a_missing_daemon_set_gains_no_node_when_one_of_its_own_is_tainted():
     }
 
 
-def test_a_running_job_of_unknown_length_is_not_failed_by_its_deadline():
-    etl = job("etl", spec={"activeDeadlineSeconds": 60}) | {"status": {"active": 1}}
-    assert simulate(THREE_NODES, [etl, seen("etl-1", "Job/etl")]).to(3600).names("job/etl") == {"etl-1"}
+def test_a_running_job_of_unknown_length_keeps_its_room_until_its_deadline_and_no_run_waits_for_that():
+    status = {"active": 1, "startTime": "2026-03-01T08:50:00Z"}
+    etl, member = job("etl", spec={"activeDeadlineSeconds": 900}) | {"status": status}, seen("etl-1", "Job/etl")
+    member["metadata"]["labels"] = {"app": "etl", "job-name": "etl", JOB_NAME: "etl"}
+    run = simulate(THREE_NODES, [etl, member])
+    assert (run.settle().why, run.engine.now_ms) == ("settled", 0)
+    assert run.to(299).names("job/etl") == {"etl-1"}
+    assert not run.to(302).names("job/etl")
+    assert "failed" not in run.warnings()
 
 
 @pytest.mark.parametrize(

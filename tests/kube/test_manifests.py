@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.manifests import deployment, resource
+from tests.support.manifests import cronjob, deployment, resource
 from twin.kube.manifests.clean import check_manifest
 from twin.kube.manifests.patch import apply_patch
 from twin.scenario.parsing.scenario import parse_scenario
@@ -132,7 +132,10 @@ def test_no_secret_is_left_in_a_parsed_scenario():
         ("CronJob", "merge", {"spec": {"jobTemplate": written}}),
     ]
     timeline = [{"at": 1, "action": "patch", "kind": k, "name": "web", "type": t, "patch": p} for k, t, p in patches]
-    others = [resource("Secret", stringData={"a": SECRET}), resource("CronJob", spec=written)]
+    others = [
+        resource("Secret", stringData={"a": SECRET}),
+        cronjob("a", containers=written["spec"]["template"]["spec"]["containers"]),
+    ]
     timeline.append({"at": 2, "action": "apply", "objects": [written, *others]})
     scheduler = {"extenders": [{"tlsConfig": {"keyData": SECRET}}]}
     scenario, warnings = parse(written, *others, timeline=timeline, settings={"scheduler": scheduler})

@@ -64,6 +64,11 @@ def job(name, spec=None, **pod):
     return resource("Job", name, spec={"template": _template(name, {"restartPolicy": "Never"} | pod)} | (spec or {}))
 
 
+def cronjob(name, schedule="* * * * *", spec=None, job_spec=None, **pod):
+    template = {"spec": job(name, job_spec, **pod)["spec"]}
+    return resource("CronJob", name, spec={"schedule": schedule, "jobTemplate": template} | (spec or {}))
+
+
 def node(name, labels=None, ready="True", **spec):
     status = {
         "allocatable": {"cpu": "4", "memory": "16Gi", "pods": "110"},

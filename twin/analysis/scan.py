@@ -18,6 +18,8 @@ from twin.cluster.objects import Node, Pod, Workload, is_up
 from twin.cluster.record import R, Version
 from twin.cluster.state import EventState
 from twin.controllers.cloud.machines import lasting_taints
+from twin.kube.jobs import CRON_JOB, is_hook
+from twin.kube.objects import Object
 from twin.kube.template import PodTemplate
 
 # A time, and how many of that instant's events have run; END once they all have.
@@ -94,6 +96,7 @@ class Scan:
         self._by_labels: dict[tuple[str, PodTemplate], list[Tally]] = {}
         self._hosted: defaultdict[str, dict[Tally, list[int]]] = defaultdict(dict)  # node -> tally -> [bound, ready]
         self._touched: dict[Tally, None] = {}
+        self.short_lived: set[Subject] = set()  # CronJobs and hooks
         self.nodes: dict[str, Node] = {}
         self.topologies: dict[str, Topology] = {}
         self._read_nodes()
@@ -160,7 +163,11 @@ class Scan:
             began, ended = self._span(version)
             record = version.record
             if began != ended:
-                self._scopes.add((record.namespace, record.workload if type(record) is Pod else record.reference))  # type: ignore[union-attr]
+                scope = record.namespace, record.workload if type(record) is Pod else record.reference  # type: ignore[union-attr]
+                if scope not in self._scopes:
+                    self._scopes.add(scope)
+                    if _is_short_lived(record):
+                        self.short_lived.add(Subject(*scope))
                 steps[began].began.append(version)
                 if ended is not None:
                     steps[ended].ended.append(version)
@@ -238,6 +245,13 @@ class Scan:
             for topology in self.topologies.values():
                 for tally in topology.change_node(old, new):
                     self._touch(tally, cause)
+
+
+def _is_short_lived(record: Pod | Workload) -> bool:
+    if isinstance(record, Pod):
+        return record.workload.startswith(CRON_JOB) or (not record.owner and is_hook(record.annotations or ()))
+    is_job = record.kind == "Job"
+    return record.kind == "CronJob" or (is_job and is_hook(record.manifest.view(Object).metadata.annotations))
 
 
 def _reads(subjects: Iterable[Subject] | None) -> list[dict[str, str]]:

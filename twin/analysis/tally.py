@@ -107,7 +107,7 @@ class Tally:
             (self._bare.add if step > 0 else self._bare.discard)(pod.workload)
 
     def note_deletion(self, pod: Pod) -> None:
-        if not pod.owner and pod.workload.startswith("pod/"):
+        if not pod.owner and pod.workload.startswith("pod/") and pod.ending != "Completed":
             self._bare.add(pod.workload)
 
     def count_workload(self, workload: Workload, step: int) -> None:

@@ -7,7 +7,7 @@ from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.revisions import RESTARTED_AT
 from twin.kube.objects import SELECTED_NODE
 from twin.kube.shared import Document, Json
-from twin.kube.workloads import JOB_NAME
+from twin.kube.workloads import JOB_NAME, UNSCALED_KINDS
 
 _Path = tuple[str, ...]
 
@@ -38,6 +38,7 @@ _BY_CONTROLLERS: dict[str, tuple[_Path, ...]] = {
 _BY_OTHERS: dict[str, tuple[_Path, ...]] = {
     "Deployment": (("spec", "paused"),),
     "Job": (("spec", "selector"), *(("spec", "template", "metadata", "labels", label) for label in _JOB_LABELS)),
+    "CronJob": (("spec", "suspend"),),
     "Pod": (("spec",),),
     "Service": tuple(("spec", field) for field in _ALLOCATED),
 }
@@ -50,7 +51,7 @@ def as_loaded(record: ApiObject) -> Document:
     manifest = record.manifest.json()
     if isinstance(record, Pod):
         manifest["metadata"] |= {"labels": record.labels, "annotations": record.annotations or {}, "uid": record.uid}
-    elif isinstance(record, Workload) and record.kind not in ("DaemonSet", "Job") and not record.replicas_left_out:
+    elif isinstance(record, Workload) and record.kind not in UNSCALED_KINDS and not record.replicas_left_out:
         manifest["spec"]["replicas"] = record.replicas
     kind = "Pod" if isinstance(record, Pod) else record.kind
     paths = [("status",), *(("metadata", field) for field in SERVER_METADATA), *_BY_CONTROLLERS.get(kind, ())]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from twin.apiserver.admission import admit, with_default_tolerations, with_priority
 from twin.apiserver.errors import Refused
-from twin.apiserver.records.jobs import put_progress
+from twin.apiserver.records.jobs import put_status
 from twin.apiserver.records.nodes import node_from_manifest, node_manifest
 from twin.apiserver.records.pods import has_record, pod_from_manifest, pod_manifest
 from twin.apiserver.records.resources import resource_from_manifest, resource_manifest
@@ -94,8 +94,8 @@ def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -
             remove(cluster, finished)
         return None
     record: ApiObject = store(cluster, loaded_record(cluster, manifest, epoch_ms))
-    if isinstance(record, Workload) and kind == "Job":
-        put_progress(cluster, record, manifest.get("status", {}))
+    if isinstance(record, Workload):
+        put_status(cluster, record, manifest.get("status", {}), epoch_ms)
     return record
 
 

@@ -33,7 +33,7 @@ from twin.kube.shared import Document, Json
 from twin.kube.taints import is_managed
 from twin.kube.template import PodTemplate
 from twin.kube.validation.updates import update_faults
-from twin.kube.workloads import CONTROLLER_KINDS
+from twin.kube.workloads import CONTROLLER_KINDS, UNSCALED_KINDS
 from twin.scenario.parsing.reading import timing_faults
 
 PatchType = Literal["strategic", "merge", "json"]
@@ -74,7 +74,7 @@ def patch_object(cluster: Cluster, old: ApiObject, patch: Any, patch_type: Patch
 
 def scale_workload(cluster: Cluster, workload: Workload, replicas: int) -> None:
     """Does what the `scale` subresource does. Raises Refused."""
-    if workload.kind in ("DaemonSet", "Job"):
+    if workload.kind in UNSCALED_KINDS:
         raise Refused(f"a {workload.kind} has no replicas to scale")
     scaled = within_limits(cluster, replace(workload, replicas=replicas))
     if workload.kind not in CONTROLLER_KINDS:
@@ -183,6 +183,7 @@ def _updated_pod(pod: Pod, manifest: Json) -> Pod:
         containers=tuple(replace(each, image=images[each.name]) for each in old.containers),
         init_containers=tuple(replace(each, image=images[each.name]) for each in old.init_containers),
         tolerations=wanted.spec.tolerations,
+        active_deadline_seconds=wanted.spec.active_deadline_seconds,
     )
     if old.scheduling_gates:
         gated = {field: getattr(wanted.spec, field) for field in ("scheduling_gates", "node_selector", "affinity")}

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from twin.cluster.cluster import Cluster
+from twin.cluster.objects import Pod, Workload
 from twin.cluster.state import Timer
 
 
@@ -36,6 +37,11 @@ class Controller(ABC):
     def order(self, subject: str) -> Any:
         """The sort key of subjects within a turn."""
         return subject
+
+    def waiting_on(self, subject: str) -> list[Pod | Workload]:
+        """The pods or workloads that the subject's timer is for. Empty if it is for anything else."""
+        found = self.cluster.pods.get(subject) or self.cluster.workloads.get(subject)
+        return [found] if found else []
 
     def enqueue(self, subject: str) -> None:
         if self.queue.get(subject) is None:

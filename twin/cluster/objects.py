@@ -18,7 +18,7 @@ from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONFIG_SOURCE, CONTROLLER_KINDS, WorkloadSpec, WorkloadView
 
-# Why a pod is going: a reason of Kubernetes' DisruptionTarget condition, or one of the two that are no disruption.
+# Why a pod is going: a reason of Kubernetes' DisruptionTarget condition, or one that is no disruption.
 Disruption = Literal[
     "PreemptionByScheduler",
     "DeletionByTaintManager",
@@ -26,7 +26,7 @@ Disruption = Literal[
     "DeletionByPodGC",
     "TerminationByKubelet",
 ]
-Ending = Literal["", "Deleted", "Completed", Disruption]
+Ending = Literal["", "Deleted", "Completed", "DeadlineExceeded", Disruption]
 
 
 class Node(Record, frozen=True, kw_only=True):
@@ -144,7 +144,7 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
 
 
 class Workload(Record, frozen=True, kw_only=True):
-    """Anything that owns pods or ReplicaSets: a Deployment, ReplicaSet, StatefulSet, DaemonSet, Job or custom kind."""
+    """Anything that owns pods, ReplicaSets or Jobs: one of the `CONTROLLER_KINDS`, or a custom kind."""
 
     stored_as: ClassVar[str] = "workload"
 
@@ -152,12 +152,12 @@ class Workload(Record, frozen=True, kw_only=True):
     namespace: str
     name: str
     ordinal: int
-    replicas: int  # the pods it wants now; its controller keeps this up to date for a DaemonSet or a Job
+    replicas: int  # the pods it wants now; its controller keeps this up to date for the `UNSCALED_KINDS`
     selector: Selector
     template: PodTemplate  # before admission
     revision: str  # identifies the whole pod template, environment and all
     manifest: Document  # without `replicas` and `status`, so that scaling does not store it again
-    owner: str = ""  # `deployment/web` for one of its ReplicaSets
+    owner: str = ""  # `deployment/web` for one of its ReplicaSets, or `cronjob/report` for one of its Jobs
     created_ms: int = 0
     sized_for: tuple[int, int] | None = None  # a ReplicaSet's: its Deployment's replicas, without and with the surge
     real_hashes: dict[str, str] = {}  # revision -> its `controller-revision-hash` on the cluster it was imported from

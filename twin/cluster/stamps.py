@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from twin.cluster.cluster import Cluster
 from twin.kube.shared import Json
-from twin.scenario.times import parse_timestamp
+from twin.scenario.times import format_timestamp, parse_timestamp
+
+_ASSUMED_START = "2026-01-01T00:00:00Z"
 
 
 @lru_cache(maxsize=4096)
@@ -28,6 +30,17 @@ def time_of(cluster: Cluster, stamp: object, epoch_ms: int | None = None) -> int
         epoch_ms = unix_ms(cluster.config.start)
     moment_ms = unix_ms(stamp)
     return cluster.now_ms if epoch_ms is None or moment_ms is None else min(cluster.now_ms, moment_ms - epoch_ms)
+
+
+def unix_ms_at_start(cluster: Cluster) -> int:
+    """The wall clock at t=0, for what runs on a schedule. Not for watchers, since it may note an assumption."""
+    config = cluster.config
+    if config.start is not None:
+        return parse_timestamp(config.start)
+    start_ms = parse_timestamp(_ASSUMED_START) if config.dumped_ms is None else config.dumped_ms
+    source = "" if config.dumped_ms is None else ", the newest time in the dump"
+    cluster.assume(f"For schedules, the run begins at {format_timestamp(start_ms)}{source} (start).")
+    return start_ms
 
 
 def condition_of(manifest: Json, kind: str) -> Json:

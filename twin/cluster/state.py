@@ -22,6 +22,7 @@ class Config(Record, frozen=True, kw_only=True):
     recording: bool = False  # controllers and scheduler stand by, and `observe` events say what they did
     synced: bool = False  # until set, the next advance has the controllers look at every object
     engine: int = 1  # the version of the engine that last ran the scenario; release 0.1.0 had version 1
+    dumped_ms: int | None = None  # with no `start`: the newest timestamp of its objects, as Unix time
 
     @property
     def key(self) -> str:
@@ -84,6 +85,21 @@ class Timer(Record, frozen=True, kw_only=True):
     @property
     def key(self) -> str:
         return f"{self.controller}:{self.subject}"
+
+
+class CronActivity(Record, frozen=True, kw_only=True):
+    """How far a cluster that has CronJobs has settled. Their pods set timers for ever."""
+
+    stored_as: ClassVar[str] = "cron-activity"
+    bookkeeping: ClassVar[bool] = True
+
+    stirred_ms: int  # when an event, a node, or a pod or workload that is no CronJob's last changed
+    has_run: bool = False  # whether a CronJob's Jobs or pods have changed since
+    is_all_that_is_left: bool = False  # whether the timers that are left are all the CronJobs' doing
+
+    @property
+    def key(self) -> str:
+        return ""
 
 
 class Counter(Record, frozen=True, kw_only=True):

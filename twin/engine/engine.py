@@ -17,10 +17,10 @@ from twin.engine.growth import GrowthBound
 from twin.engine.loading.load import load_cluster
 from twin.engine.manager import ControllerManager
 from twin.engine.recordings.causes import carry_out
-from twin.engine.recordings.handover import take_over
+from twin.engine.recordings.handover import skip_recorded_schedules, take_over
 from twin.engine.recordings.observations import begin_replay
 from twin.engine.registry import ACTIONS, CONTROLLERS, WITHOUT_API_SERVER
-from twin.engine.settling import LoopWatch
+from twin.engine.settling import CronWatch, LoopWatch
 from twin.engine.upgrade import upgrade
 from twin.scenario.events import Event, Observe
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
@@ -54,6 +54,7 @@ class Engine:
         self._begun = cluster.table(EventState)
         self._waiting: list[tuple[int, int]] = []  # a heap of (time, position in `events`)
         self._clock = Clock(cluster)
+        self._cron = CronWatch(cluster)
         self._loops = LoopWatch(cluster)
         self._manager: ControllerManager | None = None  # there is none while a recording is replayed
         self._is_from_recording = cluster.config.recording
@@ -122,11 +123,12 @@ class Engine:
         upgrade(cluster, {kind.name for kind in CONTROLLERS})
         if self._manager is None and not cluster.config.recording:
             take_over(cluster)
-            self._manager = ControllerManager(cluster, CONTROLLERS)
+            self._manager = ControllerManager(cluster, CONTROLLERS, self._cron.note_rest)
         if not cluster.config.synced:
             cluster.cause = None
             cluster.put(replace(cluster.config, synced=True))
             if self._manager:
+                skip_recorded_schedules(cluster, self.events)
                 self._manager.resync()
             else:
                 begin_replay(cluster)
@@ -147,7 +149,7 @@ class Engine:
         if self._waiting:
             return None
         next_ms = self._clock.next_timer_ms()
-        if next_ms is None or self._clock.next_alarm_ms() is None:
+        if next_ms is None or self._clock.next_alarm_ms() is None or self._cron.is_all_that_is_left:
             return Stop("settled")
         loop = self._loops.past_horizon(next_ms)
         return None if loop is None else Stop("horizon", loop)

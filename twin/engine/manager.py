@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.control_plane import ControlPlane
@@ -17,7 +17,11 @@ RETRY_MS = 1000
 class ControllerManager:
     """The running controllers of one cluster. Those that were stopped start afresh, from the records alone."""
 
-    def __init__(self, cluster: Cluster, kinds: Sequence[type[Controller]]) -> None:
+    def __init__(
+        self, cluster: Cluster, kinds: Sequence[type[Controller]], at_rest: Callable[[Mapping[str, Controller]], None]
+    ) -> None:
+        """`at_rest` is called after each rest, with the running controllers by name."""
+        self._at_rest = at_rest
         self._cluster, self._planes = cluster, cluster.table(ControlPlane)
         self._kinds_inside = [kind for kind in kinds if kind.needs_control_plane]
         self._outside = {kind.name: kind(cluster) for kind in kinds if not kind.needs_control_plane}
@@ -46,6 +50,10 @@ class ControllerManager:
         self.come_to_rest()
 
     def come_to_rest(self) -> None:
+        self._run_turns()
+        self._at_rest(self._outside | self._inside)
+
+    def _run_turns(self) -> None:
         for _ in range(MAX_TURNS):
             busy = _take_turns(self._outside.values())
             if busy:

@@ -19,6 +19,7 @@ from twin.controllers.nodes.control_plane import ControlPlaneHealth
 from twin.controllers.nodes.kubelet import Kubelet
 from twin.controllers.nodes.node_lifecycle import NodeLifecycle
 from twin.controllers.nodes.pod_gc import PodGarbageCollector
+from twin.controllers.nodes.pod_lifetimes import PodLifetimes
 from twin.controllers.nodes.rejections import Rejections
 from twin.controllers.nodes.taint_eviction import TaintEviction
 from twin.controllers.nodes.zone_limiter import ZoneLimiter
@@ -28,9 +29,11 @@ from twin.controllers.operators.rollouts import RolloutController
 from twin.controllers.storage.attach_detach import AttachDetach
 from twin.controllers.storage.volumes import VolumeController
 from twin.controllers.workloads.adoption import Adoption
+from twin.controllers.workloads.cronjob import CronJobController
 from twin.controllers.workloads.daemonset import DaemonSetController
 from twin.controllers.workloads.deployment import DeploymentController
 from twin.controllers.workloads.job import JobController
+from twin.controllers.workloads.job_cleaner import FinishedJobCleaner
 from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.controllers.workloads.statefulset import StatefulSetController
 from twin.engine.actions import failures, nodes, objects, workloads
@@ -53,6 +56,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     # Nodes first, so that evictions and taints are in place before pods are made.
     Kubelet,
     Rejections,
+    PodLifetimes,
     Provisioner,
     CloudNodeLifecycle,
     NodeLifecycle,
@@ -72,7 +76,9 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     DaemonSetController,
     StatefulSetController,
     ReplicaSetController,
+    CronJobController,
     JobController,
+    FinishedJobCleaner,
     VolumeController,
     # Then the scheduler, and what acts on its results.
     Scheduler,

@@ -1,17 +1,84 @@
-"""Tells a timeline that will never settle from one that only takes long."""
+"""Tells a timeline that will never settle from one that only takes long, or in which only CronJobs go on."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import chain
 
 from twin.cluster.cluster import Cluster
-from twin.cluster.state import EventState, Timer
+from twin.cluster.controller import Controller
+from twin.cluster.objects import Node, Pod, Workload
+from twin.cluster.record import Record
+from twin.cluster.state import CronActivity, EventState, Timer
 from twin.controllers.maintenance.upgrades import last_progress_ms
 from twin.controllers.workloads.owner import Turnover, title_of
+from twin.kube.jobs import CRON_JOB
 from twin.kube.wording import counted
 from twin.scenario.times import format_duration
 
 _MAX_NAMED = 3
+# Every controller has set its timers for a change by then, so a later timer is for what CronJobs have done.
+_AFTERMATH_MS = 900_000
+
+
+class CronWatch:
+    """Decides when all that is left to happen is the CronJobs' doing. It is idle in a cluster that has none."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._activity = cluster.table(CronActivity)
+        self._cron_jobs = {key for key, found in cluster.workloads.items() if found.kind == "CronJob"}
+        self._was_stirred = self._has_run = False
+        for kind in (EventState, Node, Pod):
+            cluster.watch(kind, self._changed)
+        cluster.watch(Workload, self._workload_changed)
+
+    @property
+    def is_all_that_is_left(self) -> bool:
+        return "" in self._activity and self._activity[""].is_all_that_is_left
+
+    def note_rest(self, controllers: Mapping[str, Controller]) -> None:
+        cluster, before = self._cluster, self._activity.get("")
+        if not self._cron_jobs:
+            if before is not None:
+                cluster.remove(before)
+            return
+        if before is None or self._was_stirred:
+            stirred_ms, has_run = cluster.now_ms, False
+        else:
+            stirred_ms, has_run = before.stirred_ms, before.has_run or self._has_run
+        self._was_stirred = self._has_run = False
+        timers = _foreground(cluster)
+        if has_run:
+            timers = [timer for timer in timers if cluster.version(timer).since_ms <= stirred_ms + _AFTERMATH_MS]
+        waiting = (controllers[timer.controller].waiting_on(timer.subject) for timer in timers)
+        is_all = not timers or (
+            all(found and all(map(_is_of_cron_job, found)) for found in waiting) and not self._may_hold_others_up()
+        )
+        cluster.put(CronActivity(stirred_ms=stirred_ms, has_run=has_run, is_all_that_is_left=is_all))
+
+    def _may_hold_others_up(self) -> bool:
+        """Whether a pod or an event waits, perhaps for a CronJob's pod to end."""
+        cluster = self._cluster
+        return not all(map(_is_of_cron_job, cluster.pods_on(None))) or any(
+            event.status == "running" for event in cluster.table(EventState).values()
+        )
+
+    def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
+        if new is not None and new.kind == "CronJob":
+            self._cron_jobs.add(new.key)
+        elif old is not None and old.kind == "CronJob":
+            self._cron_jobs.discard(old.key)
+        self._changed(old, new)
+
+    def _changed(self, old: Record | None, new: Record | None) -> None:
+        if not self._cron_jobs:
+            return
+        record = new or old
+        if isinstance(record, Pod | Workload) and _is_of_cron_job(record):
+            self._has_run = True
+        else:
+            self._was_stirred = True
 
 
 class LoopWatch:
@@ -48,9 +115,11 @@ class LoopWatch:
         return max(self._last_event_ms, last_progress_ms(self._cluster), *ends)
 
     def _nothing_else_since(self, since_ms: int) -> bool:
-        """No event, node or workload has changed, and no timer from before is still to fire."""
+        """No event, node or workload but a CronJob's has changed, and no timer from before is still to fire."""
         cluster = self._cluster
-        records = chain(cluster.nodes.values(), cluster.workloads.values())
+        records = chain(
+            cluster.nodes.values(), (found for found in cluster.workloads.values() if not _is_of_cron_job(found))
+        )
         return (
             self._last_step_ms() < since_ms
             and all(cluster.version(timer).since_ms > since_ms for timer in _foreground(cluster))
@@ -83,6 +152,10 @@ class LoopWatch:
     def _event_changed(self, old: EventState | None, new: EventState | None) -> None:
         if new is not None:
             self._last_event_ms = max(self._last_event_ms, new.began_ms)
+
+
+def _is_of_cron_job(record: Pod | Workload) -> bool:
+    return record.scope.startswith(CRON_JOB, len(record.namespace) + 1)
 
 
 def _foreground(cluster: Cluster) -> list[Timer]:

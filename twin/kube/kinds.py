@@ -42,6 +42,7 @@ MODELLED = {
     "StatefulSet": Kind("apps/v1", "statefulsets", "sts", True, _OLD_APPS),
     "DaemonSet": Kind("apps/v1", "daemonsets", "ds", True, _OLD_APPS),
     "Job": Kind("batch/v1", "jobs"),
+    "CronJob": Kind("batch/v1", "cronjobs", "cj", True, ("batch/v1beta1",)),
     "Service": Kind("v1", "services", "svc"),
     "PodDisruptionBudget": Kind("policy/v1", "poddisruptionbudgets", "pdb", True, ("policy/v1beta1",)),
     "PriorityClass": Kind("scheduling.k8s.io/v1", "priorityclasses", "pc", False, _OLD_SCHEDULING),
@@ -58,7 +59,6 @@ MODELLED = {
 
 # These bear on placement. They are kept, and nothing acts on them.
 UNMODELLED = {
-    "CronJob": Kind("batch/v1", "cronjobs", "cj", omission="it starts no Jobs"),
     "ResourceQuota": Kind("v1", "resourcequotas", "quota", omission="no pod is refused for a quota"),
     "ResourceClaim": Kind(_DEVICES, "resourceclaims", omission=_NO_DEVICES),
     "ResourceClaimTemplate": Kind(_DEVICES, "resourceclaimtemplates", omission=_NO_DEVICES),
@@ -112,7 +112,16 @@ BYSTANDERS = {
 
 BUILT_IN = BYSTANDERS | UNMODELLED | MODELLED
 
-WORKLOAD_KINDS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "Pod")
+WORKLOAD_KINDS = (
+    "Deployment",
+    "StatefulSet",
+    "DaemonSet",
+    "ReplicaSet",
+    "ReplicationController",
+    "Job",
+    "CronJob",
+    "Pod",
+)
 DUMP_RESOURCES = tuple(kind.plural for kind in MODELLED.values())
 
 _BY_SPELLING = {

@@ -159,6 +159,7 @@ class PodSpec(Api, frozen=True):
     preemption_policy: str = "PreemptLowerPriority"
     termination_grace_period_seconds: int = 30
     os: OperatingSystem | None = None
+    active_deadline_seconds: int | None = None
 
 
 def unpinned(spec: PodSpec) -> PodSpec:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from twin.kube.jobs import JOB_CONTROLLER, FailurePolicy, SuccessPolicy
 from twin.kube.objects import Object
 from twin.kube.quantity import Quantity
 from twin.kube.shared import Api, Json
@@ -17,7 +18,9 @@ TEMPLATE_GENERATION = "pod-template-generation"
 STAND_IN_UID = "stand-in"
 
 REPLICA_KINDS = ("ReplicaSet", "ReplicationController")
-CONTROLLER_KINDS = ("Deployment", *REPLICA_KINDS, "StatefulSet", "DaemonSet", "Job")
+CONTROLLER_KINDS = ("Deployment", *REPLICA_KINDS, "StatefulSet", "DaemonSet", "Job", "CronJob")
+# Their controllers work out how many pods they want.
+UNSCALED_KINDS = ("DaemonSet", "Job", "CronJob")
 
 
 class RollingUpdate(Api, frozen=True):
@@ -38,19 +41,6 @@ class ClaimRetention(Api, frozen=True):
 
 class Ordinals(Api, frozen=True):
     start: int = 0
-
-
-class FailureCondition(Api, frozen=True):
-    type: str = ""
-
-
-class FailureRule(Api, frozen=True):
-    action: str = ""
-    on_pod_conditions: tuple[FailureCondition, ...] = ()
-
-
-class FailurePolicy(Api, frozen=True):
-    rules: tuple[FailureRule, ...] = ()
 
 
 class WorkloadSpec(Api, frozen=True):
@@ -77,11 +67,29 @@ class WorkloadSpec(Api, frozen=True):
     active_deadline_seconds: int | None = None
     pod_failure_policy: FailurePolicy | None = None
     pod_replacement_policy: str = ""
+    completion_mode: str = "NonIndexed"
+    max_failed_indexes: int | None = None
+    success_policy: SuccessPolicy = SuccessPolicy()
+    managed_by: str = JOB_CONTROLLER
+    ttl_seconds_after_finished: int | None = None
+    # CronJob, which has `suspend` too
+    schedule: str = ""
+    time_zone: str | None = None
+    concurrency_policy: str = "Allow"
+    starting_deadline_seconds: int | None = None
+    successful_jobs_history_limit: int = 3
+    failed_jobs_history_limit: int = 1
 
 
 class WorkloadView(Object, frozen=True):
     api_version: str = ""
     spec: WorkloadSpec = WorkloadSpec()
+
+
+def pod_template_in(spec: Json) -> Json:
+    """The pod template in a workload's spec. A CronJob has it in the template of its Jobs."""
+    template: Json = spec.get("jobTemplate", {}).get("spec", spec).get("template", {})
+    return template
 
 
 class PriorityClass(Object, frozen=True):

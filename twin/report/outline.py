@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+from twin.analysis.settled import has_work_left
 from twin.analysis.wording import describe_event
 from twin.cluster.history import History
 from twin.cluster.objects import Node, Workload
 from twin.cluster.record import Version
-from twin.cluster.state import Config, EventState, Timer
+from twin.cluster.state import Config, EventState
 from twin.engine.running import last_expected_ms
 from twin.kube.selectors import HOSTNAME, OLD_ZONE, ZONE
 from twin.report.layout import records_at
@@ -33,7 +34,7 @@ def outline_of(history: History, events: Sequence[Event], expectations: Iterable
     workloads = dict.fromkeys(version.record.scope for version in history.versions(Workload))
     return Outline(
         started=started,
-        settled=started and not waiting and not records_at(history, Timer, history.now_ms),
+        settled=started and not waiting and not has_work_left(history),
         end=seconds(max([last_expected_ms(expectations), *(event.at_ms for event in events)])),
         events=[_line(event, states.get(event.id)) for event in causes[:_MAX_ITEMS]],
         events_left_out=max(0, len(causes) - _MAX_ITEMS),

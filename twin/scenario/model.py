@@ -44,6 +44,7 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
     kinds: list[CustomKind] = msgspec.field(default_factory=list)
     kubernetes: KubernetesVersion | None = None
     volume_attach_ms: int = 0
+    job_run_time_ms: int = 60_000
 
     @property
     def release(self) -> Release:

@@ -16,6 +16,10 @@ cluster:
           metadata: {annotations: {cluster-twin/run-time: 5m}}
           spec: {restartPolicy: Never, containers: [{name: main, image: "batch:1"}]}
     - {apiVersion: batch/v1, kind: Job, metadata: {name: deleted}, spec: *job}
+    - apiVersion: batch/v1
+      kind: CronJob
+      metadata: {name: scheduled}
+      spec: {schedule: "* * * * *", concurrencyPolicy: Forbid, jobTemplate: {spec: *job}}
 timeline:
   - {at: 110, action: delete, kind: Pod, workload: job/evicted, count: 1, evict: true}
   - {at: 110, action: delete, kind: Pod, workload: job/deleted, count: 1}

@@ -8,12 +8,13 @@ from functools import partial
 
 from twin.analysis.distribution import unknown_workload
 from twin.analysis.scan import END, Rest, Rests, Scan
+from twin.analysis.settled import has_work_left
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.verdict.assumptions import assumptions_of
 from twin.analysis.verdict.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
 from twin.analysis.wording import name_event, subject_of, title_of
 from twin.cluster.history import History
-from twin.cluster.state import Assumption, Config, EventState, Notice, Timer
+from twin.cluster.state import Assumption, Config, EventState, Notice
 from twin.kube.wording import counted, listed
 from twin.results.drills import EventProblem, Judgement, Verdict
 from twin.scenario.events import Event, Observe
@@ -90,8 +91,7 @@ class _Judge:
         started = any(version.record.synced for version in configs)
         # The last time of which nothing is left to run.
         self._done_ms = self._now_ms - (self._now_ms in waiting) if started else -1
-        timers = [v for v in history.versions(Timer, from_ms=self._now_ms) if not v.record.background]
-        self._settled = started and not waiting and not any(timer.holds_at(self._now_ms) for timer in timers)
+        self._settled = started and not waiting and not has_work_left(history)
         self._ended = ended
         self._over = self._settled or (ended and started)
 
@@ -162,6 +162,11 @@ class _Judge:
         skew = expectation.skew
         counts = {"serving": expectation.serving, "ready": expectation.ready, "pending": expectation.pending}
         for each in [subject] if named else scan.workloads(subject.namespace):
+            if not named and each in scan.short_lived:
+                # Its pods are meant to come and go, so only one that finds no node is a fault.
+                if expectation.pending and expectation.pending.min is None:
+                    yield CountWatch(scan.tally(each), window, "pending", expectation.pending, outlives=False)
+                continue
             tally = scan.tally(each, skew.key if skew else None)
             for measure, bounds in counts.items():
                 if bounds:

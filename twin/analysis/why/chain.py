@@ -88,7 +88,8 @@ class PodStory:
             if new.cause == birth.cause and new.record.revision != old.record.revision:
                 return " in a rollout, as its pod template had changed"
             # A Job's count is its controller's own doing.
-            if new.cause == birth.cause and new.record.replicas > old.record.replicas and new.record.kind != "Job":
+            has_grown = new.record.replicas > old.record.replicas and new.record.kind not in ("Job", "CronJob")
+            if new.cause == birth.cause and has_grown:
                 return f", as its replicas had gone from {old.record.replicas} to {new.record.replicas}"
         return ""
 

@@ -12,9 +12,7 @@ from twin.kube.podspec import PodSpec
 from twin.kube.selectors import LabelSelector, Selector, compile_selector
 from twin.kube.shared import Document, Json
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import JOB_NAME, TIMINGS, HorizontalPodAutoscaler
-
-_UNSCALED = ("DaemonSet", "Job")
+from twin.kube.workloads import JOB_NAME, TIMINGS, UNSCALED_KINDS, HorizontalPodAutoscaler, pod_template_in
 
 
 def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Workload:
@@ -25,10 +23,10 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
     kind, metadata, spec = manifest["kind"], manifest["metadata"], dict(manifest.get("spec", {}))
     namespace, name = metadata["namespace"], metadata["name"]
     old = cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
-    template, (revision, renamed) = template_of(manifest), _revision(cluster, old, spec.get("template", {}))
+    template, (revision, renamed) = template_of(manifest), _revision(cluster, old, pod_template_in(spec))
     given = replicas = spec.pop("replicas", None)
-    if kind in _UNSCALED:
-        status = manifest.get("status", {})
+    if kind in UNSCALED_KINDS:
+        status = manifest.get("status", {}) if kind != "CronJob" else {}
         replicas = status.get("desiredNumberScheduled", status.get("active", old.replicas if old else 0))
     elif replicas is None:
         replicas = old.replicas if old else _starting_replicas(cluster, manifest)
@@ -49,14 +47,14 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
         real_hashes=(old.real_hashes if old else {}) | _real_hashes(manifest, revision),
         members=old.members if old and old.revision == revision else (),
         injected=old.injected if old else None,
-        replicas_left_out=given is None and kind not in _UNSCALED,
+        replicas_left_out=given is None and kind not in UNSCALED_KINDS,
         renamed_revisions=renamed,
     )
 
 
 def workload_manifest(cluster: Cluster, workload: Workload) -> Json:
     manifest = workload.manifest.json()
-    if workload.kind not in _UNSCALED:
+    if workload.kind not in UNSCALED_KINDS:
         manifest["spec"]["replicas"] = workload.replicas
     return manifest
 
@@ -85,13 +83,12 @@ def _revision(cluster: Cluster, old: Workload | None, template: Json) -> tuple[s
 
 
 def _source(workload: Workload) -> Json:
-    template: Json = workload.manifest.json()["spec"].get("template", {})
-    return template
+    return pod_template_in(workload.manifest.json()["spec"])
 
 
 def template_of(manifest: Json) -> PodTemplate:
     """A workload's pod template, with the timing annotations that the workload itself has."""
-    source = manifest.get("spec", {}).get("template", {})
+    source = pod_template_in(manifest.get("spec", {}))
     metadata, own = source.get("metadata", {}), manifest["metadata"].get("annotations", {})
     labels = metadata.get("labels", {})
     if manifest["kind"] == "Job" and not manifest["spec"].get("manualSelector"):

@@ -27,6 +27,7 @@ _SHORT_NAMES = {
     "statefulsets": "sts",
     "daemonsets": "ds",
     "jobs": "job",
+    "cronjobs": "cj",
 }
 _FILTERS: dict[str, set[str]] = {
     "pods": {"at", "namespace", "selector", "workload", "node"},

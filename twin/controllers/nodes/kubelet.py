@@ -11,7 +11,7 @@ from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups
-from twin.cluster.objects import Node, Pod
+from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import Record
 from twin.controllers.nodes.kubelet_admission import RECHECKED_FILTERS, admission_of, names_os
 from twin.controllers.nodes.pod_timing import LearnedStartup, Shutdown, Startup, annotated_ms, shutdown_of, startup_of
@@ -71,6 +71,9 @@ class Kubelet(Controller):
 
     def order(self, subject: str) -> Any:
         return (0, 0, subject) if subject.startswith((_ARRIVALS, _NODE)) else (1, int(subject), "")
+
+    def waiting_on(self, subject: str) -> list[Pod | Workload]:
+        return [self.cluster.pods[key] for key in self._due[int(subject)]] if subject.isdecimal() else []
 
     def reconcile(self, subject: str) -> None:
         cluster = self.cluster

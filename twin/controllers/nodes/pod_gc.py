@@ -38,7 +38,7 @@ class PodGarbageCollector(Controller):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._nodes, self._unlisted = cluster.nodes, cluster.table(UnlistedNode)
-        self._out_of_service = {node.name for node in cluster.nodes.values() if _is_out_of_service(node)}
+        self._out_of_service = {node.name for node in cluster.nodes.values() if is_out_of_service(node)}
         cluster.watch(Node, self._node_changed)
         cluster.watch(Pod, self._pod_changed)
 
@@ -81,7 +81,7 @@ class PodGarbageCollector(Controller):
         node = new or old
         if node is None:
             return
-        flipped = (new is not None and _is_out_of_service(new)) != (node.name in self._out_of_service)
+        flipped = (new is not None and is_out_of_service(new)) != (node.name in self._out_of_service)
         if flipped:
             self._out_of_service ^= {node.name}
         if flipped or old is None or new is None:
@@ -93,5 +93,5 @@ class PodGarbageCollector(Controller):
             self.enqueue(f"{_CHECK} {name}")
 
 
-def _is_out_of_service(node: Node) -> bool:
+def is_out_of_service(node: Node) -> bool:
     return not node.ready and any(taint.key == OUT_OF_SERVICE for taint in node.taints)

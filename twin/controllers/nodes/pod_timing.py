@@ -15,7 +15,7 @@ from twin.scenario.model import Settings
 from twin.scenario.times import format_duration, parse_duration
 
 # What a container gets between TERM and KILL, even if its hook has used up the grace period.
-_LEAST_GRACE_MS = 2000
+LEAST_GRACE_MS = 2000
 
 
 class LearnedStartup(Record, frozen=True, kw_only=True):
@@ -105,7 +105,7 @@ def shutdown_of(template: PodTemplate, default_ms: int, *, hooks: bool = True) -
     def exit_ms(container: Container, turn_ms: int) -> int:
         hook_ms = (_sleep_ms(container.lifecycle.pre_stop) or 0) if hooks else 0
         told_ms = min(max(hook_ms, turn_ms), grace_ms)
-        return max(turn_ms, told_ms + min(default_ms, max(_LEAST_GRACE_MS, grace_ms - told_ms)))
+        return max(turn_ms, told_ms + min(default_ms, max(LEAST_GRACE_MS, grace_ms - told_ms)))
 
     stopped_ms = max((exit_ms(container, 0) for container in spec.containers), default=default_ms)
     for sidecar in reversed(_sidecars(spec) if hooks else ()):

@@ -127,7 +127,7 @@ class Adoption(Controller):
 
 
 def _owns_by_label(workload: Workload) -> bool:
-    return workload.kind in CONTROLLER_KINDS and workload.kind != "Deployment"
+    return workload.kind in CONTROLLER_KINDS and workload.kind not in ("Deployment", "CronJob")
 
 
 def _name_fits(owner: Workload, pod: Pod) -> bool:

@@ -149,7 +149,7 @@ class DeploymentController(WorkloadController):
 
     def _replica_set_changed(self, old: Workload | None, new: Workload | None) -> None:
         changed = new or old
-        if changed is not None and changed.owner:
+        if changed is not None and changed.owner and changed.kind == "ReplicaSet":
             self.enqueue(changed.scope)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:

@@ -10,20 +10,6 @@ from twin.controllers.nodes.pod_gc import UnlistedNode
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.shared import Json
 from twin.kube.wording import listed
-from twin.kube.workloads import RUN_TIME
-
-
-def without_blind_deadline(manifest: Json) -> Json:
-    """A manifest without the deadline of a Job whose run time is unknown.
-
-    The twin cannot know when a running Job would finish, so its deadline would fail every one.
-    """
-    spec = manifest["spec"]
-    if manifest["kind"] != "Job" or not manifest.get("status", {}).get("active"):
-        return manifest
-    if any(RUN_TIME in each.get("metadata", {}).get("annotations", ()) for each in (manifest, spec["template"])):
-        return manifest
-    return manifest | {"spec": {field: value for field, value in spec.items() if field != "activeDeadlineSeconds"}}
 
 
 def note_gaps(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None:

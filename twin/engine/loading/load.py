@@ -18,7 +18,8 @@ from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to, time_of, unix_ms
 from twin.controllers.workloads.adoption import Deployments, adopt_replica_sets
 from twin.controllers.workloads.owner import title_of
-from twin.engine.loading.dump_gaps import note_gaps, without_blind_deadline
+from twin.engine.loading.cron_jobs import adopt_jobs
+from twin.engine.loading.dump_gaps import note_gaps
 from twin.engine.loading.stand_ins import (
     add_missing_classes,
     add_missing_owners,
@@ -43,6 +44,7 @@ _ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
 def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     """Stores a scenario's objects. Raises InvalidInput for a pod that admission refuses."""
     epoch_ms = None if cluster.config.start else _newest_stamp(spec.objects)
+    cluster.put(replace(cluster.config, dumped_ms=epoch_ms))
 
     def created_ms(manifest: Json) -> int:
         return time_of(cluster, manifest["metadata"].get("creationTimestamp"), epoch_ms)
@@ -53,10 +55,11 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
         (found for found in spec.objects if kind_of(found) not in ("Pod", *CONTROLLER_KINDS)), key=loading_order
     )
     machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
-    for manifest in (*machines, *others, *map(without_blind_deadline, workloads)):
+    for manifest in (*machines, *others, *workloads):
         load_object(cluster, manifest, epoch_ms)
     add_missing_classes(cluster, pods)
     adopt_replica_sets(cluster)
+    adopt_jobs(cluster, workloads)
     _match_rollout_numbers(cluster, workloads)
     pods = with_implied_owners(cluster, pods)
     stand_ins = add_missing_owners(cluster, pods)
@@ -117,9 +120,9 @@ def _newest_stamp(objects: list[Json]) -> int | None:
 
 def _stamps(manifest: Json) -> Iterator[object]:
     yield manifest["metadata"].get("creationTimestamp")
-    if kind_of(manifest) in ("Pod", "Node"):
+    if kind_of(manifest) in ("Pod", "Node", "Job", "CronJob"):
         status = manifest.get("status", {})
-        yield status.get("startTime")
+        yield from (status.get("startTime"), status.get("lastScheduleTime"))
         for condition in status.get("conditions", ()):
             yield condition.get("lastHeartbeatTime") or condition.get("lastTransitionTime")
 

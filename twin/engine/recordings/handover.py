@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from msgspec.structs import replace
 
 from twin.apiserver.deletion import delete_namespace, delete_pod, delete_workload
+from twin.apiserver.records.jobs import CronProgress
 from twin.apiserver.records.pods import owner_of, pod_manifest
 from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
@@ -16,6 +18,7 @@ from twin.cluster.stamps import reference_to
 from twin.engine.loading.stand_ins import add_missing_owners, note_members
 from twin.kube.shared import Json
 from twin.kube.workloads import CONTROLLER_KINDS, REPLICA_KINDS, STAND_IN_UID
+from twin.scenario.events import Event
 
 _OWN_KINDS = frozenset(kind.lower() for kind in CONTROLLER_KINDS)
 
@@ -42,6 +45,16 @@ def take_over(cluster: Cluster) -> None:
         cluster.remove(Observed())
         _finish_deletions(cluster)
         _renew_stand_ins(cluster)
+
+
+def skip_recorded_schedules(cluster: Cluster, events: Iterable[Event]) -> None:
+    """Has the real cluster's CronJobs start no Job up to the recording's end, since its events bring the real ones."""
+    end_ms = max((event.at_ms for event in events if event.recorded), default=None)
+    if end_ms is None:
+        return
+    for _, progress in sorted(cluster.table(CronProgress).items()):
+        if progress.is_imported:
+            cluster.put(replace(progress, last_schedule_ms=max(end_ms, progress.last_schedule_ms)))
 
 
 def _finish_deletions(cluster: Cluster) -> None:

@@ -15,7 +15,7 @@ from twin.kube.shared import Json
 from twin.kube.wording import listed
 
 # An autoscaler's object bears only on a first replica count. What it does shows as writes to its workload.
-_UNRECORDED = ("HorizontalPodAutoscaler", "CSIDriver", "CSINode", "VolumeAttachment")
+_UNRECORDED = ("CronJob", "HorizontalPodAutoscaler", "CSIDriver", "CSINode", "VolumeAttachment")
 RECORDED_KINDS = tuple(kind for kind in MODELLED if kind not in _UNRECORDED)
 
 Verb = Literal["create", "update", "patch", "scale", "bind", "evict", "delete", "delete all", "gone"]

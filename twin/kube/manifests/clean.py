@@ -141,6 +141,8 @@ def _check_identity(metadata: Json, namespace: str, report: Report) -> None:
         report.refuse_new(
             (_METADATA, "name"), "must be at most 63 characters, as it goes into the labels of the Job's pods"
         )
+    if report.kind == "CronJob" and len(name) > 52:
+        report.refuse_new((_METADATA, "name"), "must be at most 52 characters, as its Jobs' names are 11 longer")
     if not namespace:
         metadata.pop("namespace", None)
         return

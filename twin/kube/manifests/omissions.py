@@ -16,7 +16,7 @@ from twin.kube.operators.declared import CustomKind
 from twin.kube.operators.registry import POD_SETS, operators_with
 from twin.kube.shared import Json
 from twin.kube.wording import listed
-from twin.kube.workloads import TIMINGS
+from twin.kube.workloads import TIMINGS, pod_template_in
 
 _EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
@@ -34,7 +34,7 @@ def pod_spec_of(manifest: Json) -> Json:
     kind = kind_of(manifest)
     if kind not in WORKLOAD_KINDS:
         return {}
-    spec: Json = manifest["spec"] if kind == "Pod" else manifest["spec"].get("template", {}).get("spec", {})
+    spec: Json = manifest["spec"] if kind == "Pod" else pod_template_in(manifest["spec"]).get("spec", {})
     return spec
 
 

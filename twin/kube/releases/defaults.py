@@ -30,6 +30,12 @@ _FIXED: dict[str, Json] = {
         "resources": {},
     },
     "ContainerPort": {"protocol": "TCP"},
+    "CronJobSpec": {
+        "concurrencyPolicy": "Allow",
+        "suspend": False,
+        "successfulJobsHistoryLimit": 3,
+        "failedJobsHistoryLimit": 1,
+    },
     "DaemonSetSpec": {"revisionHistoryLimit": 10, "updateStrategy": {}},
     "DaemonSetUpdateStrategy": {"type": "RollingUpdate"},
     "DeploymentSpec": {"replicas": 1, "revisionHistoryLimit": 10, "progressDeadlineSeconds": 600, "strategy": {}},
@@ -41,7 +47,6 @@ _FIXED: dict[str, Json] = {
     "HostPathVolumeSource": {"type": ""},
     "ISCSIPersistentVolumeSource": {"iscsiInterface": "default"},
     "ISCSIVolumeSource": {"iscsiInterface": "default"},
-    "JobSpec": {"completionMode": "NonIndexed", "suspend": False, "manualSelector": False},
     "Node": {"spec": {}},
     "ObjectFieldSelector": {"apiVersion": "v1"},
     "PersistentVolumeClaimSpec": {"volumeMode": "Filesystem"},
@@ -167,7 +172,12 @@ def _labelled_as_its_pods(workload: Json) -> None:
         workload["metadata"]["labels"] = labels
 
 
-def _job(spec: Json) -> None:
+def _job(job: Json) -> None:
+    """A CronJob's template of a Job gets none of these."""
+    _labelled_as_its_pods(job)
+    spec = job["spec"] = {"completionMode": "NonIndexed", "suspend": False, "manualSelector": False} | job.get(
+        "spec", {}
+    )
     if "parallelism" not in spec:
         spec.setdefault("completions", 1)
     spec.setdefault("parallelism", 1)
@@ -243,8 +253,7 @@ _DERIVED: dict[str, Callable[[Json], None]] = {
     "DeploymentStrategy": _rolling_strategy,
     "HorizontalPodAutoscalerBehavior": _behavior,
     "HorizontalPodAutoscalerSpec": _autoscaler,
-    "Job": _labelled_as_its_pods,
-    "JobSpec": _job,
+    "Job": _job,
     "LimitRangeItem": _limit,
     "Namespace": _namespace,
     "NodeSpec": _node,

@@ -14,7 +14,7 @@ import msgspec
 from twin.kube.faults import near_match, shown
 from twin.kube.quantity import parse_quantity
 from twin.kube.releases.schema import api_types, item_type
-from twin.kube.validation import cluster, placement, pods, workloads
+from twin.kube.validation import cluster, jobs, placement, pods, workloads
 from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
 from twin.kube.validation.report import Path, Report, Rule, entry
 from twin.kube.validation.unknown import is_rule_type, unknown_key_problem
@@ -23,7 +23,7 @@ from twin.kube.validation.values import choice_problem
 # Gives the clean value, or None for one that is refused or as good as absent.
 Cleaner = Callable[[Any, Path, Report], Any]
 
-_RULES: dict[str, Rule] = placement.RULES | pods.RULES | workloads.RULES | cluster.RULES
+_RULES: dict[str, Rule] = placement.RULES | pods.RULES | workloads.RULES | jobs.RULES | cluster.RULES
 
 # The pods of one workload repeat these, so they are checked once and then shared.
 _REPEATED = frozenset(

@@ -20,7 +20,7 @@ from twin.kube.validation.values import (
 )
 
 
-def _check_selector(spec: Json, path: Path, report: Report) -> None:
+def check_selector(spec: Json, path: Path, report: Report) -> None:
     written = spec.get("selector", {})
     if not written.get("matchLabels") and not written.get("matchExpressions"):
         report.refuse((path, "selector"), "is required, with matchLabels that the template's labels meet")
@@ -30,7 +30,7 @@ def _check_selector(spec: Json, path: Path, report: Report) -> None:
             report.refuse((((path, "template"), "metadata"), "labels"), f"do not match the selector {selector}")
 
 
-def _check_template(spec: Json, path: Path, report: Report) -> None:
+def check_template(spec: Json, path: Path, report: Report) -> None:
     if "template" not in spec:
         report.refuse((path, "template"), "is required, with metadata.labels and spec.containers")
         return
@@ -39,7 +39,7 @@ def _check_template(spec: Json, path: Path, report: Report) -> None:
 
 
 def _check_long_running(spec: Json, path: Path, report: Report) -> None:
-    _check_template(spec, path, report)
+    check_template(spec, path, report)
     check_at_least(0, spec, path, report, "replicas", "minReadySeconds")
     pod, at = spec.get("template", {}).get("spec", {}), ((path, "template"), "spec")
     if pod.get("restartPolicy", "Always") != "Always":
@@ -50,14 +50,14 @@ def _check_long_running(spec: Json, path: Path, report: Report) -> None:
 
 def _replica_set(spec: Json, path: Path, report: Report) -> None:
     _check_long_running(spec, path, report)
-    _check_selector(spec, path, report)
+    check_selector(spec, path, report)
 
 
 def _replication_controller(spec: Json, path: Path, report: Report) -> None:
     _check_long_running(spec, path, report)
     selector = spec.get("selector") or spec.get("template", {}).get("metadata", {}).get("labels", {})
     check_labels(selector, (path, "selector"), report)
-    _check_selector(spec | {"selector": {"matchLabels": selector}}, path, report)
+    check_selector(spec | {"selector": {"matchLabels": selector}}, path, report)
 
 
 def _deployment(spec: Json, path: Path, report: Report) -> None:
@@ -117,20 +117,6 @@ def _stateful_set_strategy(strategy: Json, path: Path, report: Report) -> None:
         report.ignore((at, "maxUnavailable"))
 
 
-def _job(spec: Json, path: Path, report: Report) -> None:
-    _check_template(spec, path, report)
-    counts = ("parallelism", "completions", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished")
-    check_at_least(0, spec, path, report, *counts)
-    if spec.get("template", {}).get("spec", {}).get("restartPolicy") not in ("OnFailure", "Never"):
-        report.refuse_new((((path, "template"), "spec"), "restartPolicy"), "must be OnFailure or Never in a Job")
-    if spec.get("completionMode") == "Indexed" and "parallelism" in spec and "completions" not in spec:
-        report.refuse((path, "completions"), "is required when completionMode is Indexed")
-    if spec.get("manualSelector"):
-        _check_selector(spec, path, report)
-    elif any(spec.get("selector", {}).values()):
-        report.refuse_new((path, "selector"), "is generated for a Job; leave it out, or set manualSelector: true")
-
-
 def _autoscaler(spec: Json, path: Path, report: Report) -> None:
     require(spec.get("scaleTargetRef", {}), (path, "scaleTargetRef"), report, "kind", "name")
     require(spec, path, report, "maxReplicas")
@@ -145,7 +131,6 @@ RULES: dict[str, Rule] = {
     "DeploymentSpec": _deployment,
     "DeploymentStrategy": _deployment_strategy,
     "HorizontalPodAutoscalerSpec": _autoscaler,
-    "JobSpec": _job,
     "ReplicaSetSpec": _replica_set,
     "ReplicationControllerSpec": _replication_controller,
     "StatefulSetSpec": _stateful_set,

@@ -28,11 +28,12 @@ _NO_FILES = (
     "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
     "put the manifests under objects"
 )
+_ANNOTATED = (("metadata",), ("spec", "template", "metadata"))
 
 
 def timing_faults(manifest: Json) -> Iterator[Fault]:
     """Checks the twin's own annotations, in an object or a patch, since Kubernetes takes any text there."""
-    for path in (("metadata",), ("spec", "template", "metadata")):
+    for path in (*_ANNOTATED, *(("spec", "jobTemplate", *path) for path in _ANNOTATED)):
         annotations: Any = manifest
         for key in (*path, "annotations"):
             annotations = annotations.get(key) if isinstance(annotations, dict) else None
