@@ -100,7 +100,7 @@ def test_a_newer_engine_shows_its_new_controller_the_old_objects_and_says_so(mon
 
 def test_a_renamed_controller_takes_up_the_work_of_its_old_timers(monkeypatch):
     cluster = stored_by(ENGINE - 1, simulate(1, [deployment()]).to(1))
-    assert {timer.controller for timer in cluster.table(Timer).values()} == {"kubelet"}
+    assert {timer.controller for timer in cluster.table(Timer).values() if not timer.background} == {"kubelet"}
     monkeypatch.setattr(kubelet.Kubelet, "name", "node-agent")
     Engine(cluster, []).advance(Goal(to_ms=5000))
     assert [each.ready_ms for each in cluster.pods.values()] == [2000, 2000]

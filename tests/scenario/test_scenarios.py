@@ -66,6 +66,7 @@ timeline:
   - {at: 7, action: fail, zone: a, deleteAfter: 5m, actor: cloud}
   - {at: 8, action: addNodes, group: general}
   - {at: 9, action: replace, zone: b, surge: 10%}
+  - {at: 9, action: load, workload: deploy/web, cpu: 1.5, metrics: {lag: 2k, rate: null}}
   - {at: 9, action: deschedule}
   - {at: 9, action: observe, gone: [{kind: Pod, namespace: default, name: a}]}
   - {at: 9, action: crash, workload: deployment/web, count: 50%, for: 1m}

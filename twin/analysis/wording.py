@@ -40,6 +40,8 @@ def _order(event: Event) -> str:
             return f"scale {Subject(event.namespace, event.workload)} to {event.replicas}"
         case actions.Restart():
             return f"restart {Subject(event.namespace, event.workload)}"
+        case actions.Load():
+            return _load(event)
         case actions.Delete():
             return f"{'evict' if event.evict else 'force-delete' if event.force else 'delete'} {_objects(event)}"
         case actions.Crash():
@@ -52,6 +54,15 @@ def _order(event: Event) -> str:
         case actions.Deschedule():
             return "run the descheduler"
     return "a recorded change"
+
+
+def _load(event: actions.Load) -> str:
+    subject = Subject(event.namespace, event.workload)
+    if event.factor is not None:
+        return f"multiply the load of {subject} by {event.factor:g}"
+    amounts = [f"{name} {amount}" for name in ("cpu", "memory") if (amount := getattr(event, name)) is not None]
+    amounts += [f"{name} {'failing' if amount is None else amount}" for name, amount in sorted(event.metrics.items())]
+    return f"load {subject} with {listed(amounts)}"
 
 
 def _nodes(event: actions.NodeTarget) -> str:

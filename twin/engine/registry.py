@@ -8,6 +8,8 @@ from typing import Any
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.controllers.autoscaling.cluster_autoscaler.controller import Autoscaler
+from twin.controllers.autoscaling.horizontal.controller import HorizontalAutoscaler
+from twin.controllers.autoscaling.keda.controller import KedaOperator
 from twin.controllers.cloud.provider import CloudNodeLifecycle, Provisioner
 from twin.controllers.cloud.recovery import Recovery
 from twin.controllers.descheduler.periodic import DeschedulerController
@@ -34,6 +36,7 @@ from twin.controllers.workloads.daemonset import DaemonSetController
 from twin.controllers.workloads.deployment import DeploymentController
 from twin.controllers.workloads.job import JobController
 from twin.controllers.workloads.job_cleaner import FinishedJobCleaner
+from twin.controllers.workloads.progress_deadline import ProgressDeadline
 from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.controllers.workloads.statefulset import StatefulSetController
 from twin.engine.actions import failures, nodes, objects, workloads
@@ -41,6 +44,7 @@ from twin.engine.actions.crash import crash
 from twin.engine.actions.delete import delete
 from twin.engine.actions.deschedule import deschedule
 from twin.engine.actions.drain import drain
+from twin.engine.actions.load import set_load
 from twin.engine.actions.replace import replace_nodes
 from twin.engine.recordings.observations import observe
 from twin.scenario import events
@@ -69,6 +73,8 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     Evictions,
     # Then the workload controllers, owners before what they own.
     OperatorController,
+    KedaOperator,
+    HorizontalAutoscaler,
     RolloutController,
     PodSetController,
     DeploymentController,
@@ -85,11 +91,13 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     AttachDetach,
     DeschedulerController,
     Autoscaler,
+    ProgressDeadline,
 )
 
 ACTIONS: dict[type[BaseEvent], Action] = {
     events.Scale: workloads.scale,
     events.Restart: workloads.restart,
+    events.Load: set_load,
     events.Apply: objects.apply,
     events.Patch: objects.patch,
     events.Delete: delete,
@@ -108,4 +116,4 @@ ACTIONS: dict[type[BaseEvent], Action] = {
 }
 
 # These happen to machines and programs. Any other event is a call to the API server.
-WITHOUT_API_SERVER: tuple[type[BaseEvent], ...] = (events.Crash, events.Fail, events.Recover)
+WITHOUT_API_SERVER: tuple[type[BaseEvent], ...] = (events.Crash, events.Fail, events.Recover, events.Load)

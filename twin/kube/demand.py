@@ -88,3 +88,19 @@ def host_ports(spec: PodSpec) -> tuple[HostPort, ...]:
         for port in container.ports
         if (number := port.host_port or (port.container_port if spec.host_network else 0)) > 0
     )
+
+
+def measured_request(spec: PodSpec, resource: str, container: str = "") -> int:
+    """The request that an autoscaler measures use against, in thousandths: a pod's, or one container's.
+
+    Raises LookupError with the name of a container that has none.
+    """
+    if not container and resource in (own := _pod_level_requests(spec)):
+        return own[resource]
+    total = 0
+    for each in (*spec.containers, *(found for found in spec.init_containers if found.is_sidecar)):
+        if container in ("", each.name):
+            if (request := _container_requests(each, {}).get(resource)) is None:
+                raise LookupError(each.name)
+            total += request
+    return total

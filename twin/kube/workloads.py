@@ -52,6 +52,7 @@ class WorkloadSpec(Api, frozen=True):
     strategy: Strategy = Strategy()
     paused: bool = False
     revision_history_limit: int = 10
+    progress_deadline_seconds: int = 600
     # StatefulSet and DaemonSet
     update_strategy: Strategy = Strategy()
     pod_management_policy: str = "OrderedReady"
@@ -126,17 +127,3 @@ class LimitRangeSpec(Api, frozen=True):
 
 class LimitRange(Object, frozen=True):
     spec: LimitRangeSpec = LimitRangeSpec()
-
-
-class ScaleTarget(Api, frozen=True):
-    kind: str = ""
-    name: str = ""
-
-
-class AutoscalerSpec(Api, frozen=True):
-    scale_target_ref: ScaleTarget = ScaleTarget()
-    min_replicas: int = 1
-
-
-class HorizontalPodAutoscaler(Object, frozen=True):
-    spec: AutoscalerSpec = AutoscalerSpec()

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from twin.kube.shared import Json
-from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, ScenarioPart, Share, Text
+from twin.scenario.fields import Count, CountOrShare, Name, PositiveCount, Quantity, Rate, ScenarioPart, Share, Text
 
 
 class BaseEvent(ScenarioPart, frozen=True, kw_only=True, tag_field="action"):
@@ -112,6 +112,17 @@ class Restart(BaseEvent, frozen=True, kw_only=True, tag="restart"):
     namespace: Name = "default"
 
 
+class Load(BaseEvent, frozen=True, kw_only=True, tag="load"):
+    """Set a workload's total use, which its autoscaler acts on, or multiply it by `factor`. A null metric fails."""
+
+    workload: str
+    namespace: Name = "default"
+    cpu: Quantity | None = None
+    memory: Quantity | None = None
+    metrics: dict[str, Quantity | None] = msgspec.field(default_factory=dict)
+    factor: Rate | None = None
+
+
 class Delete(BaseEvent, frozen=True, kw_only=True, tag="delete"):
     """Delete objects by `name` or `selector`. Pods can also be chosen by `workload` and `node`, and be evicted."""
 
@@ -195,6 +206,7 @@ Event = (
     | AddNodes
     | Scale
     | Restart
+    | Load
     | Delete
     | Apply
     | Patch

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from twin.analysis.distribution import unknown_workload
+from twin.analysis.rollouts import describe_deadline
 from twin.analysis.scan import END, Rest, Rests, Scan
 from twin.analysis.settled import has_work_left
 from twin.analysis.tally import Subject, Tally
@@ -192,6 +193,9 @@ class _Judge:
             stretch, others = violation.stretch, sorted({str(other) for _, other in failures} - {str(subject)})
             message = f"At {format_duration(violation.at_ms)}, {subject} {violation.text}."
             message += f" {self._course(stretch, violation.at_ms)}" if stretch else ""
+            if expectation.rolled_out and stretch and stretch.until_ms is None:
+                scope = f"{subject.namespace}/{subject.workload}"
+                message = f"{message} {describe_deadline(self._history, scope, self._now_ms)}".rstrip()
             return judgement(
                 status="failed",
                 message=message + (f" It also failed for {listed(others)}." if others else ""),

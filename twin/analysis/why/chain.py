@@ -6,12 +6,14 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from twin.analysis.rollouts import describe_deadline
 from twin.analysis.why.links import Link, NodePasts, link_at
 from twin.analysis.why.outlook import outlook
 from twin.cluster.history import History
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.record import Version
 from twin.cluster.state import Decision
+from twin.controllers.autoscaling.scale_target import Rescale
 from twin.kube.faults import suggestion
 from twin.kube.wording import counted, listed
 from twin.scenario.times import format_duration
@@ -44,6 +46,7 @@ class PodStory:
         self.is_pending = self._life[-1].holds_at(at_ms) and self.pod.node is None and not self.pod.terminating
 
     def links(self) -> Iterator[Link]:
+        yield from self._autoscaling()
         yield from self._origin()
         yield from self._scheduling()
         yield from self._time_on_node(self._life)
@@ -60,6 +63,8 @@ class PodStory:
             yield from outlook(
                 self._history, self.nodes, self.pod, self._at_ms, came_broken=self._life[0].record.broken
             )
+        if self._life[-1].holds_at(self._at_ms) and not (self.pod.ready or self.pod.terminating):
+            yield Link(self._at_ms, math.inf, describe_deadline(self._history, self.pod.scope, self._at_ms))
 
     def _origin(self) -> Iterator[Link]:
         birth = self._life[0]
@@ -92,6 +97,14 @@ class PodStory:
             if new.cause == birth.cause and has_grown:
                 return f", as its replicas had gone from {old.record.replicas} to {new.record.replicas}"
         return ""
+
+    def _autoscaling(self) -> Iterator[Link]:
+        """What an autoscaler did in the instant in which the pod was made or deleted."""
+        for version in self._history.versions(Rescale, scope=self.pod.scope, to_ms=self._at_ms):
+            step = version.record
+            if step.at_ms == (self._life[0].since_ms if step.replicas > step.before else self.pod.deleted_ms):
+                what = f"{step.by} scaled {self.pod.workload} from {step.before} to {step.replicas}: {step.reason}."
+                yield link_at(version, what)
 
     def _predecessor(self) -> Life | None:
         """The pod that this one replaced.

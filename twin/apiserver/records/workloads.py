@@ -7,12 +7,13 @@ import msgspec
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import controller_of, reference_to, time_of
+from twin.kube.autoscalers import HorizontalPodAutoscaler
 from twin.kube.manifests.revisions import fingerprint_of, revision_of
 from twin.kube.podspec import PodSpec
 from twin.kube.selectors import LabelSelector, Selector, compile_selector
 from twin.kube.shared import Document, Json
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import JOB_NAME, TIMINGS, UNSCALED_KINDS, HorizontalPodAutoscaler, pod_template_in
+from twin.kube.workloads import JOB_NAME, TIMINGS, UNSCALED_KINDS, pod_template_in
 
 
 def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Workload:

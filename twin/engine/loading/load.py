@@ -18,8 +18,10 @@ from twin.cluster.objects import Workload
 from twin.cluster.stamps import reference_to, time_of, unix_ms
 from twin.controllers.workloads.adoption import Deployments, adopt_replica_sets
 from twin.controllers.workloads.owner import title_of
+from twin.controllers.workloads.progress_deadline import learn_progress
 from twin.engine.loading.cron_jobs import adopt_jobs
 from twin.engine.loading.dump_gaps import note_gaps
+from twin.engine.loading.learnt_load import learn_loads
 from twin.engine.loading.stand_ins import (
     add_missing_classes,
     add_missing_owners,
@@ -76,8 +78,10 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     _learn_injections(cluster)
     learn_startup_times(cluster, others, pods)
     _warn_of_odd_pods(cluster)
+    learn_loads(cluster)
     if not cluster.config.recording:
         note_gaps(cluster, workloads, pods)
+        learn_progress(cluster, workloads, epoch_ms)
 
 
 def _learn_injections(cluster: Cluster) -> None:

@@ -18,8 +18,9 @@ from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.engine.outcome import EventFailed
+from twin.engine.recordings.autoscaling import as_autoscaled_here, is_autoscaler
 from twin.engine.recordings.user_edits import noting_edits, warn_of_undone_edits
-from twin.scenario.events import Delete, Event, Fail, Observe, Recover
+from twin.scenario.events import Delete, Event, Fail, Observe, Recover, Scale
 
 NOT_SIMULATING = (
     "this scenario replays a recording, whose facts are fixed; fork it with `simulate: true` to change what happens"
@@ -37,6 +38,8 @@ def carry_out(cluster: Cluster, event: Event, action: Callable[[Cluster, Any], b
             return action(cluster, event)
     elif isinstance(event, Delete) and event.kind == "Pod" and event.name:
         _remove_pod(cluster, event)
+    elif isinstance(event, Scale) and is_autoscaler(event.actor):
+        return _repeat(cluster, as_autoscaled_here(cluster, event), action)
     else:
         return _repeat(cluster, event, action)
     return None

@@ -14,7 +14,7 @@ from twin.kube.manifests.clean import inspect_manifest
 from twin.kube.shared import Json
 from twin.kube.wording import listed
 
-# An autoscaler's object bears only on a first replica count. What it does shows as writes to its workload.
+# An autoscaler's status changes at every sync. What it does shows as writes to its workload.
 _UNRECORDED = ("CronJob", "HorizontalPodAutoscaler", "CSIDriver", "CSINode", "VolumeAttachment")
 RECORDED_KINDS = tuple(kind for kind in MODELLED if kind not in _UNRECORDED)
 

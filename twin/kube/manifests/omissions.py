@@ -9,6 +9,7 @@ from typing import Any
 
 from twin.kube.config.scheduler import DEFAULT_SCHEDULER, resolve_profiles
 from twin.kube.faults import shown
+from twin.kube.keda import SCALED_OBJECT
 from twin.kube.kinds import BYSTANDERS, MODELLED, UNMODELLED, WORKLOAD_KINDS, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.clean import describe
@@ -79,6 +80,10 @@ class Omissions:
             return
         if kind in UNMODELLED:
             self.add(f"{kind} is not modelled, so {UNMODELLED[kind].omission}", subject)
+        elif kind == "ScaledJob.keda.sh":
+            self.add("KEDA's ScaledJob is not modelled, so it starts no Jobs", subject)
+        elif kind == SCALED_OBJECT:
+            return
         elif kind not in BYSTANDERS and _bears_on_placement(raw.get("spec"), depth=3):
             self.add(unmodelled_resource(name), subject)
         else:
@@ -119,8 +124,6 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
             yield "readinessGates are not modelled, so pods turn Ready without waiting for them"
         if any(not _EXCLUSIVE_DISKS.isdisjoint(volume) for volume in pod.get("volumes", ())):
             yield "disks named directly in a pod's volumes are not modelled, so they neither pin a pod nor conflict"
-    elif kind == "HorizontalPodAutoscaler":
-        yield "HorizontalPodAutoscaler does not scale here: its minReplicas only stands in for a missing replicas"
     elif kind == "LimitRange":
         if any(limit.get("type") != "Container" or "maxLimitRequestRatio" in limit for limit in spec.get("limits", ())):
             yield "of a LimitRange, only the defaults, min and max for containers are modelled"

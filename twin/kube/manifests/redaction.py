@@ -14,6 +14,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from twin.kube.keda import is_trigger_level
 from twin.kube.kinds import BUILT_IN, MODELLED
 from twin.kube.releases.schema import api_types, field_type, item_type
 from twin.kube.shared import canonical_json, digest_of
@@ -54,11 +55,11 @@ _PLAIN_TYPES = frozenset(
 _WORD_FIELD = re.compile(
     r"apiVersion|kind|group|version|uid|name|namespace|image|type|phase|status|reason|class|storageClass|size"
     r"|topologyKey|medium|volumeMode|mountPath|protocol|\$.*|.*[a-z](Name|Policy|Timestamp|Time|Hash|Type)"
-    r"|mode|primaryUpdateStrategy|scaleDown|stableRS"
+    r"|mode|behavior|primaryUpdateStrategy|scaleDown|stableRS"
 )
 _SCHEDULE_FIELDS = frozenset({"schedule", "start", "end", "timezone", "timeZone"})
 _SCHEDULE = re.compile(r"@\w+|([\w*?,/-]+ +){4,5}[\w*?,/-]+|UTC|[A-Z]\w+(/[\w+-]+)+", re.ASCII)
-_AMOUNT_FIELDS = frozenset({"cpu", "memory", "storage", "pods", "nodes", "desiredReplicas", "threshold", "value"})
+_AMOUNT_FIELDS = frozenset({"cpu", "memory", "storage", "pods", "nodes", "desiredReplicas", "tolerance", "value"})
 _AMOUNT = re.compile(r"true|false|Never|([0-9]{1,9}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP%]|ms|[smhd]))+")
 _QUANTITY = re.compile(r"[0-9]{1,18}(\.[0-9]{1,9})?([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?")
 # Parts of a pod that operators take as they are. They are hidden as in a pod, so that pods can be made from them.
@@ -69,6 +70,7 @@ _POD_PARTS = {
     "volumes": "Volume",
 }
 _NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{1,3})?")
+_LEVEL = re.compile(r"[0-9]{1,12}(\.[0-9]{1,6})?")
 _WORD = re.compile(r"[\w./:-]{1,400}(@sha256:[0-9a-f]{64})?", re.ASCII)
 _CREDENTIAL = re.compile(
     r"passw|passphrase|pwd|secret|token|credential|api[-_]?key|access[-_]?key|^pin$", re.IGNORECASE
@@ -243,6 +245,8 @@ def _is_plain_field(key: str, value: str) -> bool:
         return True
     if key in ("quantity", "duration"):
         return bool((_QUANTITY if key == "quantity" else _NUMBER).fullmatch(value))
+    if is_trigger_level(key) and key != "value" and _LEVEL.fullmatch(value):
+        return True
     if key in _SCHEDULE_FIELDS:
         return bool(_SCHEDULE.fullmatch(value))
     return bool(_WORD_FIELD.fullmatch(key) and _WORD.fullmatch(value)) and "://" not in value

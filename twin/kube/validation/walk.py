@@ -14,7 +14,7 @@ import msgspec
 from twin.kube.faults import near_match, shown
 from twin.kube.quantity import parse_quantity
 from twin.kube.releases.schema import api_types, item_type
-from twin.kube.validation import cluster, jobs, placement, pods, workloads
+from twin.kube.validation import autoscalers, cluster, jobs, placement, pods, workloads
 from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
 from twin.kube.validation.report import Path, Report, Rule, entry
 from twin.kube.validation.unknown import is_rule_type, unknown_key_problem
@@ -23,7 +23,9 @@ from twin.kube.validation.values import choice_problem
 # Gives the clean value, or None for one that is refused or as good as absent.
 Cleaner = Callable[[Any, Path, Report], Any]
 
-_RULES: dict[str, Rule] = placement.RULES | pods.RULES | workloads.RULES | jobs.RULES | cluster.RULES
+_RULES: dict[str, Rule] = (
+    placement.RULES | pods.RULES | workloads.RULES | jobs.RULES | cluster.RULES | autoscalers.RULES
+)
 
 # The pods of one workload repeat these, so they are checked once and then shared.
 _REPEATED = frozenset(
@@ -63,6 +65,11 @@ def quantity_problem(value: object) -> str | None:
         hint = f'; did you mean "{slip[1]}{slip[2].upper()}i"?' if slip else ""
         return f"{shown(value)} is not a quantity, such as 250m, 2, 512Mi or 1G{hint}"
     return None
+
+
+def amount_problem(value: Any) -> str | None:
+    """What is wrong with a quantity that may not be negative."""
+    return quantity_problem(value) or (f"must be at least 0, not {value}" if parse_quantity(value) < 0 else None)
 
 
 def _string(value: Any, path: Path, report: Report) -> str | None:

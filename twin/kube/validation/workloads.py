@@ -16,7 +16,6 @@ from twin.kube.validation.values import (
     check_format,
     check_labels,
     items_of,
-    require,
 )
 
 
@@ -117,20 +116,11 @@ def _stateful_set_strategy(strategy: Json, path: Path, report: Report) -> None:
         report.ignore((at, "maxUnavailable"))
 
 
-def _autoscaler(spec: Json, path: Path, report: Report) -> None:
-    require(spec.get("scaleTargetRef", {}), (path, "scaleTargetRef"), report, "kind", "name")
-    require(spec, path, report, "maxReplicas")
-    check_at_least(0 if report.stored else 1, spec, path, report, "minReplicas", "maxReplicas")
-    if spec.get("maxReplicas", 0) < spec.get("minReplicas", 1):
-        report.refuse_new((path, "maxReplicas"), "must be at least minReplicas")
-
-
 RULES: dict[str, Rule] = {
     "DaemonSetSpec": _daemon_set,
     "DaemonSetUpdateStrategy": _daemon_set_strategy,
     "DeploymentSpec": _deployment,
     "DeploymentStrategy": _deployment_strategy,
-    "HorizontalPodAutoscalerSpec": _autoscaler,
     "ReplicaSetSpec": _replica_set,
     "ReplicationControllerSpec": _replication_controller,
     "StatefulSetSpec": _stateful_set,

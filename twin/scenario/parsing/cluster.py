@@ -11,10 +11,9 @@ from twin.kube.decoding import REFUSED, join
 from twin.kube.faults import shown, suggestion
 from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
-from twin.kube.quantity import thousandths
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, SUBDOMAIN
-from twin.kube.validation.walk import quantity_problem
+from twin.kube.validation.walk import amount_problem
 from twin.scenario import events
 from twin.scenario.model import ClusterSpec, NodeGroup, Scenario
 from twin.scenario.parsing.reading import Reading
@@ -53,7 +52,7 @@ def _check_shape(group: NodeGroup, path: str, reading: Reading) -> None:
         reading.check_format(resource, LABEL_KEY, join(f"{path}.resources", resource))
     amounts = {"cpu": group.cpu, "memory": group.memory} | {f"resources.{k}": v for k, v in group.resources.items()}
     for key, amount in amounts.items():
-        if problem := quantity_problem(amount) or (thousandths(amount) < 0 and f"must be at least 0, not {amount}"):
+        if problem := amount_problem(amount):
             reading.refuse(join(path, key), problem)
 
 

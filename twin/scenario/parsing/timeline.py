@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from twin.kube.decoding import REFUSED
 from twin.kube.faults import MAX_FAULTS, near_match, shown
+from twin.kube.keda import SCALED_OBJECT
 from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, is_spelling_of, parse_workload
 from twin.kube.manifests.redaction import hide_in_patch
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
 from twin.kube.taints import EFFECTS
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, choice_problem
-from twin.kube.validation.walk import type_problem
+from twin.kube.validation.walk import amount_problem, type_problem
 from twin.scenario import events
 from twin.scenario.descheduler_policy import parse_policy
 from twin.scenario.events import Event
@@ -106,6 +107,9 @@ def _completed(event: Event, raw: Json, path: str, reading: Reading) -> Event:
             return replace(event, workload=_workload(event.workload, _SCALABLE, "scaled", path, reading))
         case events.Restart():
             return replace(event, workload=_workload(event.workload, _RESTARTABLE, "restarted", path, reading))
+        case events.Load():
+            _check_load(event, path, reading)
+            return replace(event, workload=_workload(event.workload, _SCALABLE, "autoscaled", path, reading))
         case events.Delete():
             return _delete(event, raw, path, reading)
         case events.Crash():
@@ -138,6 +142,18 @@ def _workload(text: str, kinds: tuple[str, ...], verb: str, path: str, reading: 
     return workload or text
 
 
+def _check_load(event: events.Load, path: str, reading: Reading) -> None:
+    amounts = {"cpu": event.cpu, "memory": event.memory} | {f"metrics[{k[:100]}]": v for k, v in event.metrics.items()}
+    has_amounts = bool(event.metrics) or event.cpu is not None or event.memory is not None
+    if event.factor is None and not has_amounts:
+        reading.refuse(path, "needs cpu, memory, metrics or factor")
+    elif event.factor is not None and has_amounts:
+        reading.refuse(f"{path}.factor", "cannot be used together with cpu, memory or metrics")
+    for field, amount in amounts.items():
+        if amount is not None and (problem := amount_problem(amount)):
+            reading.refuse(f"{path}.{field}", problem)
+
+
 def _check_taint(event: events.Taint, raw: Json, path: str, reading: Reading) -> None:
     if not raw.get("add") and not raw.get("remove"):
         reading.refuse(path, "needs add or remove")
@@ -152,10 +168,10 @@ def _check_taint(event: events.Taint, raw: Json, path: str, reading: Reading) ->
 
 def _with_kind(event: _OfKind, path: str, reading: Reading) -> _OfKind:
     """Not finding an object fails a drill only if that object could bear on placement."""
-    kind = canonical_kind(event.kind)
+    kind, custom = canonical_kind(event.kind), (*reading.checker.omissions.operators, SCALED_OBJECT)
     if kind in BYSTANDERS:
         reading.warnings.append(f"a {kind} has no bearing on placement, so {event.action} events on one move no pod")
-    elif kind not in MODELLED and not any(is_spelling_of(kind, each) for each in reading.checker.omissions.operators):
+    elif kind not in MODELLED and not any(is_spelling_of(kind, each) for each in custom):
         if kind not in BUILT_IN and "." not in kind and (meant := near_match(kind, MODELLED, 0.85)):
             reading.refuse(f"{path}.kind", f'unknown kind {shown(kind)}; did you mean "{meant}"?')
         reading.warnings.append(

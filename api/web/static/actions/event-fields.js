@@ -75,6 +75,15 @@ export const ACTIONS = {
     fields: [WORKLOAD, NAMESPACE, { name: "replicas", label: "Replicas", required: true, read: count }],
   },
   restart: { title: "Restart a workload", fields: [WORKLOAD, NAMESPACE] },
+  load: {
+    title: "Set a workload's load",
+    fields: [
+      WORKLOAD,
+      NAMESPACE,
+      { name: "cpu", label: "Total CPU", hint: "2500m" },
+      { name: "memory", label: "Total memory", hint: "4Gi" },
+    ],
+  },
   delete: {
     title: "Delete objects",
     fields: [

@@ -1,0 +1,1 @@
+"""KEDA: a ScaledObject keeps a HorizontalPodAutoscaler, and scales to and from zero itself."""
