@@ -40,14 +40,13 @@ def start_times(pod: Json, default: float) -> tuple[float, float]:
     return min(default, ready), ready
 
 
-def stop_time(pod: Json, default: float) -> float:
+def stop_time(pod: Json, default: float, has_containers: bool) -> float:
     """The time from a delete until the containers have ended. Hooks run only in containers that have started."""
     grace = pod["metadata"]["deletionGracePeriodSeconds"]
-    running = pod["status"]["phase"] == "Running"
-    if running and (shutdown := stated(pod, SHUTDOWN)) is not None:
+    if has_containers and (shutdown := stated(pod, SHUTDOWN)) is not None:
         return min(shutdown, grace)
     hooks = [c.get("lifecycle", {}).get("preStop", {}) for c in _lasting(pod)]
-    sleep = max(hook.get("sleep", {}).get("seconds", 0) for hook in hooks) if running else 0
+    sleep = max(hook.get("sleep", {}).get("seconds", 0) for hook in hooks) if has_containers else 0
     if not sleep:
         return min(default, grace)
     return min(sleep, grace) + min(default, max(LEAST_GRACE, grace - sleep))

@@ -12,6 +12,7 @@ from timeline_parts import TimelineBuilder, manifest, pod_of, target, template_o
 DRIVER = "disk.example.com"
 CLAIM = {"accessModes": ["ReadWriteOnce"], "storageClassName": "disk", "resources": {"requests": {"storage": "1Gi"}}}
 START = "2026-03-02T09:00:45Z"  # so that CronJobs are due at 15 s and 75 s
+WITH_VOLUMES = ("disk", "members")
 ENFORCE = "pod-security.kubernetes.io/enforce"
 
 

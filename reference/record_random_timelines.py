@@ -18,11 +18,12 @@ from pathlib import Path
 
 import yaml
 from kubelet import is_ready
-from random_timelines import Timeline, generate
+from random_timelines import WITH_VOLUMES, Timeline, generate
 from record_timeline import Stage, observe, pods_of, retried
 from stand_in import Json
 
 MARGIN, MARGIN_AFTER_FAILURE = 4, 15
+DRIFT = 2  # seconds that polling for a volume's binding and attachment adds to each pod's start
 RUNS = 2
 FIELDS = ("ready", "pending", "terminating", "domains")
 
@@ -69,8 +70,13 @@ def steady_rows(timeline: Timeline, runs: list[list[Sample]]) -> list[Json]:
         margin = MARGIN_AFTER_FAILURE if any(at > failure for failure in failures) else MARGIN
         if not margin <= at <= timeline.duration - margin:
             return {}
+        # The delays add up along a chain of pods, and only ever make the real cluster later.
+        started = {state.split()[1] for sample in runs[0][: at + 1] for state in sample[subject][0]}
+        ahead = margin + (DRIFT * len(started) if subject.split()[0] in WITH_VOLUMES else 0)
         if any(
-            run[near][subject][0] != run[at][subject][0] for run in runs for near in range(at - margin, at + margin + 1)
+            run[near][subject][0] != run[at][subject][0]
+            for run in runs
+            for near in range(at - margin, min(at + ahead, timeline.duration) + 1)
         ):
             return {}
         first, *others = (run[at][subject][1] for run in runs)
