@@ -191,6 +191,13 @@ def test_a_new_node_has_the_limit_of_its_model():
     assert f"allows 2 volumes of {EBS}" in told
 
 
+def test_a_replacement_on_a_full_node_waits_until_its_own_disk_is_detached():
+    objects, gone = [storage_class(), csi_node("node-0", 1), members(1)], at(20, "delete", kind="Pod", name="db-0")
+    sim = simulate(ONE, objects, [gone], settings={"volumeAttach": 6})
+    assert sim.to(25).placed("statefulset/db") == {None: 1}
+    assert sim.to(30).placed("statefulset/db") == {"node-0": 1}
+
+
 def test_the_autoscaler_orders_nodes_for_disks():
     group = {"name": "node", "count": 1, "autoscale": {"max": 10}}
     sim = simulate([group], [storage_class("kubernetes.io/aws-ebs"), csi_node("node-0", 2), members(6)]).to(200)

@@ -64,8 +64,8 @@ class VolumeCounts:
             return
         volumes = {volume for pod in cluster.pods_on(node.name) for volume in counted_volumes(cluster, pod)}
         if cluster.settings.release.counts_volume_attachments:
-            lingering = (each for each in self._index.attachments_on(node.name) if each.unwanted_ms is not None)
-            volumes.update((each.driver, each.volume) for each in lingering)
+            # An attachment outlasts its pod, so it stands in the way of that pod's own replacement too.
+            volumes.update((each.driver, each.volume) for each in self._index.attachments_on(node.name))
         cluster.meter.step(len(volumes))
         used = Counter(driver for driver, _ in volumes)
         for driver, limit in limits.items():
