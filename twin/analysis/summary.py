@@ -11,14 +11,16 @@ from twin.scenario.times import seconds
 
 
 class _Course:
-    def __init__(self, serving: int) -> None:
+    def __init__(self, serving: int, *, is_short_lived: bool) -> None:
+        self._is_short_lived = is_short_lived
         self.min_serving = serving
         self.short_since_ms: int | None = None
         self.longest_ms = 0
 
     def look(self, tally: Tally, at_ms: int) -> None:
         self.min_serving = min(self.min_serving, tally.serving)
-        if tally.serving < tally.desired:
+        # The pods of a CronJob or a hook are always starting, so it is short only while one has no node.
+        if tally.pending if self._is_short_lived else tally.serving < tally.desired:
             if self.short_since_ms is None:
                 self.short_since_ms = at_ms
         elif self.short_since_ms is not None:
@@ -43,7 +45,7 @@ def summarize(history: History, *, from_event: str | None = None) -> list[Summar
             continue
         for tally in tallies if rest == first else touched:
             if tally not in courses and (tally.exists or tally in earlier):
-                courses[tally] = _Course(tally.serving)
+                courses[tally] = _Course(tally.serving, is_short_lived=tally.subject in scan.short_lived)
             if course := courses.get(tally):
                 course.look(tally, rest[0])
     return [

@@ -8,6 +8,7 @@ import msgspec
 
 from twin.experiments.sweeps.failures import with_nodes
 from twin.experiments.sweeps.run import SweepPlan, SweepStart, pack
+from twin.kube.jobs import CRON_JOB
 from twin.report.rendering import render
 from twin.report.run import course_of
 from twin.results.drills import SummaryRow, Sweep, SweepRun
@@ -30,7 +31,10 @@ def sweep_report(name: str, sweep: Sweep, scenario: Scenario | None = None, limi
         name=name,
         sweep=sweep,
         outcomes=outcomes,
-        lowest=[min(map(_share_left, run.workloads), default=1) for run in worst],
+        lowest=[
+            min((_share_left(row) for row in run.workloads if not row.workload.startswith(CRON_JOB)), default=1)
+            for run in worst
+        ],
         details=[
             (run, sorted(run.workloads, key=_badness), [msgspec.json.encode(event).decode() for event in run.events])
             for run in worst[:_MAX_DETAILED]

@@ -104,7 +104,14 @@ def test_pods_that_overlap_keep_no_run_alive_and_fail_no_namespace_wide_expectat
     run = Sim(scenario)
     assert (run.settle().why, run.engine.now_ms) == ("settled", 602_000)
     assert judge(run.history, run.engine.events, parse_scenario(scenario).scenario.expect).passed
-    assert [row.workload for row in summarize(run.history)] == ["cronjob/sync", WEB]
+    assert [(row.workload, row.recovered_after) for row in summarize(run.history)] == [("cronjob/sync", 0), (WEB, 2)]
+
+
+def test_a_job_that_starts_on_time_is_no_events_doing():
+    sync = cronjob("sync", spec={"concurrencyPolicy": "Forbid"})
+    run = simulate(1, [sync], [at(70, "delete", kind="Job", name="sync-29453761")]).to(120)
+    assert run.event().status == "applied"
+    assert [run.cluster.version(found).cause for found in run.pods("cronjob/sync")] == [None]
 
 
 def test_a_run_waits_for_a_cron_jobs_pod_that_holds_the_room():

@@ -71,6 +71,8 @@ class CronJobController(WorkloadController):
         now_ms, last_ms = start_ms + cluster.now_ms, start_ms + progress.last_schedule_ms
         deadline = spec.starting_deadline_seconds
         due_ms = schedule.last_due(now_ms, last_ms if deadline is None else max(last_ms, now_ms - deadline * 1000))
+        if due_ms == now_ms:
+            cluster.cause = None  # the schedule, and not whichever event last touched one of its Jobs
         if due_ms is not None and self._start_job(cron_job, f"{cron_job.name}-{due_ms // 60_000}", active):
             cluster.put(replace(progress, last_schedule_ms=due_ms - start_ms))
             last_ms = due_ms

@@ -24,6 +24,7 @@ from twin.engine.forking import fork_in_memory
 from twin.engine.running import MemorySimulation, horizon_warnings, run_to_end
 from twin.experiments.branch import Branch, ForkPoint
 from twin.experiments.sweeps.failures import Failure
+from twin.kube.jobs import CRON_JOB
 from twin.kube.shared import Json
 from twin.results.drills import SummaryRow, SweepRun, Verdict
 from twin.scenario.events import Event
@@ -99,7 +100,8 @@ class SweepStart:
         simulation.advance(Goal(to_ms=at_ms))
         self.timeline, self.origin = engine.events, ForkPoint(history, at_ms, engine.cluster)
         self.workloads = workload_rows(history, at_ms)
-        self._short = [str(Subject(row.namespace, row.workload)) for row in self.workloads if row.serving < row.desired]
+        lasting = (row for row in self.workloads if not row.workload.startswith(CRON_JOB))
+        self._short = [str(Subject(row.namespace, row.workload)) for row in lasting if row.serving < row.desired]
 
     def play(self, events: list[Json]) -> FinishedFork:
         """Runs a fork with these events added to its end, and judges it."""
