@@ -163,7 +163,7 @@ class UnschedulableQueue:
                     self._announce(event)
 
     def _attachment_changed(self, old: Attachment | None, new: Attachment | None) -> None:
-        if new is None and old is not None and old.unwanted_ms is not None:
+        if new is None:
             self._announce(ClusterEvent.CLAIM_FREED)
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:

@@ -198,6 +198,11 @@ def test_a_replacement_on_a_full_node_waits_until_its_own_disk_is_detached():
     assert sim.to(30).placed("statefulset/db") == {"node-0": 1}
 
 
+def test_a_detach_that_takes_no_time_wakes_the_replacement_too():
+    objects, gone = [storage_class(), csi_node("node-0", 1), members(1)], at(20, "delete", kind="Pod", name="db-0")
+    assert simulate(ONE, objects, [gone]).to(25).placed("statefulset/db") == {"node-0": 1}
+
+
 def test_the_autoscaler_orders_nodes_for_disks():
     group = {"name": "node", "count": 1, "autoscale": {"max": 10}}
     sim = simulate([group], [storage_class("kubernetes.io/aws-ebs"), csi_node("node-0", 2), members(6)]).to(200)
