@@ -55,6 +55,8 @@ LEAKY = {
     "revision": resource("ControllerRevision", data=with_container(args=[SECRET])),
     "custom text": custom(connection=SECRET, users=[{"key": SECRET}], deep={"value": SECRET, "0": SECRET}),
     "custom words": custom(image=URL, selector={"a": URL}, template=SECRET, passwordName=SECRET, schedule=SECRET),
+    "custom roles": custom(roles=[{"name": "app", "password": SECRET}], reasons={"why": SECRET}),
+    "login with a slash": deployment(volumes=[{"name": "a", "gitRepo": {"repository": f"https://a:{SECRET}/x@git"}}]),
     "custom template": custom(template=with_container(args=[SECRET])["spec"]["template"] | {"data": {"a": SECRET}}),
     "custom status": custom() | {"status": {"message": f"cannot log in with {SECRET}"}},
 }
@@ -151,3 +153,24 @@ def test_what_was_stored_in_the_clear_is_not_rolled_out_by_its_hidden_manifest()
         Engine(cluster, parse_scenario({"timeline": [at(11, "apply", objects=[manifest])]})[0].timeline),
     )
     assert (sim.to(60).event().status, sim.names(WEB)) == ("applied", before)
+
+
+@pytest.mark.parametrize("text", ["://" * 300_000, "sh -c" + " " * 900_000 + "x"], ids=["schemes", "spaces"])
+def test_long_text_is_read_in_one_pass(text):
+    """A search that starts over at each character would take hours."""
+    manifest = with_container(workingDir=text, lifecycle={"preStop": {"exec": {"command": [text]}}})
+    (container,) = check_manifest(manifest)["spec"]["template"]["spec"]["containers"]
+    assert (container["workingDir"], container["lifecycle"]["preStop"]["exec"]["command"][0][:7]) == (text, "digest:")
+
+
+def test_a_profile_is_kept_whatever_its_container_is_called():
+    profile = {"container.apparmor.security.beta.kubernetes.io/secrets-store": "runtime/default"}
+    assert check_manifest(resource("Namespace", annotations=profile))["metadata"]["annotations"] == profile
+
+
+@pytest.mark.parametrize(("key", "status"), [(SECRET, "applied"), ("another", "failed")])
+def test_a_fixed_field_that_an_import_hid_equals_its_clear_value(key, status):
+    imported, applied = (resource("StorageClass", provisioner="a", parameters={"key": each}) for each in (SECRET, key))
+    timeline = [at(1, "apply", objects=[applied])]
+    sim = simulate(1, [check_manifest(imported)], timeline, settings={"storeSecrets": True}).to(2)
+    assert sim.event().status == status

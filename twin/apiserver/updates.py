@@ -25,7 +25,7 @@ from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
 from twin.kube.manifests.clean import describe, inspect_manifest
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.patch import apply_patch
-from twin.kube.manifests.redaction import hide_in_patch
+from twin.kube.manifests.redaction import hide_in_patch, hide_secrets
 from twin.kube.operators.description import Malformed, pod_count, set_at
 from twin.kube.operators.registry import operators_with
 from twin.kube.releases.defaults import with_defaults
@@ -112,7 +112,8 @@ def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Jso
     try:
         after = _checked(cluster, before, change(before), omissions)
         progress = cluster.table(JobProgress).get(old.key)
-        _refuse(update_faults(before, after, has_started=bool(progress and progress.has_started)), before)
+        compared = (_as_compared(cluster, manifest) for manifest in (before, after))
+        _refuse(update_faults(*compared, has_started=bool(progress and progress.has_started)), before)
     except InvalidInput as invalid:
         raise Refused(str(invalid)) from None
     record: Any = replace(_updated_record(cluster, old, after), last_applied=last_applied)
@@ -124,6 +125,13 @@ def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Jso
     omissions.review(after, describe(after), before=before)
     omissions.review_in_cluster(after, cluster.settings.scheduler, before=before)
     _warn(cluster, omissions)
+
+
+def _as_compared(cluster: Cluster, manifest: Json) -> Json:
+    """A scenario that stores secrets may start from an import, which hid them. A value must equal its own digest."""
+    kind = kind_of(manifest)
+    # A hidden Secret keeps no digest to compare.
+    return hide_secrets(manifest, kind) if cluster.settings.store_secrets and kind != "Secret" else manifest
 
 
 def _checked(cluster: Cluster, before: Json, wanted: Json, omissions: Omissions) -> Json:

@@ -45,7 +45,7 @@ _PLACEMENT = frozenset(
     {
         *("labels", "matchLabels", "matchExpressions", "matchLabelKeys", "nodeSelector", "selector", "affinity"),
         *("nodeAffinity", "podAffinity", "podAntiAffinity", "tolerations", "taints", "startupTaints", "requirements"),
-        *("topologySpreadConstraints", "ownerReferences", "finalizers", "accessModes", "roles", "reasons"),
+        *("topologySpreadConstraints", "ownerReferences"),
     }
 )
 # Large or frequent, and with no room for a secret. Passing over them keeps the import of a dump quick.
@@ -56,6 +56,7 @@ _WORD_FIELD = re.compile(
     r"apiVersion|kind|group|version|uid|name|namespace|image|type|phase|status|reason|class|storageClass|size"
     r"|topologyKey|medium|volumeMode|mountPath|protocol|\$.*|.*[a-z](Name|Policy|Timestamp|Time|Hash|Type)"
     r"|mode|behavior|primaryUpdateStrategy|scaleDown|stableRS"
+    r"|finalizers|accessModes|roles|reasons"
 )
 _SCHEDULE_FIELDS = frozenset({"schedule", "start", "end", "timezone", "timeZone"})
 _SCHEDULE = re.compile(r"@\w+|([\w*?,/-]+ +){4,5}[\w*?,/-]+|UTC|[A-Z]\w+(/[\w+-]+)+", re.ASCII)
@@ -76,13 +77,14 @@ _CREDENTIAL = re.compile(
     r"passw|passphrase|pwd|secret|token|credential|api[-_]?key|access[-_]?key|^pin$", re.IGNORECASE
 )
 _COUNTS = ("Seconds", "Minutes", "Replicas", "Count")
-_URL_WITH_CREDENTIALS = re.compile(r"://[^/\s]*@|://.*\?")
 # These say which zones a disk can reach.
 _PLAIN_PARAMETERS = re.compile(r"type|skuname|storageaccounttype|replication-type|zones?|(.*/)?fstype", re.IGNORECASE)
 
 # kubectl, kapp, Rancher, Banzai Cloud's operators and others keep a copy of the whole object under such keys.
 _COPY_OF_OBJECT = re.compile(r"last-?applied|[/.-](applied|original)(-spec|-diff|-config\w*)?$", re.IGNORECASE)
 _LONGEST_PLAIN_ANNOTATION = 256
+# The last part of such a key is a container's name, which says nothing about the value.
+_CONTAINER_PROFILE = re.compile(r"container\.(apparmor|seccomp)\.security\.\w+\.kubernetes\.io/")
 # A document, a URL, a login, a variable being set, or a command line such as `kubectl set env --record` leaves.
 _UNSAFE_ANNOTATION = re.compile(
     r"[{\n]|://|\S:\S+@|(?:^|[\s,;'\"])[A-Z][A-Z0-9_]*=\S|\bset env\b"
@@ -91,9 +93,7 @@ _UNSAFE_ANNOTATION = re.compile(
 
 _SECONDS = r"([0-9]{1,6}(?:\.[0-9]{1,3})?)([smh]?)"
 _SLEEP = rf"(?:/usr)?(?:/bin/)?sleep +{_SECONDS}"
-_ONLY_SLEEPS = re.compile(
-    rf"(?:(?:/usr)?(?:/bin/)?(?:busybox )?(?:ba|a|da)?sh -[eux]*c +)?\s*(?:exec +)?{_SLEEP}[\s;]*"
-)
+_ONLY_SLEEPS = re.compile(rf"(?:(?:/usr)?(?:/bin/)?(?:busybox )?(?:ba|a|da)?sh -[eux]*c )?\s*(?:exec +)?{_SLEEP}[\s;]*")
 _DIGEST = re.compile(r"digest:[0-9a-f]{20}")
 
 
@@ -225,10 +225,11 @@ def _is_plain(value: Any, place: _Place) -> bool:
         return isinstance(value, bool) or not (is_credential or rule in (_Rule.SECRET, _Rule.BLANK, _Rule.VARIABLES))
     match rule:
         case _Rule.KNOWN:
-            return place.type not in api_types() and not ("://" in value and _URL_WITH_CREDENTIALS.search(value))
+            return place.type not in api_types() and not ("://" in value and _has_login_or_query(value))
         case _Rule.ANNOTATION:
             is_unsafe = len(value) > _LONGEST_PLAIN_ANNOTATION or _UNSAFE_ANNOTATION.search(value)
-            return not (is_unsafe or _CREDENTIAL.search(key.rpartition("/")[2]))
+            name = "" if _CONTAINER_PROFILE.match(key) else key.rpartition("/")[2]
+            return not (is_unsafe or _CREDENTIAL.search(name))
         case _Rule.WORDS:
             words = re.split(", *", value) if key == "zones" else [value]
             return all(map(_WORD.fullmatch, words)) and "://" not in value
@@ -237,6 +238,11 @@ def _is_plain(value: Any, place: _Place) -> bool:
         case _Rule.HOOK:  # one word of it, from a JSON patch
             return bool(_NUMBER.fullmatch(value)) or seconds_slept([value]) is not None
     return value == "/" and key == "path"  # the default
+
+
+def _has_login_or_query(url: str) -> bool:
+    rest = url.partition("://")[2]
+    return "@" in rest or "?" in rest
 
 
 def _is_plain_field(key: str, value: str) -> bool:
