@@ -7,15 +7,18 @@ from tests.importers.recordings.captures import (
     MAINTENANCE,
     OUTAGE,
     causes,
+    entry,
     failures,
     fork,
+    from_log,
+    lines,
     misses,
     recording,
     replayed,
     seconds_into,
     story,
 )
-from tests.support.manifests import budget, deployment
+from tests.support.manifests import budget, deployment, node, resource
 from tests.support.sim import Sim, simulate
 from twin.cluster.objects import Pod
 from twin.engine.engine import Goal
@@ -153,3 +156,19 @@ def test_an_observation_outside_a_recording_fails():
     sim = two_nodes({"id": "seen", "at": 1, "action": "observe", "gone": [{"kind": "Node", "name": "n-0"}]})
     assert "recording: true" in failures(sim)["seen"]
     assert len(sim.cluster.nodes) == 2
+
+
+def test_a_fork_takes_a_recorded_change_of_a_default_among_objects_of_other_kinds():
+    others = [
+        resource(kind, "web", apiVersion="example.com/v1", spec=[1], status="fine")
+        for kind in ("Node", "Pod", "Service", "Job", "Deployment", "ReplicaSet", "Widget")
+    ]
+    snapshot = lines([node("a"), resource("ConfigMap"), *others], "before.json")
+    recreate = {"spec": {"strategy": {"$retainKeys": ["type"], "type": "Recreate"}}}
+    log = [
+        entry(1, "create", "default/deployments/web", deployment(), code=201),
+        entry(5, "patch", "default/deployments/web", recreate),
+    ]
+    sim = fork(Sim(from_log(*log, snapshot=snapshot)).to(10), 3).to(60)
+    assert (failures(sim), sim.cluster.workloads["default/deployment/web"].spec.strategy.type) == ({}, "Recreate")
+    assert len(sim.cluster.resource_kinds()) == len(others) + 1

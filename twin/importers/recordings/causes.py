@@ -16,6 +16,7 @@ from twin.importers.recordings.implied import deployment_key
 from twin.importers.recordings.tracker import Tracker, Transition, is_active
 from twin.importers.recordings.undo_nodes import own_taints, taints_of
 from twin.importers.recordings.writes import Key, dig, disruption, is_deleting, node_of, owner_key, readiness
+from twin.kube.releases.defaults import with_defaults
 from twin.kube.shared import Json
 from twin.kube.taints import NO_EXECUTE, OUT_OF_SERVICE, Taint, Toleration, is_tolerated
 from twin.kube.workloads import CONTROLLER_KINDS
@@ -117,12 +118,17 @@ def _object_causes(change: Transition) -> Iterator[Json]:
         yield {"action": "delete", **_target(key)}
     elif has_ended(after):
         yield {"action": "delete", **_target(key), "note": "the Job ended"}
-    elif patch := patch_between(intent(before), intent(after), key.kind):
+    elif patch := _recorded_patch(before, after, key.kind):
         if list(patch) == ["spec"] and list(patch["spec"]) == ["replicas"] and key.kind in CONTROLLER_KINDS:
             target = {"workload": f"{key.kind.lower()}/{key.name}", "namespace": key.namespace}
             yield {"action": "scale", **target, "replicas": after["spec"].get("replicas", 1)}
         else:
             yield {"action": "patch", **_target(key), "patch": patch}
+
+
+def _recorded_patch(before: Json, after: Json, kind: str) -> Json:
+    """A request's body lacks the defaults that the live object has, and the patch may have to remove those."""
+    return patch_between(intent(with_defaults(before, kind)), intent(with_defaults(after, kind)), kind)
 
 
 def _is_volume_cause(change: Transition) -> bool:
