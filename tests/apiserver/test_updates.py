@@ -7,7 +7,7 @@ import yaml
 
 from tests.support.manifests import budget, claim, deployment, job, node, pod, resource, spread
 from tests.support.scenarios import WEB, at, scenario_of
-from tests.support.sim import simulate
+from tests.support.sim import restored, simulate
 from twin.scenario.parsing.scenario import parse_scenario
 
 TAINTED = [{"name": "n", "count": 1, "taints": ["team=x:NoSchedule"], "labels": {"pool": "a"}}]
@@ -155,3 +155,52 @@ def test_an_update_is_refused_only_for_its_own_faults():
     patches = [at(1, "patch", kind="deploy", name="web", patch={"spec": {"replicas": count}}) for count in (3, -1)]
     sim = simulate(1, [from_server(odd)], patches).to(2)
     assert (sim.event("e1").status, sim.event("e2").reason.partition(":")[0]) == ("applied", "spec.replicas")
+
+
+SNAPSHOT = {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "monday"}
+BALANCER = {"type": "LoadBalancer", "ports": [{"port": 80}]}
+ROLE = {"kind": "Role", "name": "reader"}
+
+
+def binding(**role):
+    return resource("RoleBinding", apiVersion="rbac.authorization.k8s.io/v1", roleRef=ROLE | role)
+
+
+@pytest.mark.parametrize(
+    ("live", "written", "status"),
+    [
+        (claim(dataSource=SNAPSHOT, dataSourceRef=SNAPSHOT), claim(dataSource=SNAPSHOT), "applied"),
+        (claim(dataSource=SNAPSHOT, dataSourceRef=SNAPSHOT), claim(dataSourceRef=SNAPSHOT), "applied"),
+        (claim(dataSource=SNAPSHOT, dataSourceRef=SNAPSHOT), claim(), "failed"),
+        (
+            resource("Service", spec=BALANCER | {"loadBalancerClass": "service.k8s.aws/nlb"}),
+            resource("Service", spec=BALANCER),
+            "applied",
+        ),
+        (binding(apiGroup="rbac.authorization.k8s.io"), binding(), "applied"),
+        (binding(apiGroup="rbac.authorization.k8s.io"), binding(name="writer"), "failed"),
+    ],
+)
+def test_a_chart_need_not_repeat_a_fixed_field_that_the_server_filled_in(live, written, status):
+    assert simulate(1, [from_server(live)], [at(1, "apply", objects=[written])]).to(2).event().status == status
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        *(each | {"metadata": each["metadata"] | {"uid": None}} for each in (deployment(), pod("a"), node("a"))),
+        resource("ConfigMap", apiVersion=None),
+        resource("Widget", apiVersion=None),
+    ],
+)
+def test_a_null_does_not_take_away_an_objects_identity(manifest):
+    sim = simulate(1, [], [at(t, "apply", objects=[manifest]) for t in (1, 2)]).to(3)
+    assert (sim.event("e1").status, sim.event("e2").status) == ("applied", "applied")
+    assert restored(sim.cluster).pods == sim.cluster.pods
+
+
+def test_a_custom_resource_holds_no_patch_directives():
+    spec = {"schema": {"$ref": "a", "$patch": "b"}}
+    old, new = (resource("Widget", apiVersion="example.com/v1", spec=each) for each in ({}, spec))
+    sim = simulate(1, [old], [at(1, "apply", objects=[new])]).to(2)
+    assert sim.cluster.resource("Widget.example.com", "default", "a").manifest.json()["spec"] == spec

@@ -97,3 +97,9 @@ def test_an_object_that_no_server_would_hold_is_left_out_with_a_warning():
     scenario, warnings = parse_scenario(scenario_of(1, [nameless, numbered, deployment()]))
     assert [each["kind"] for each in scenario.cluster.objects] == ["Deployment"]
     assert sum("an object is left out" in line for line in warnings) == 2
+
+
+def test_a_custom_resource_whose_kind_ends_in_list_is_no_list():
+    allowed = resource("AllowList", apiVersion="example.com/v1", items=[80, 443])
+    typed = {"apiVersion": "example.com/v1", "kind": "AllowListList", "metadata": {}, "items": [allowed]}
+    assert read(simulate(1, [typed]).to(1), "AllowList.example.com", "a")["items"] == [80, 443]

@@ -41,7 +41,7 @@ DIFFERENCES = {
     ],
     "the stored form differs, with no effect on placement": [
         *("pod-pull-policies", "deployment-pull-policies", "pod-image-volume", "defaults: pod-apparmor-annotation"),
-        *("deployment-negative-grace", "pvc-data-source", "pvc-data-source-ref", "job-suspended-scheduling"),
+        *("deployment-negative-grace", "job-suspended-scheduling"),
         *("pod-apply-unchanged-with-runtime-class", "pod-apply-unchanged-with-limit-range", "secret-string-data"),
         *("secret-apply-string-data-left-out", "rolebinding-role-ref", "clusterrolebinding-role-ref"),
     ],

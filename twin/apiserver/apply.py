@@ -10,7 +10,7 @@ from twin.apiserver.registry import find_object, labels_of
 from twin.apiserver.updates import create_object, update_object
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Pod, Resource, Workload
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import BUILT_IN, kind_of
 from twin.kube.manifests.clean import describe
 from twin.kube.manifests.patch import apply_patch
 from twin.kube.manifests.redaction import hide_secrets
@@ -85,7 +85,7 @@ def _merged(base: Json, wanted: Json, live: Json) -> Json:
     patch = three_way_patch(
         base, wanted | {"metadata": metadata, "apiVersion": live["apiVersion"]}, live, kind_of(live)
     )
-    return apply_patch(live, patch)
+    return apply_patch(live, patch, "strategic" if kind_of(live) in BUILT_IN else "merge")
 
 
 def _is_prunable(found: ApiObject) -> bool:

@@ -40,7 +40,7 @@ _BY_OTHERS: dict[str, tuple[_Path, ...]] = {
     "Job": (("spec", "selector"), *(("spec", "template", "metadata", "labels", label) for label in _JOB_LABELS)),
     "CronJob": (("spec", "suspend"),),
     "Pod": (("spec",),),
-    "Service": tuple(("spec", field) for field in _ALLOCATED),
+    "Service": tuple(("spec", field) for field in (*_ALLOCATED, "loadBalancerClass")),
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
-from twin.kube.kinds import BUILT_IN, MODELLED, kind_of
+from twin.kube.kinds import BUILT_IN, MODELLED, is_custom_group, kind_of
 from twin.kube.manifests.clean import describe, inspect_manifest, is_modelled
 from twin.kube.manifests.header import CUT_LIST, is_cut_list
 from twin.kube.manifests.omissions import Omissions
@@ -35,7 +35,11 @@ class _Place(NamedTuple):
 
 
 def is_list(raw: Any) -> bool:
-    return isinstance(raw, dict) and "items" in raw and str(raw.get("kind", "List")).endswith("List")
+    """Whether it only holds other objects. A custom resource such as an AllowList has a name, and a list has none."""
+    if not isinstance(raw, dict) or "items" not in raw or not (kind := str(raw.get("kind", "List"))).endswith("List"):
+        return False
+    is_named = isinstance(metadata := raw.get("metadata"), dict) and bool(metadata.get("name"))
+    return not (is_named and kind != "List" and is_custom_group(str(raw.get("apiVersion"))))
 
 
 def item_of_list(item: Any, list_kind: object, list_version: object) -> Any:

@@ -13,7 +13,10 @@ from twin.kube.shared import Json
 _UNIONS = ("DeploymentStrategy", "Volume", "PodResourceClaim")
 # For these, a null says no more than their absence.
 _NEVER_REMOVED = frozenset(
-    {"creationTimestamp", "metadata", "name", "namespace", "ownerReferences", "spec", "status", "template"}
+    {
+        *("apiVersion", "metadata", "spec", "status", "template"),
+        *("creationTimestamp", "name", "namespace", "ownerReferences", "uid"),
+    }
 )
 
 

@@ -166,6 +166,14 @@ def _stateful_set(spec: Json) -> None:
         claim |= {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "status": {"phase": "Pending"}}
 
 
+def _claim(spec: Json) -> None:
+    """Either field for a claim's source fills in the other, unless the source is in another namespace."""
+    source = spec.get("dataSourceRef") or spec.get("dataSource")
+    if source and not source.get("namespace"):
+        spec.setdefault("dataSource", source)
+        spec.setdefault("dataSourceRef", source)
+
+
 def _labelled_as_its_pods(workload: Json) -> None:
     labels = workload.get("spec", {}).get("template", {}).get("metadata", {}).get("labels")
     if labels and not workload.setdefault("metadata", {}).get("labels"):
@@ -257,6 +265,7 @@ _DERIVED: dict[str, Callable[[Json], None]] = {
     "LimitRangeItem": _limit,
     "Namespace": _namespace,
     "NodeSpec": _node,
+    "PersistentVolumeClaimSpec": _claim,
     "Pod": _pod,
     "PodSpec": _pod_spec,
     "ReplicationController": _labelled_as_its_pods,

@@ -42,8 +42,8 @@ _IMMUTABLE = {
     ),
     "Node": ("spec.externalID",),
     "Secret": ("type",),
-    "RoleBinding": ("roleRef",),
-    "ClusterRoleBinding": ("roleRef",),
+    # The server fills in the only apiGroup that a roleRef may have.
+    **dict.fromkeys(("RoleBinding", "ClusterRoleBinding"), ("roleRef.kind", "roleRef.name")),
 }
 # These may be set later, and are fixed from then on.
 _SET_ONCE = {
