@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.manifests import ZONE, deployment
+from tests.support.manifests import ZONE, deployment, resource
 from tests.support.paths import CASES
 from tests.support.scenarios import FAIL_A, WEB, outage, web, zones
 from twin.cli.output.terminal import print_csv
@@ -191,3 +191,11 @@ def test_mistakes_get_a_message_and_status_2(cli, drill):
         "list --server http://127.0.0.1:8000 --db sqlite:///twin.db": "not both",
     }.items():
         assert message in cli(line, 2).err, line
+
+
+def test_why_quotes_the_refusal_of_a_workload_that_has_no_pod(cli, write):
+    quota = resource("ResourceQuota", "team", spec={"hard": {"pods": "0"}})
+    write("drill.json", {"name": "drill", "cluster": zones(quota, deployment())})
+    cli("twin create drill.json")
+    cli("twin advance --to 1m")
+    assert "exceeded quota: team" in " ".join(cli("twin why drill deploy/web").out.split())

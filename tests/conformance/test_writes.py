@@ -36,8 +36,7 @@ DIFFERENCES = {
     ],
     "it is worked out when a pod is placed, and not written into the pod": [
         *("pod-pod-level-limits", "pod-pod-level-hugepages", "pod-pod-level-limits-and-container-requests"),
-        *("pod-pod-level-limits-and-container-limits", "pod-match-label-keys"),
-        "pod-apply-unchanged-with-match-label-keys",
+        "pod-pod-level-limits-and-container-limits",
     ],
     "the stored form differs, with no effect on placement": [
         *("pod-pull-policies", "deployment-pull-policies", "pod-image-volume", "defaults: pod-apparmor-annotation"),
@@ -49,7 +48,6 @@ DIFFERENCES = {
     "there are no resource versions, addresses or generated selectors": [
         *("deployment-generation-and-version", "service-ip-family", "job-selector"),
     ],
-    "the admission plugin is not modelled": ["pvc-bound-size-past-limit-range", "namespace-pod-security-label"],
 }
 
 

@@ -75,13 +75,20 @@ def test_kinds_that_are_not_modelled_are_named_when_they_bear_on_placement_and_c
     scenario, warnings = parse(
         resource("ConfigMap"),
         resource("Node", apiVersion="longhorn.io/v1beta1", spec={"disks": {}}),
-        resource("ResourceQuota"),
+        resource("ResourceClaimTemplate"),
         resource("CloneSet", apiVersion="apps.kruise.io/v1alpha1", spec={"replicas": 3}),
         deployment(resourceClaims=[{"name": "gpu", "resourceClaimName": "a"}], schedulerName="volcano"),
         deployment("test") | {"metadata": {"name": "test", "annotations": {"helm.sh/hook": "test"}}},
     )
     assert [each["metadata"]["name"] for each in scenario.cluster.objects] == ["a", "a", "a", "a", "web"]
-    subjects = ["ResourceQuota", "CloneSet", "resourceClaims", "Helm test hooks", "volcano", "1 ConfigMap, 1 Node"]
+    subjects = [
+        "ResourceClaimTemplate",
+        "CloneSet",
+        "resourceClaims",
+        "Helm test hooks",
+        "volcano",
+        "1 ConfigMap, 1 Node",
+    ]
     assert [subject in warning for subject, warning in zip(subjects, warnings, strict=True)] == [True] * 6
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from twin.analysis.refusals import refusals_at
 from twin.analysis.scan import END, Scan
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.topology import Topology
@@ -63,6 +64,7 @@ def workload_rows(history: History, at_ms: int, namespace: str | None = None) ->
     scan = Scan(history, None if namespace is None else [Subject(namespace)], start=(at_ms, END), to_ms=at_ms)
     tallies = [scan.tally(subject) for subject in scan.workloads()]
     next(scan.run())
+    refusals = {scope: version.record.sentence for scope, version in refusals_at(history, at_ms).items()}
     return [
         WorkloadRow(
             namespace=tally.subject.namespace,
@@ -73,6 +75,7 @@ def workload_rows(history: History, at_ms: int, namespace: str | None = None) ->
             serving=tally.serving,
             pending=tally.pending,
             rolled_out=tally.rolled_out,
+            refusal=refusals.get(f"{tally.subject.namespace}/{tally.subject.workload}"),
         )
         for tally in tallies
         if tally.exists

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from twin.apiserver.deletion import delete_pod
 from twin.cluster.budgets import BudgetStatus, budget_status, budgets_of, owners_without_scale
 from twin.cluster.cluster import Cluster
+from twin.cluster.failed_creates import FailedCreate
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.scales import scale_path
 from twin.kube.objects import PodDisruptionBudget
@@ -47,7 +48,9 @@ def eviction_refusal(cluster: Cluster, pod: Pod) -> Refusal | None:
     unscaled = [] if status.expected else owners_without_scale(cluster, budget)
     if custom := next((owner for owner in unscaled if owner.kind not in CONTROLLER_KINDS), None):
         return _for_lack_of_scale(cluster, holds, custom)
-    return Refusal(f"{holds}: {_shortfall(status)}")
+    refused = sorted(each.reason for each in cluster.table(FailedCreate).values() if each.scope == pod.scope)
+    cause = f", and {pod.workload} is short since the API server refused: {refused[0]}" if refused else ""
+    return Refusal(f"{holds}: {_shortfall(status)}{cause}")
 
 
 def _for_lack_of_scale(cluster: Cluster, holds: str, owner: Workload) -> Refusal:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import admit, with_default_tolerations, with_priority
+from twin.apiserver.admission import mutate, validate
+from twin.apiserver.admission.default_toleration_seconds import with_default_tolerations
+from twin.apiserver.admission.priority import with_priority
 from twin.apiserver.errors import Refused
 from twin.apiserver.records.jobs import put_status
 from twin.apiserver.records.nodes import node_from_manifest, node_manifest
@@ -21,6 +23,7 @@ from twin.cluster.objects import ApiObject, Node, Pod, Resource, Workload
 from twin.kube.faults import suggestion
 from twin.kube.kinds import BUILT_IN, is_namespaced, is_spelling_of, kind_of
 from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.clean import describe
 from twin.kube.manifests.redaction import hide_secrets
 from twin.kube.objects import Object
 from twin.kube.operators.registry import OPERATORS, operators_with
@@ -73,7 +76,7 @@ def loaded_record(cluster: Cluster, manifest: Json, epoch_ms: int | None = None)
     """The record of an object that exists already. Raises Refused, but never for what a real server has admitted."""
     record = record_of(cluster, manifest, epoch_ms)
     if not isinstance(record, Pod) or not is_from_server(manifest):
-        return admit(cluster, record)
+        return mutate(cluster, record)
     template, spec = record.template, record.template.spec
     if spec.priority is None:
         with suppress(Refused):
@@ -93,7 +96,13 @@ def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -
         if finished := find_object(cluster, kind, metadata["namespace"], metadata["name"]):
             remove(cluster, finished)
         return None
-    record: ApiObject = store(cluster, loaded_record(cluster, manifest, epoch_ms))
+    record: ApiObject = loaded_record(cluster, manifest, epoch_ms)
+    if not is_from_server(manifest) and record.key not in cluster.table(type(record)):
+        try:
+            validate(cluster, record)
+        except Refused as refusal:
+            cluster.warn(f"{describe(manifest)} is taken to exist already; a new one would be refused: {refusal}.")
+    store(cluster, record)  # type: ignore[type-var]
     if isinstance(record, Workload):
         put_status(cluster, record, manifest.get("status", {}), epoch_ms)
     return record

@@ -28,6 +28,7 @@ from twin.controllers.nodes.zone_limiter import ZoneLimiter
 from twin.controllers.operators.operator import OperatorController
 from twin.controllers.operators.pod_sets import PodSetController
 from twin.controllers.operators.rollouts import RolloutController
+from twin.controllers.resource_quota import ResourceQuotaController
 from twin.controllers.storage.attach_detach import AttachDetach
 from twin.controllers.storage.volumes import VolumeController
 from twin.controllers.workloads.adoption import Adoption
@@ -72,6 +73,7 @@ CONTROLLERS: tuple[type[Controller], ...] = (
     Upgrades,
     Evictions,
     # Then the workload controllers, owners before what they own.
+    ResourceQuotaController,
     OperatorController,
     KedaOperator,
     HorizontalAutoscaler,

@@ -13,8 +13,7 @@ from twin.scenario.model import ClusterSpec
 from twin.scenario.parsing.reading import Reading
 from twin.scenario.parsing.size import check_size
 
-# Quotas are fetched only so that the import can say that they are not modelled.
-FULL_DUMP = ("get", ",".join((*DUMP_RESOURCES, "resourcequotas")), "-A", "-o", "json")
+FULL_DUMP = ("get", ",".join(DUMP_RESOURCES), "-A", "-o", "json")
 
 # What a drill gets wrong without each kind.
 _NEEDED = {

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from twin.kube.podspec import Container, PodSpec
+from twin.kube.podspec import Container, PodSpec, Resources
 from twin.kube.quantity import CPU, MEMORY, Quantity, from_thousandths, thousandths
 
 ANY_ADDRESS = "0.0.0.0"
@@ -42,11 +42,21 @@ def requests_as_resident(spec: PodSpec) -> dict[str, int]:
     return _with_overhead(spec, {**_peak_of_containers(spec, defaults), **own})
 
 
+def pod_totals(spec: PodSpec) -> tuple[dict[str, int], dict[str, int]]:
+    """A pod's requests and its limits as admission adds them up: in thousandths, and without the overhead."""
+    limits = _peak(spec, lambda container: _limits(container.resources))
+    return {**_peak_of_containers(spec, {}), **_pod_level_requests(spec)}, {**limits, **_limits(spec.resources)}
+
+
+def _limits(resources: Resources | None) -> dict[str, int]:
+    return {name: thousandths(value) for name, value in resources.limits.items()} if resources else {}
+
+
 def _pod_level_requests(spec: PodSpec) -> dict[str, int]:
     """With limits alone, the API server fills in what the containers ask for, or else the limit."""
     if spec.resources is None:
         return {}
-    requests = {name: thousandths(limit) for name, limit in spec.resources.limits.items()}
+    requests = _limits(spec.resources)
     if requests:
         requests |= {name: value for name, value in _peak_of_containers(spec, {}).items() if name in (CPU, MEMORY)}
     return requests | {name: thousandths(request) for name, request in spec.resources.requests.items()}
@@ -60,15 +70,19 @@ def _with_overhead(spec: PodSpec, requests: Mapping[str, int]) -> dict[str, int]
 
 
 def _peak_of_containers(spec: PodSpec, defaults: Mapping[str, Quantity]) -> Counter[str]:
+    return _peak(spec, lambda container: _container_requests(container, defaults))
+
+
+def _peak(spec: PodSpec, amounts_of: Callable[[Container], dict[str, int]]) -> Counter[str]:
     """Init containers run one at a time, each beside the sidecars that were started before it."""
     running, peak = Counter[str](), Counter[str]()
     for container in spec.init_containers:
-        wanted = _container_requests(container, defaults)
+        wanted = amounts_of(container)
         peak |= running + Counter(wanted)
         if container.is_sidecar:
             running.update(wanted)
     for container in spec.containers:
-        running.update(_container_requests(container, defaults))
+        running.update(amounts_of(container))
     for name, value in peak.items():
         running[name] = max(running[name], value)
     return running

@@ -48,6 +48,7 @@ MODELLED = {
     "PriorityClass": Kind("scheduling.k8s.io/v1", "priorityclasses", "pc", False, _OLD_SCHEDULING),
     "RuntimeClass": Kind("node.k8s.io/v1", "runtimeclasses", "", False, ("node.k8s.io/v1beta1",)),
     "LimitRange": Kind("v1", "limitranges", "limits"),
+    "ResourceQuota": Kind("v1", "resourcequotas", "quota"),
     "StorageClass": Kind(_STORAGE, "storageclasses", "sc", False, ("storage.k8s.io/v1beta1",)),
     "PersistentVolume": Kind("v1", "persistentvolumes", "pv", False),
     "PersistentVolumeClaim": Kind("v1", "persistentvolumeclaims", "pvc"),
@@ -59,7 +60,6 @@ MODELLED = {
 
 # These bear on placement. They are kept, and nothing acts on them.
 UNMODELLED = {
-    "ResourceQuota": Kind("v1", "resourcequotas", "quota", omission="no pod is refused for a quota"),
     "ResourceClaim": Kind(_DEVICES, "resourceclaims", omission=_NO_DEVICES),
     "ResourceClaimTemplate": Kind(_DEVICES, "resourceclaimtemplates", omission=_NO_DEVICES),
     "ResourceSlice": Kind(_DEVICES, "resourceslices", "", False, omission=_NO_DEVICES),
@@ -69,7 +69,7 @@ UNMODELLED = {
         _ADMISSION,
         "mutatingwebhookconfigurations",
         namespaced=False,
-        omission="pods are not changed on admission, so injected sidecars take no room",
+        omission="no webhook runs, so sidecars other than Istio's take no room unless a dump's pods show them",
     ),
     "MutatingAdmissionPolicy": Kind(
         _ADMISSION, "mutatingadmissionpolicies", "", False, omission="pods are not changed on admission"

@@ -59,3 +59,14 @@ def format_amount(resource: str, value: int) -> str:
             if value % size == 0:
                 return f"{value // size}{suffix}"
     return str(value)
+
+
+def format_thousandths(resource: str, value: int) -> str:
+    """An amount as the API server's messages spell it. Bytes get a binary suffix unless a decimal one is shorter."""
+    if value % 1000 or not value:
+        return f"{value}m" if value else "0"
+    units = {suffix: 10**power for suffix, power in _DECIMAL.items() if power >= 0}
+    if resource.endswith((MEMORY, "storage")) or "hugepages-" in resource:
+        units = _BINARY | units
+    whole = value // 1000
+    return min((f"{whole // size}{suffix}" for suffix, size in units.items() if whole % size == 0), key=len)

@@ -73,6 +73,14 @@ class Requirement(Api, frozen=True, order=True):
         return f"{self.key} {self.operator.lower()} ({','.join(self.values)})"
 
 
+def own_values(labels: Labels, same: Iterable[str], other: Iterable[str] = ()) -> tuple[Requirement, ...]:
+    """What `matchLabelKeys` and `mismatchLabelKeys` come to for a pod with these labels."""
+    keys = (*(("In", key) for key in same), *(("NotIn", key) for key in other))
+    return tuple(
+        Requirement(key=key, operator=operator, values=(labels[key],)) for operator, key in keys if key in labels
+    )
+
+
 class Selector(NamedTuple):
     """A selector in canonical form: hashable, and equal to any other with the same requirements."""
 

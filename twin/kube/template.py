@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from twin.kube.demand import HostPort, host_ports, pod_requests, requests_as_newcomer, requests_as_resident
 from twin.kube.podspec import PodAffinityTerm, PodSpec
-from twin.kube.selectors import Labels, LabelSelector, Requirement, Selector, compile_selector
+from twin.kube.selectors import Labels, LabelSelector, Selector, compile_selector, own_values
 from twin.kube.shared import Api, Json, Shared, canonical_json
 
 # Other annotations change nothing here, and many differ from pod to pod, which would defeat sharing.
@@ -116,18 +116,18 @@ class PodTemplate(Shared):
             required is None or required.matches(name, labels)
         )
 
-    def narrow(self, selector: LabelSelector | None, same: Iterable[str], other: Iterable[str] = ()) -> Selector:
-        """A selector with its `matchLabelKeys` and `mismatchLabelKeys` filled in from this pod's labels."""
-        added = (*self._own_values("In", same), *self._own_values("NotIn", other))
-        return Selector.of(requirements=(*compile_selector(selector).requirements, *added))
-
-    def _own_values(self, operator: str, keys: Iterable[str]) -> Iterator[Requirement]:
-        return (
-            Requirement(key=key, operator=operator, values=(self.labels[key],)) for key in keys if key in self.labels
-        )
+    def narrow(self, selector: LabelSelector | None, same: Iterable[str]) -> Selector:
+        """A spread's selector with its `matchLabelKeys` filled in from the labels that this pod has at present."""
+        return Selector.of(requirements=(*compile_selector(selector).requirements, *own_values(self.labels, same)))
 
     def _compile(self, anti: bool, weight: int, term: PodAffinityTerm) -> AffinityTerm:
-        selector = self.narrow(term.label_selector, term.match_label_keys, term.mismatch_label_keys)
+        written = compile_selector(term.label_selector).requirements
+        # Admission has written a pod's values into the term. A template, or a pod that 0.1.0 stored, lacks them.
+        merged = {(each.key, each.operator) for each in written if len(each.values) == 1}
+        own = own_values(self.labels, term.match_label_keys, term.mismatch_label_keys)
+        selector = Selector.of(
+            requirements=(*written, *(each for each in own if (each.key, each.operator) not in merged))
+        )
         namespaces = None if term.namespace_selector is None else compile_selector(term.namespace_selector)
         return AffinityTerm(anti, weight, term.topology_key, selector, term.namespaces, namespaces)
 

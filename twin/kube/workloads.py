@@ -119,6 +119,7 @@ class Limit(Api, frozen=True):
     max: dict[str, Quantity] = {}
     default: dict[str, Quantity] = {}
     default_request: dict[str, Quantity] = {}
+    max_limit_request_ratio: dict[str, Quantity] = {}
 
 
 class LimitRangeSpec(Api, frozen=True):

@@ -30,7 +30,10 @@ class Point(Result, frozen=True, kw_only=True):
 
 
 class WorkloadRow(Result, frozen=True, kw_only=True):
-    """A workload's counts. `ready` is what Kubernetes believes; `serving` leaves out pods on a failed node."""
+    """A workload's counts. `ready` is what Kubernetes believes; `serving` leaves out pods on a failed node.
+
+    `refusal` says why the API server keeps its controller from creating something, if it does.
+    """
 
     namespace: str
     workload: str
@@ -40,6 +43,7 @@ class WorkloadRow(Result, frozen=True, kw_only=True):
     serving: int
     pending: int
     rolled_out: bool
+    refusal: str | None = None
 
 
 class Judgement(Result, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from twin.analysis.distribution import unknown_workload
+from twin.analysis.refusals import refusals_at
 from twin.analysis.rollouts import describe_deadline
 from twin.analysis.scan import END, Rest, Rests, Scan
 from twin.analysis.settled import has_work_left
@@ -196,6 +197,7 @@ class _Judge:
             if expectation.rolled_out and stretch and stretch.until_ms is None:
                 scope = f"{subject.namespace}/{subject.workload}"
                 message = f"{message} {describe_deadline(self._history, scope, self._now_ms)}".rstrip()
+            message += self._refusal(subject, violation.at_ms, stretch)
             return judgement(
                 status="failed",
                 message=message + (f" It also failed for {listed(others)}." if others else ""),
@@ -221,6 +223,14 @@ class _Judge:
             return judgement(status="passed", message=f"It held for {len(subjects)} workloads.")
         observed = {measure: value for watch in tested for measure, value in watch.closest().items()}
         return judgement(status="passed", message="It held.", observed=observed, workload=subjects.pop().workload)
+
+    def _refusal(self, subject: Subject, seen_ms: int, stretch: Stretch | None) -> str:
+        """What the API server refused the workload when the violation was seen, or else as long as it lasted."""
+        scope, last_ms = f"{subject.namespace}/{subject.workload}", stretch and stretch.until_ms
+        for at_ms in (seen_ms, last_ms - 1 if last_ms else self._now_ms) if stretch else ():
+            if found := refusals_at(self._history, at_ms, scope).get(scope):
+                return f" {found.record.sentence}"
+        return ""
 
     def _course(self, stretch: Stretch, seen_ms: int) -> str:
         if from_start := stretch.since_ms == 0 and stretch.cause is None:

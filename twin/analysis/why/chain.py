@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from twin.analysis.refusals import refusals_at
 from twin.analysis.rollouts import describe_deadline
 from twin.analysis.why.links import Link, NodePasts, link_at
 from twin.analysis.why.outlook import outlook
@@ -65,6 +66,8 @@ class PodStory:
             )
         if self._life[-1].holds_at(self._at_ms) and not (self.pod.ready or self.pod.terminating):
             yield Link(self._at_ms, math.inf, describe_deadline(self._history, self.pod.scope, self._at_ms))
+        for refusal in refusals_at(self._history, self._at_ms, self.pod.scope).values():
+            yield Link(self._at_ms, math.inf, refusal.record.sentence)
 
     def _origin(self) -> Iterator[Link]:
         birth = self._life[0]

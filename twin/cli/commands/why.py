@@ -10,6 +10,8 @@ from twin.cli.output.cells import TimeFormat
 from twin.cli.output.terminal import Styled, grid, heading, print_json, say
 from twin.cli.output.verdicts import print_fixes
 from twin.client import NotFound, Scenario
+from twin.results.drills import Cause, Why
+from twin.version import ENGINE
 
 
 @scenario_command()
@@ -29,9 +31,10 @@ def why(scenario: Scenario, pod: str, namespace: str, at: str | None, no_fixes: 
       twin why drill web-5d4f9c7b6-x2x9q --at 7m
     """
     pod = pod.removeprefix("pod/")
+    answer = None
     if "/" in pod:
-        pod = _worst_off(scenario, pod, namespace, at)
-    answer = scenario.why(pod, namespace=namespace, at=at, fixes=not no_fixes)
+        pod, answer = _worst_off(scenario, pod, namespace, at)
+    answer = answer or scenario.why(pod, namespace=namespace, at=at, fixes=not no_fixes)
     if output == "json":
         print_json(answer)
         return
@@ -45,8 +48,13 @@ def why(scenario: Scenario, pod: str, namespace: str, at: str | None, no_fixes: 
         print_fixes(answer.fixes, answer.notes, fork_line(view, at))
 
 
-def _worst_off(scenario: Scenario, workload: str, namespace: str, at: str | None) -> str:
-    if not (pods := scenario.pods(workload, namespace=namespace, at=at)):
-        scenario.distribution(workload, namespace=namespace, at=at)  # names the near match, if it never existed
-        raise NotFound(f"{workload} has no pods at that time.")
-    return min(pods, key=lambda pod: (pod.node is not None, pod.serving, pod.terminating, -pod.created_at)).name
+def _worst_off(scenario: Scenario, workload: str, namespace: str, at: str | None) -> tuple[str, Why | None]:
+    """The pod to explain, or a workload that has none with the refusal that is the reason."""
+    if pods := scenario.pods(workload, namespace=namespace, at=at):
+        worst = min(pods, key=lambda pod: (pod.node is not None, pod.serving, pod.terminating, -pod.created_at))
+        return worst.name, None
+    point = scenario.distribution(workload, namespace=namespace, at=at)  # names the near match, if it never existed
+    for row in scenario.workloads(workload, namespace=namespace, at=at):
+        if row.refusal:
+            return workload, Why(engine=ENGINE, causes=[Cause(at=point.at, what=row.refusal)], fixes=[])
+    raise NotFound(f"{workload} has no pods at that time.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from twin.apiserver.admission import SYSTEM_PRIORITIES
+from twin.apiserver.admission.priority import SYSTEM_PRIORITIES
 from twin.apiserver.eviction import belongs_to_node, evict
 from twin.cluster.budgets import budgets_of
 from twin.cluster.objects import Node, Pod

@@ -11,6 +11,7 @@ from twin.apiserver.finalizers import what_holds
 from twin.cluster.budgets import BUDGET
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.cluster.failed_creates import FailedCreate
 from twin.cluster.indexes import Groups
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
@@ -89,6 +90,7 @@ class Drainer(Controller):
         cluster.watch(Node, self._node_changed)
         cluster.watch(Workload, self._workload_changed)
         cluster.watch(Resource, self._resource_changed)
+        cluster.watch(FailedCreate, lambda old, new: self._rouse(new.namespace) if new and not old else None)
 
     def resync(self) -> None:
         for key in self._drains:

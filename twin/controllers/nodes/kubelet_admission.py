@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from twin.apiserver.admission import SYSTEM_PRIORITIES
+from twin.apiserver.admission.priority import SYSTEM_PRIORITIES
 from twin.cluster.objects import Node, Pod
 from twin.kube.quantity import CPU, MEMORY, PODS, thousandths
 from twin.kube.taints import NO_EXECUTE, is_tolerated

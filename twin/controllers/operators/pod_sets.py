@@ -155,7 +155,7 @@ class PodSetController(PodOwner):
         claims = {volume: style.claim_name(volume, name) for volume in claims_of(workload, name)}
         family = {style.family_label: template.labels.get(style.family_label, workload.name)}
         sources = zip(workload.spec.volume_claim_templates, claims.values(), strict=False)
-        usable = [create_claim(cluster, workload.namespace, claim, source, family) for source, claim in sources]
+        usable = [create_claim(self.backoff, workload.namespace, claim, source, family) for source, claim in sources]
         volumes = (
             *(Volume(name=key, persistent_volume_claim=ClaimSource(claim_name=claim)) for key, claim in claims.items()),
             *(volume for volume in template.spec.volumes if volume.name not in claims),

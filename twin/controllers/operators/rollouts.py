@@ -86,7 +86,7 @@ class RolloutController(WorkloadController):
             if plan.scales_while_paused and len(active) == 1:
                 self._resize(active[0], workload.replicas)
         elif new is None:
-            store(cluster, new_replica_set(cluster, workload, ROLLOUT_HASH))
+            self.backoff.create(new_replica_set(cluster, workload, ROLLOUT_HASH))
         else:
             progress, due_ms = self._advance(workload, plan, progress, new, sets)
         cluster.put(self._restart(workload, plan, progress))

@@ -3,35 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import with_default_class
+from twin.apiserver.admission.default_storage_class import with_default_class
 from twin.apiserver.binding import bind_claim
 from twin.apiserver.records.resources import resource_from_manifest
-from twin.apiserver.writes import create, edit, remove, store
+from twin.apiserver.writes import edit, remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod, Resource
 from twin.cluster.volumes import CLAIM, VOLUME, VolumeIndex, claim_keys, free_volumes, is_bound
+from twin.controllers.backoff import CreateBackoff, RateLimit
 from twin.controllers.storage.provisioning import provision
 from twin.kube.objects import NO_PROVISIONER, SELECTED_NODE, PersistentVolume, PersistentVolumeClaim, StorageClass
 from twin.kube.shared import Json
 
 
-def create_claim(cluster: Cluster, namespace: str, name: str, template: Json, labels: Mapping[str, str]) -> bool:
+def create_claim(backoff: CreateBackoff, namespace: str, name: str, template: Json, labels: Mapping[str, str]) -> bool:
     """Creates a claim from a template, unless it exists.
 
-    Returns whether a new pod can use it, which it cannot if the claim is being deleted.
+    Returns whether a new pod can use it, which it cannot if the claim is being deleted. Raises Refused.
     """
+    cluster = backoff.cluster
     if claim := cluster.view(PersistentVolumeClaim, namespace, name):
         return claim.metadata.deletion_timestamp is None
     given = template.get("metadata", {})
     metadata = {"name": name, "namespace": namespace, "annotations": given.get("annotations", {})}
     metadata["labels"] = {**given.get("labels", {}), **labels}
     manifest = {"apiVersion": "v1", "kind": CLAIM, "metadata": metadata, "spec": template.get("spec", {})}
-    create(cluster, resource_from_manifest(cluster, manifest))
+    backoff.create(resource_from_manifest(cluster, manifest))
     return True
 
 
@@ -44,6 +47,7 @@ class VolumeController(Controller):
         super().__init__(cluster)
         self._index = VolumeIndex.of(cluster)
         self._users = self._index.users
+        self._backoff = CreateBackoff(self, RateLimit())
         self._orphaned: set[str] = set()  # ephemeral claims whose pod went in this instant
         self._unbound = {f"{c.namespace}/{c.name}" for c in cluster.resources(CLAIM) if not _view(c).spec.volume_name}
         cluster.watch(Pod, self._pod_changed)
@@ -63,11 +67,12 @@ class VolumeController(Controller):
         claim, users = cluster.resource(CLAIM, namespace, name), [cluster.pods[key] for key in self._users[subject]]
         orphaned = subject in self._orphaned
         self._orphaned.discard(subject)
+        if claim is None or self._backoff.holds(subject):
+            scope, sync = users[0].scope if users else "", partial(self._create_ephemeral, subject, users)
+            self.wake_at(subject, self._backoff.attempt(subject, scope, sync))
         if claim is None:
-            for pod in users:
-                if (template := _ephemeral_claims(pod).get(subject)) is not None and not pod.terminating:
-                    create_claim(cluster, namespace, name, template, {})
-        elif orphaned or (
+            return
+        if orphaned or (
             _view(claim).metadata.deletion_timestamp and not any(pod.node or pod.stopped_on for pod in users)
         ):
             self._release(claim)
@@ -78,6 +83,11 @@ class VolumeController(Controller):
             is_reopened = named.status.phase == "Released" and not named.is_taken_from(_view(claim))
             if named.spec.claim_ref is None or is_reopened:
                 bind_claim(cluster, claim, volume)
+
+    def _create_ephemeral(self, subject: str, users: list[Pod]) -> None:
+        for pod in users:
+            if (template := _ephemeral_claims(pod).get(subject)) is not None and not pod.terminating:
+                create_claim(self._backoff, pod.namespace, subject.partition("/")[2], template, {})
 
     def _bind(self, claim: Resource) -> None:
         cluster, wanted = self.cluster, _view(claim)

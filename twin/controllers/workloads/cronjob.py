@@ -8,7 +8,7 @@ from twin.apiserver.deletion import delete_workload
 from twin.apiserver.errors import Refused
 from twin.apiserver.records.jobs import CronProgress, JobProgress
 from twin.apiserver.records.workloads import workload_from_manifest
-from twin.apiserver.writes import create, store
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import unix_ms_at_start
@@ -98,9 +98,8 @@ class CronJobController(WorkloadController):
         }
         manifest = {"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": template["spec"]}
         try:
-            create(cluster, replace(workload_from_manifest(cluster, manifest), owner=cron_job.reference))
-        except Refused as refusal:
-            cluster.warn(f"The API server refuses the Jobs of {title_of(cron_job)}: {refusal}".replace(name, "..."))
+            self.backoff.create(replace(workload_from_manifest(cluster, manifest), owner=cron_job.reference))
+        except Refused:
             return False
         return True
 

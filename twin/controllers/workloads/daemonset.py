@@ -106,6 +106,8 @@ class DaemonSetController(PodOwner):
         if survey is None or survey.of.manifest is not workload.manifest:
             survey = self._surveys[key] = _Survey(workload, {*cluster.nodes, *self._pods[key]})
         changed, survey.changed = survey.changed, set()
+        if self.backoff.holds(key):
+            changed |= survey.unsettled
         self.cluster.meter.step(len(changed))
         for name in changed:
             if name in cluster.nodes and runs_on(workload.template, cluster.nodes[name]):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
+from twin.controllers.backoff import RateLimit
 from twin.controllers.workloads.availability import is_available, min_ready_ms, next_available_ms
 from twin.controllers.workloads.deployment_sizes import is_recreated, max_surge, max_unavailable, proportional_sizes
 from twin.controllers.workloads.owner import WorkloadController
@@ -23,6 +26,7 @@ class DeploymentController(WorkloadController):
     """
 
     name = "deployment"
+    rate_limit = RateLimit(retries=15)
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
@@ -110,7 +114,8 @@ class DeploymentController(WorkloadController):
 
     def _resize(self, deployment: Workload, replica_set: Workload, replicas: int) -> None:
         sized_for = deployment.replicas, deployment.replicas + max_surge(deployment)
-        store(self.cluster, replace(replica_set, replicas=replicas, sized_for=sized_for))
+        write = partial(store, self.cluster) if replica_set.key in self.cluster.workloads else self.backoff.create
+        write(replace(replica_set, replicas=replicas, sized_for=sized_for))
 
     def _refresh(self, deployment: Workload) -> None:
         """Hands on what may change without a rollout: `minReadySeconds`, and the twin's own annotations."""

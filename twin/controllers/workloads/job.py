@@ -12,6 +12,7 @@ from twin.apiserver.records.jobs import IndexFailures, JobProgress, LostPod
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Workload
+from twin.controllers.backoff import RateLimit
 from twin.controllers.nodes.pod_lifetimes import BLIND_DEADLINE, with_run_time
 from twin.controllers.workloads import job_rules as rules
 from twin.controllers.workloads.job_pods import (
@@ -37,6 +38,7 @@ _EXIT_CODES = (
 
 class JobController(PodOwner):
     name = "job"
+    rate_limit = RateLimit(first_ms=1000, longest_ms=60_000)
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import product, repeat
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import ADMISSION_KINDS
 from twin.apiserver.errors import Refused
 from twin.apiserver.finalizers import is_held
-from twin.apiserver.writes import create
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.cluster.objects import Pod, Resource, Workload
+from twin.cluster.objects import Pod, Workload
 from twin.cluster.record import Record
+from twin.controllers.backoff import CreateBackoff, RateLimit
 from twin.controllers.nodes.rejections import Rejection, rejection_key
 from twin.kube.finalizers import holding
 from twin.kube.template import PodTemplate
@@ -59,8 +60,11 @@ class WorkloadController(Controller):
     Its subjects are the keys of the workloads that it `handles`, taken in order of creation.
     """
 
+    rate_limit: ClassVar[RateLimit] = RateLimit()
+
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
+        self.backoff = CreateBackoff(self, self.rate_limit)
         cluster.watch(Workload, self._workload_changed)
 
     @abstractmethod
@@ -68,7 +72,10 @@ class WorkloadController(Controller):
 
     @abstractmethod
     def sync(self, workload: Workload) -> int | None:
-        """Brings a workload towards its spec, and returns when to look again, if there is such a time."""
+        """Brings a workload towards its spec, and returns when to look again, if there is such a time.
+
+        It creates objects through `backoff.create`, and may let that raise.
+        """
 
     def forget(self, key: str) -> None:
         """Drops what the controller remembers of a workload that is gone."""
@@ -89,12 +96,14 @@ class WorkloadController(Controller):
             workload = None
         if workload is None:
             self.forget(subject)
-        self.wake_at(subject, None if workload is None or is_held(workload) else self.sync(workload))
+        sync = (lambda: None) if workload is None or is_held(workload) else partial(self.sync, workload)
+        self.wake_at(subject, self.backoff.attempt(subject, workload.scope if workload else "", sync))
 
     def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
         workload = new or old
         if workload is not None and self.handles(workload):
             self.enqueue(workload.key)
+            self.backoff.wake(workload.key)
 
 
 class PodOwner(WorkloadController):
@@ -104,7 +113,6 @@ class PodOwner(WorkloadController):
         super().__init__(cluster)
         self._turnovers = cluster.table(Turnover)
         self._rejections = cluster.table(Rejection)
-        cluster.watch(Resource, self._resource_changed)
         cluster.watch(Rejection, self._rejection_changed)
 
     def create_pods(
@@ -116,13 +124,13 @@ class PodOwner(WorkloadController):
         revision: str | None = None,
         pinned_nodes: Iterable[str | None] = repeat(None),
     ) -> None:
-        """Asks the API server for each pod in turn, and stops with a warning at the first that it refuses."""
+        """Asks the API server for each pod in turn, and stops at the first that it refuses."""
         cluster, node, made = self.cluster, template.spec.node_name or None, 0
         if node is not None:
             template = template.with_spec(node_name="")
         owner, now_ms = workload.reference, cluster.now_ms
         finalizers = holding(workload.spec.template.metadata.finalizers)
-        try:
+        with suppress(Refused):
             for name, pinned_node in zip(names, pinned_nodes, strict=False):
                 if self._rejections and self._is_held_back(workload, revision, node or pinned_node):
                     continue
@@ -140,10 +148,8 @@ class PodOwner(WorkloadController):
                     pinned_node=pinned_node,
                     finalizers=finalizers,
                 )
-                create(cluster, pod)
+                self.backoff.create(pod)
                 made += 1
-        except Refused as refusal:
-            cluster.warn(f"The API server refuses the pods of {title_of(workload)}: {refusal}")
         if made:
             self._count_made(workload, made)
 
@@ -186,8 +192,3 @@ class PodOwner(WorkloadController):
                 reason=next(filter(None, reasons), ""),
             )
         cluster.put(after)
-
-    def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
-        resource = new or old
-        if resource is not None and resource.kind in ADMISSION_KINDS:
-            self.resync()

@@ -105,7 +105,7 @@ class StatefulSetController(PodOwner):
                 self._create(statefulset, index, current if index < held_back else statefulset)
             elif not pod.running and not pod.terminating:
                 self._create_claims(statefulset, pod.name)
-            if ordered and not self._is_available(statefulset, pod):
+            if self.backoff.has_stopped or (ordered and not self._is_available(statefulset, pod)):
                 return False
         return True
 
@@ -158,7 +158,7 @@ class StatefulSetController(PodOwner):
         claims = zip(statefulset.spec.volume_claim_templates, claims_of(statefulset, pod_name).values(), strict=False)
         labels = {r.key: r.values[0] for r in statefulset.selector.requirements if r.operator == "In" and r.values}
         usable = [
-            create_claim(self.cluster, statefulset.namespace, name, template, labels) for template, name in claims
+            create_claim(self.backoff, statefulset.namespace, name, template, labels) for template, name in claims
         ]
         return all(usable)
 

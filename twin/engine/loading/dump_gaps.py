@@ -4,18 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 
+from twin.apiserver.admission import admit
+from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
-from twin.cluster.stamps import condition_of
+from twin.cluster.failed_creates import FailedCreate
+from twin.cluster.objects import Pod, Workload
+from twin.cluster.quotas import note_unseen_usage
+from twin.cluster.stamps import condition_of, time_of
 from twin.controllers.nodes.pod_gc import UnlistedNode
+from twin.controllers.workloads.replicaset import ReplicaSetController
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.shared import Json
 from twin.kube.wording import listed
+from twin.kube.workloads import REPLICA_KINDS
 
 
-def note_gaps(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> None:
+def note_gaps(cluster: Cluster, workloads: list[Json], pods: list[Json], epoch_ms: int | None) -> None:
     """Warns of what a dump lacks, once all its objects are stored."""
     pods = [pod for pod in pods if is_from_server(pod)]
     _keep_pods_of_unlisted_nodes(cluster, pods)
+    note_unseen_usage(cluster)
+    _take_over_refusals(cluster, workloads, epoch_ms)
     if pods:
         _warn_of_missing_pods(cluster, workloads)
     if refused := [_name(pod) for pod in pods if condition_of(pod, "PodScheduled").get("reason") == "Unschedulable"]:
@@ -41,23 +50,62 @@ def _keep_pods_of_unlisted_nodes(cluster: Cluster, pods: list[Json]) -> None:
         )
 
 
+def _workload(cluster: Cluster, manifest: Json) -> Workload:
+    metadata = manifest["metadata"]
+    return cluster.workloads[f"{metadata['namespace']}/{manifest['kind'].lower()}/{metadata['name']}"]
+
+
+def _take_over_refusals(cluster: Cluster, workloads: list[Json], epoch_ms: int | None) -> None:
+    """A ReplicaSet that reports a refusal is deep in its back-off. One that nothing here explains gets a warning."""
+    unexplained = set()
+    for manifest in filter(is_from_server, workloads):
+        condition, workload = condition_of(manifest, "ReplicaFailure"), _workload(cluster, manifest)
+        if condition.get("status") != "True":
+            continue
+        try:
+            admit(cluster, _next_pod(workload))
+            unexplained.add(workload.scope)
+        except Refused as refusal:
+            if workload.kind not in REPLICA_KINDS:  # a Deployment only repeats its ReplicaSet's condition
+                continue
+            failed = FailedCreate(
+                controller=ReplicaSetController.name,
+                subject=workload.key,
+                namespace=workload.namespace,
+                workload=workload.owner or workload.reference,
+                kind="Pod",
+                reason=str(refusal),
+                retry_ms=time_of(cluster, condition.get("lastTransitionTime"), epoch_ms),
+            )
+            cluster.warn(cluster.put(failed).sentence)
+    if unexplained:
+        cluster.warn(
+            "The real cluster refused to create pods, for a webhook or a quota that the dump lacks perhaps, and the"
+            f" twin does create them: {listed(sorted(unexplained), 5)}."
+        )
+
+
+def _next_pod(owner: Workload) -> Pod:
+    return Pod(
+        namespace=owner.namespace,
+        name=owner.name,
+        ordinal=0,
+        template=owner.template,
+        workload=owner.owner or owner.reference,
+        owner=owner.reference,
+        revision=owner.revision,
+    )
+
+
 def _warn_of_missing_pods(cluster: Cluster, workloads: list[Json]) -> None:
     present = Counter(pod.scope for pod in cluster.pods.values())
-    absent, refused = list[str](), list[str]()
+    absent = []
     for manifest in filter(is_from_server, workloads):
-        metadata, status = manifest["metadata"], manifest.get("status", {})
-        workload = cluster.workloads[f"{metadata['namespace']}/{manifest['kind'].lower()}/{metadata['name']}"]
-        if condition_of(manifest, "ReplicaFailure").get("status") == "True":
-            refused.append(workload.scope)
-        elif not workload.owner and status.get("readyReplicas", status.get("numberReady", 0)) > present[workload.key]:
+        workload, status = _workload(cluster, manifest), manifest.get("status", {})
+        if not workload.owner and status.get("readyReplicas", status.get("numberReady", 0)) > present[workload.key]:
             absent.append(workload.key)
     if absent:
         cluster.warn(
             "Workloads report Ready pods that the dump lacks, so those are placed anew. Was it taken without -A?"
             f" {listed(absent, 5)}."
-        )
-    if refused:
-        cluster.warn(
-            "The real cluster refused to create pods, for a quota or a webhook perhaps, and the twin does create them:"
-            f" {listed(sorted(set(refused)), 5)}."
         )

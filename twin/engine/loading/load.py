@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import injected_into
+from twin.apiserver.admission.mutating_admission_webhook import injected_into
 from twin.apiserver.errors import Refused
 from twin.apiserver.records.pods import DAEMON_GENERATION, has_record, owner_of
 from twin.apiserver.records.workloads import has_been_observed
@@ -80,7 +80,7 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     _warn_of_odd_pods(cluster)
     learn_loads(cluster)
     if not cluster.config.recording:
-        note_gaps(cluster, workloads, pods)
+        note_gaps(cluster, workloads, pods, epoch_ms)
         learn_progress(cluster, workloads, epoch_ms)
 
 

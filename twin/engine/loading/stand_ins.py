@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from twin.apiserver.admission import SYSTEM_PRIORITIES
+from twin.apiserver.admission.priority import SYSTEM_PRIORITIES
 from twin.apiserver.records.pods import daemon_node, owner_of
 from twin.apiserver.records.workloads import workload_from_manifest
 from twin.apiserver.registry import find_object, load_object

@@ -34,7 +34,7 @@ _NAME_FORMATS = {
     "Service": SERVICE_NAME,
     "StatefulSet": DNS_LABEL,
 }
-_SPEC_IS_OPTIONAL = ("Node", "Namespace", "PriorityClass", "RuntimeClass", "StorageClass")
+_SPEC_IS_OPTIONAL = ("Node", "Namespace", "PriorityClass", "ResourceQuota", "RuntimeClass", "StorageClass")
 _METADATA = ((), "metadata")
 _DEEPEST = 100
 

@@ -20,6 +20,13 @@ from twin.kube.wording import listed
 from twin.kube.workloads import TIMINGS, pod_template_in
 
 _EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
+_INJECTION_SWITCHES = (
+    *("linkerd.io/inject", "consul.hashicorp.com/connect-inject", "kuma.io/sidecar-injection", "dapr.io/enabled"),
+    "vault.hashicorp.com/agent-inject",
+)
+_NO_SIDECARS = (
+    "of a service mesh's or agent's sidecars only Istio's are injected, so new pods are smaller than the real ones"
+)
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
 _SIGNS_OF_PLACEMENT = frozenset(
     {
@@ -118,23 +125,25 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
         ):
             if key.startswith("cluster-twin/") and key not in TIMINGS:
                 yield f"the annotation {key[:100]} is ignored: the twin knows only {listed(TIMINGS)}"
+        if _asks_for_sidecars(spec.get("template", manifest).get("metadata", {})) and not is_from_server(manifest):
+            yield _NO_SIDECARS
         if pod.get("resourceClaims"):
             yield "resourceClaims are not modelled, so devices do not limit where pods go"
         if pod.get("readinessGates"):
             yield "readinessGates are not modelled, so pods turn Ready without waiting for them"
         if any(not _EXCLUSIVE_DISKS.isdisjoint(volume) for volume in pod.get("volumes", ())):
             yield "disks named directly in a pod's volumes are not modelled, so they neither pin a pod nor conflict"
-    elif kind == "LimitRange":
-        if any(limit.get("type") != "Container" or "maxLimitRequestRatio" in limit for limit in spec.get("limits", ())):
-            yield "of a LimitRange, only the defaults, min and max for containers are modelled"
     elif kind == "Namespace":
-        if metadata.get("labels", {}).get("istio-injection") == "enabled" or "linkerd.io/inject" in metadata.get(
-            "annotations", ()
-        ):
-            yield "a service mesh's sidecars are not injected, so new pods are smaller than the real ones"
+        if _asks_for_sidecars(metadata):
+            yield _NO_SIDECARS
         for key in ("scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"):
             if metadata.get("annotations", {}).get(key):
                 yield f"the annotation {key} is not modelled, so new pods do not get that node selector"
+
+
+def _asks_for_sidecars(metadata: Json) -> bool:
+    marks = metadata.get("labels", {}) | metadata.get("annotations", {})
+    return any(marks.get(key, "false") not in ("false", "disabled") for key in _INJECTION_SWITCHES)
 
 
 def _stranded_by(manifest: Json, scheduler: Json) -> Iterator[str]:

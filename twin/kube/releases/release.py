@@ -20,6 +20,7 @@ Gate = Literal[
     "JobManagedBy",
     "JobSuccessPolicy",
     "MatchLabelKeysInPodAffinity",
+    "MatchLabelKeysInPodTopologySpreadSelectorMerge",
     "MutableCSINodeAllocatableCount",
     "NodeDeclaredFeatures",
     "PodLevelResources",
@@ -39,6 +40,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
     gates: frozenset[Gate] = frozenset()  # those that are on, of the ones that differ between releases
     node_monitor_grace_period_ms: int = 40_000
     counts_volume_attachments: bool = False  # against a node's limit, besides the volumes of its pods
+    has_stable_sidecars: bool = False  # so Istio injects its proxy as one
 
     def has(self, gate: Gate) -> bool:
         """Whether a feature gate is on."""
@@ -58,8 +60,20 @@ _CHANGES = (
         node_monitor_grace_period_ms=50_000,
         counts_volume_attachments=True,
     ),
-    _since("1.33", "InPlacePodVerticalScaling", "SchedulerAsyncPreemption", "SchedulerPopFromBackoffQ"),
-    _since("1.34", "DynamicResourceAllocation", "PodLevelResources", "VolumeAttributesClass"),
+    _since(
+        "1.33",
+        "InPlacePodVerticalScaling",
+        "SchedulerAsyncPreemption",
+        "SchedulerPopFromBackoffQ",
+        has_stable_sidecars=True,
+    ),
+    _since(
+        "1.34",
+        "DynamicResourceAllocation",
+        "MatchLabelKeysInPodTopologySpreadSelectorMerge",
+        "PodLevelResources",
+        "VolumeAttributesClass",
+    ),
     _since(
         "1.35",
         "DeploymentReplicaSetTerminatingReplicas",

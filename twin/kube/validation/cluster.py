@@ -99,6 +99,14 @@ def _limit(limit: Json, path: Path, report: Report) -> None:
             report.refuse_new((path, field), "is allowed only with the type Container")
         elif kind in ("Pod", "Container"):
             check_container_amounts(limit.get(field, {}), (path, field), report)
+    for resource, ratio in limit.get("maxLimitRequestRatio", {}).items():
+        least, most = (thousandths(limit.get(field, {}).get(resource, 0)) for field in ("min", "max"))
+        if thousandths(ratio) < 1000 or (most and thousandths(ratio) * least > most * 1000):
+            report.refuse_new(
+                entry((path, "maxLimitRequestRatio"), resource), "must be from 1 up to max divided by min"
+            )
+    if kind == "PersistentVolumeClaim" and not any("storage" in limit.get(field, ()) for field in ("min", "max")):
+        report.refuse_new(path, "needs a min or a max for storage")
     for lower, upper in combinations(rising, 2):
         for resource, amount in limit.get(lower, {}).items():
             if thousandths(amount) > thousandths(bound := limit.get(upper, {}).get(resource, amount)):

@@ -14,7 +14,7 @@ import msgspec
 from twin.kube.faults import near_match, shown
 from twin.kube.quantity import parse_quantity
 from twin.kube.releases.schema import api_types, item_type
-from twin.kube.validation import autoscalers, cluster, jobs, placement, pods, workloads
+from twin.kube.validation import autoscalers, cluster, jobs, placement, pods, policies, workloads
 from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
 from twin.kube.validation.report import Path, Report, Rule, entry
 from twin.kube.validation.unknown import is_rule_type, unknown_key_problem
@@ -24,7 +24,7 @@ from twin.kube.validation.values import choice_problem
 Cleaner = Callable[[Any, Path, Report], Any]
 
 _RULES: dict[str, Rule] = (
-    placement.RULES | pods.RULES | workloads.RULES | jobs.RULES | cluster.RULES | autoscalers.RULES
+    placement.RULES | pods.RULES | workloads.RULES | jobs.RULES | cluster.RULES | autoscalers.RULES | policies.RULES
 )
 
 # The pods of one workload repeat these, so they are checked once and then shared.

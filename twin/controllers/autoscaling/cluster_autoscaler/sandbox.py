@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 from msgspec.structs import replace
 
-from twin.apiserver.admission import admit_template
+from twin.apiserver.admission import mutate
 from twin.apiserver.errors import Refused
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod, Resource, Workload
@@ -82,7 +82,7 @@ class Sandbox:
         for daemon_set in self._daemon_sets:
             if runs_on(daemon_set.template, node):
                 with suppress(Refused):
-                    self._put(self._daemon_pod(daemon_set, name))
+                    self._put(mutate(self._real, self._daemon_pod(daemon_set, name)))
         return name
 
     def remove(self, record: Record) -> None:
@@ -112,7 +112,7 @@ class Sandbox:
             namespace=daemon_set.namespace,
             name=f"{daemon_set.name}-{node}",
             ordinal=self._new_ordinal(),
-            template=admit_template(self._real, daemon_set.namespace, daemon_set.template),
+            template=daemon_set.template,
             workload=daemon_set.reference,
             owner=daemon_set.reference,
             node=node,
