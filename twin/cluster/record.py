@@ -23,8 +23,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     bookkeeping: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        if "stored_as" in vars(cls):
-            KINDS[cls.stored_as] = cls
+        if "stored_as" in vars(cls) and KINDS.setdefault(cls.stored_as, cls) is not cls:
+            raise TypeError(f"{KINDS[cls.stored_as].__name__} is already stored as {cls.stored_as!r}")
 
     @property
     def key(self) -> str:

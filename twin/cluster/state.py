@@ -59,6 +59,9 @@ class Notice(Record, frozen=True, kw_only=True):
         return self.text
 
 
+TIES = "Ties are broken by the seed; a real cluster may break them another way."
+
+
 class Assumption(Record, frozen=True, kw_only=True):
     """Something that the twin had to assume, and that has borne on this run. Verdicts list these."""
 

@@ -10,7 +10,7 @@ from twin.apiserver.records.jobs import JobProgress
 from twin.apiserver.records.workloads import template_of
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
-from twin.cluster.state import Timer
+from twin.cluster.state import TIES, Timer
 from twin.controllers.nodes.pod_timing import default_assumptions
 from twin.kube.faults import refusal
 from twin.kube.template import PodTemplate
@@ -58,7 +58,7 @@ def _reread_templates(cluster: Cluster) -> None:
 
 
 def _note_default_times(cluster: Cluster) -> None:
-    for assumption in default_assumptions(cluster.settings) if not cluster.config.recording else ():
+    for assumption in (*default_assumptions(cluster.settings), TIES) if not cluster.config.recording else ():
         cluster.assume(assumption)
 
 

@@ -25,7 +25,12 @@ def sweep_xml(name: str, sweep: Sweep) -> bytes:
 
 
 def _caveats(result: Verdict | Sweep) -> list[str]:
-    return [*(f"Warning: {text}" for text in result.warnings), *(f"Assumed: {text}" for text in result.assumptions)]
+    covered = [f"Covered: {result.coverage.summary}."] if result.coverage else []
+    return [
+        *(f"Warning: {text}" for text in result.warnings),
+        *(f"Assumed: {text}" for text in result.assumptions),
+        *covered,
+    ]
 
 
 def _report(name: str, cases: list[tuple[str, list[str]]], output: Iterable[str]) -> bytes:

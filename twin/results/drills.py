@@ -72,6 +72,26 @@ class EventProblem(Result, frozen=True, kw_only=True):
     message: str
 
 
+class NotModelled(Result, frozen=True, kw_only=True):
+    """An object, such as `deployment/web`, of which the twin leaves something out. `namespace` may be empty."""
+
+    namespace: str
+    object: str
+    reason: str
+
+
+class Coverage(Result, frozen=True, kw_only=True):
+    """How many of the cluster's workloads are modelled in full. Pods with no owner are not counted.
+
+    `notModelled` has the others first, and then other objects that bear on placement; 200 at most.
+    """
+
+    summary: str
+    workloads: int
+    modelled: int
+    not_modelled: list[NotModelled]
+
+
 class Verdict(Result, frozen=True, kw_only=True):
     """Whether the drill passed, and what that rests on."""
 
@@ -82,6 +102,7 @@ class Verdict(Result, frozen=True, kw_only=True):
     assumptions: list[str]
     warnings: list[str]
     engine: int = 1  # that judged it
+    coverage: Coverage | None = None
 
     def __bool__(self) -> bool:
         """Whether it passed, so that a bare `assert` on it can fail."""
@@ -202,6 +223,7 @@ class Sweep(Result, frozen=True, kw_only=True):
     failures: list[SweepFailure]
     assumptions: list[str]
     warnings: list[str]
+    coverage: Coverage | None = None
 
     def __bool__(self) -> bool:
         return self.passed

@@ -14,7 +14,7 @@ from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.objects import Pod
-from twin.cluster.state import Counter, Decision, Outcome
+from twin.cluster.state import TIES, Counter, Decision, Outcome
 from twin.scheduler.cycle import Cycle, Placement, Unschedulable, pod_signature
 from twin.scheduler.plan import Plan
 from twin.scheduler.plugin import ClusterEvent
@@ -167,6 +167,8 @@ class Scheduler(Controller):
         decision.feasible, decision.best_totals = len(placement.feasible), placement.best_totals
         decision.totals_checksum = placement.totals_checksum
         cluster.journal.decisions.append(decision)
+        if placement.best_totals and placement.best_totals[0] == placement.best_totals[1]:
+            cluster.assume(TIES)
         self._start = placement.next_start
         if pod.template.spec.volumes:
             for _, prepared in self._cycle.plan(pod).filters:

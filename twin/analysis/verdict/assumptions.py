@@ -2,33 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from twin.cluster.state import Config
+from twin.cluster.control_plane import ControlPlane
+from twin.cluster.history import History
+from twin.cluster.state import TIES, Assumption, Config, EventState
 from twin.controllers.nodes.pod_timing import default_assumptions
 from twin.kube.wording import listed
 from twin.scenario.events import Deschedule, Event, Fail
 from twin.scenario.wire import to_wire
 
+_NOT_OF_KUBERNETES = (
+    "podStartup",
+    "podShutdown",
+    "horizon",
+    "kubernetes",
+    "storeSecrets",
+    "kinds",
+    "volumeAttach",
+    "jobRunTime",
+)
 
-def assumptions_of(config: Config, events: Sequence[Event]) -> list[str]:
+
+def assumptions_of(history: History, config: Config, events: Sequence[Event]) -> list[str]:
+    """What has borne on the run so far: what the controllers noted as it ran, and what its setup implies."""
+    release = config.settings.release
+    caveat = f"Kubernetes {release.version} follows upstream's source only; it was not compared with a real one."
+    source_only = [] if release.is_recorded else [caveat]
     if config.recording:
-        return ["This is a recording: pods appear, land and go as they were seen to, and nothing is simulated."]
-    settings, kinds = config.settings, {type(event) for event in events}
-    # Engine 1 noted no assumptions as it ran.
-    found = default_assumptions(settings) if config.engine == 1 else []
-    found.append("Ties are broken by the seed; a real cluster may break them another way.")
-    changed = [name for name in to_wire(settings) if name not in ("podStartup", "podShutdown", "horizon")]
+        recorded = "This is a recording: pods appear, land and go as they were seen to, and nothing is simulated."
+        return [recorded, *source_only]
+    if config.engine == 1:  # it noted nothing as it ran
+        noted = [*default_assumptions(config.settings), TIES]
+    else:
+        noted = [version.record.text for version in history.versions(Assumption)]
+        begun = {version.record.id for version in history.versions(EventState)}
+        events = [event for event in events if event.id in begun]
+    return list(dict.fromkeys((*noted, *_implied(history, config, set(map(type, events))), *source_only)))
+
+
+def _implied(history: History, config: Config, actions: set[type]) -> Iterator[str]:
+    settings = config.settings
+    changed = [name for name in to_wire(settings) if name not in _NOT_OF_KUBERNETES]
     exceptions = f", but for {listed(changed, len(changed))}" if changed else ""
-    found.append(f"The scheduler and the controllers are set as Kubernetes 1.34 is by default{exceptions}.")
-    if Fail in kinds:
-        found.append("A failed node stops serving at once, while the control plane stays up.")
-    if Deschedule in kinds or settings.descheduler:
-        found.append("The descheduler follows its documentation; it was not compared with a real one.")
-    if any(group.autoscale for group in config.node_groups):
-        found.append(
-            "Node autoscaling follows Cluster Autoscaler's documentation; it was not compared with a real one."
+    version = settings.release.version
+    yield f"The scheduler and the controllers are set as Kubernetes {version} is by default{exceptions}."
+    if Fail in actions:
+        yield "A failed node stops serving at once" + (
+            "." if history.versions(ControlPlane) else ", while the control plane stays up."
         )
-    elif Fail in kinds:
-        found.append("No node is added unless the timeline adds it: no node group has `autoscale`.")
-    return found
+    if Deschedule in actions or settings.descheduler:
+        yield "The descheduler follows its documentation; it was not compared with a real one."
+    if any(group.autoscale for group in config.node_groups):
+        yield "Node autoscaling follows Cluster Autoscaler's documentation; it was not compared with a real one."
+    elif Fail in actions:
+        yield "No node is added unless the timeline adds it: no node group has `autoscale`."

@@ -13,10 +13,11 @@ from twin.analysis.scan import END, Rest, Rests, Scan
 from twin.analysis.settled import has_work_left
 from twin.analysis.tally import Subject, Tally
 from twin.analysis.verdict.assumptions import assumptions_of
+from twin.analysis.verdict.coverage import coverage_of
 from twin.analysis.verdict.watches import CountWatch, RecoveryWatch, RolloutWatch, SkewWatch, Stretch, Watch, Window
 from twin.analysis.wording import name_event, subject_of, title_of
 from twin.cluster.history import History
-from twin.cluster.state import Assumption, Config, EventState, Notice
+from twin.cluster.state import Config, EventState, Notice
 from twin.kube.wording import counted, listed
 from twin.results.drills import EventProblem, Judgement, Verdict
 from twin.scenario.events import Event, Observe
@@ -52,10 +53,8 @@ def judge(
         message=_headline(items, blocking),
         items=items,
         events=blocking,
-        assumptions=[
-            *assumptions_of(run.config, events),
-            *dict.fromkeys(v.record.text for v in history.versions(Assumption)),
-        ],
+        assumptions=assumptions_of(history, run.config, events),
+        coverage=coverage_of(history, run.config.settings),
         warnings=list(dict.fromkeys((*warnings, *notices, *unfinished))),
     )
 

@@ -11,7 +11,7 @@ import msgspec
 from twin.cli.output.cells import cut, print_more, short_for
 from twin.cli.output.summary import MOST_WORKLOADS, print_summary
 from twin.cli.output.terminal import Row, Styled, heading, paragraph, say, table
-from twin.cli.output.verdicts import MARKS, print_assumptions, print_outcome
+from twin.cli.output.verdicts import MARKS, print_caveats, print_outcome
 from twin.client.inputs import input_limits
 from twin.experiments.sweeps.failures import with_nodes
 from twin.experiments.sweeps.run import label_of, must_survive
@@ -80,7 +80,7 @@ def print_sweep(name: str, result: Sweep, again: str, *, show_all: bool) -> None
     if len(result.runs) > 1:
         heading("To play it again")
         say(f"  {again}")
-    print_assumptions(result.assumptions)
+    print_caveats(result)
     failed, total = sum(not run.passed for run in result.runs), counted(len(result.runs), "run")
     print_outcome(result.passed, f"{failed} of {total} failed." if failed else f"{len(result.runs)} of {total} passed.")
 

@@ -7,7 +7,7 @@ import shlex
 
 from twin.cli.output.cells import print_more
 from twin.cli.output.terminal import Styled, heading, paragraph, say
-from twin.results.drills import Fix, Verdict
+from twin.results.drills import Fix, Sweep, Verdict
 
 MOST_FINDINGS = 20
 
@@ -38,13 +38,17 @@ def print_verdict(verdict: Verdict, *, show_all: bool) -> None:
     held = sum(item.status == "passed" for item in verdict.items)
     print_more(len(verdict.items) - len(items), remark=f", of which {held:,} held")
     if verdict.items:
-        print_assumptions(verdict.assumptions)
+        print_caveats(verdict)
 
 
-def print_assumptions(assumptions: list[str]) -> None:
+def print_caveats(result: Verdict | Sweep) -> None:
+    """Print what a result rests on, and how much of the cluster it covers."""
     heading("Assumed")
-    for text in assumptions:
+    for text in result.assumptions:
         paragraph(text, "  - ", "faint")
+    if coverage := result.coverage:
+        heading("Covered")
+        paragraph(f"{coverage.summary}.", "  ", "caution" if coverage.not_modelled else "faint")
 
 
 def print_outcome(passed: bool, message: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from twin.apiserver.deletion import delete_pod
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
+from twin.cluster.state import TIES
 from twin.controllers.workloads.owner import PodOwner
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONTROLLER_KINDS, REPLICA_KINDS
@@ -62,6 +63,7 @@ class ReplicaSetController(PodOwner):
         cluster, pods = self.cluster, self._active_pods([workload])
         if not workload.replicas:
             return pods
+        cluster.assume(TIES)
         siblings = cluster.workloads_of(workload.namespace, workload.owner) if workload.owner else []
         neighbours = Counter(pod.node for pod in self._active_pods(siblings))
 

@@ -9,6 +9,7 @@ from twin.apiserver.eviction import identity
 from twin.apiserver.registry import get_object, labels_of, objects_of, resolve_kind
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import ApiObject, Pod
+from twin.cluster.state import TIES
 from twin.controllers.maintenance.evictions import EvictionRequest
 from twin.engine.actions.targets import named_node, share_count
 from twin.engine.actions.workloads import named_workload
@@ -95,6 +96,7 @@ def pick(cluster: Cluster, event: Delete | Crash, matches: dict[str, Item]) -> l
         return list(matches.values())
     if (count := share_count(event.count, len(matches))) > len(matches):
         cluster.warn(f"Event {event.id} ({event.action}) asks for {count} objects, but {len(matches)} match.")
+    cluster.assume(TIES)
     turn = cluster.count(f"delete-picks:{event.namespace}/{event.kind}/{event.workload or event.selector}")
     chosen = set(sorted(matches, key=lambda key: cluster.draw("delete", key, turn))[:count])
     return [item for key, item in matches.items() if key in chosen]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node
+from twin.cluster.state import TIES
 from twin.controllers.cloud.machines import zone_name
 from twin.engine.outcome import EventFailed
 from twin.kube.faults import suggestion
@@ -25,6 +26,7 @@ def target_nodes(cluster: Cluster, event: NodeTarget, spent: Callable[[Node], bo
     if count is not None:
         if count > len(matches):
             cluster.warn(f"Event {event.id} ({event.action}) asks for {count} nodes, but {len(matches)} match.")
+        cluster.assume(TIES)
         turn = cluster.count(f"node-picks:{event.action}")
         matches.sort(key=lambda node: (spent(node), cluster.draw(event.action, node.name, turn)))
     return sorted(matches[:count], key=lambda node: node.name)

@@ -26,7 +26,7 @@ from twin.experiments.branch import Branch, ForkPoint
 from twin.experiments.sweeps.failures import Failure
 from twin.kube.jobs import CRON_JOB
 from twin.kube.shared import Json
-from twin.results.drills import SummaryRow, SweepRun, Verdict
+from twin.results.drills import Coverage, SummaryRow, SweepRun, Verdict
 from twin.scenario.events import Event
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import Scenario
@@ -60,6 +60,7 @@ class RunResult(msgspec.Struct, frozen=True):
     short_before: list[str]
     assumptions: list[str]
     warnings: list[str]
+    coverage: Coverage | None
 
 
 class FinishedFork(NamedTuple):
@@ -128,7 +129,7 @@ class SweepStart:
         run = SweepRun(
             failure=failure.name, seed=self.seed, passed=not reasons, workloads=rows, events=events, reasons=reasons
         )
-        return RunResult(run, self._short, verdict.assumptions, verdict.warnings)
+        return RunResult(run, self._short, verdict.assumptions, verdict.warnings, verdict.coverage)
 
     def _events(self, failure: Failure) -> Iterator[Json]:
         plan, at_ms, nodes = self.plan, self.origin.at_ms, {failure.field: failure.value}

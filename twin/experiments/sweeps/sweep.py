@@ -64,6 +64,7 @@ def sweep(
         failures=list(map(_digest, groups)),
         assumptions=list(dict.fromkeys(text for result in results for text in result.assumptions)),
         warnings=list(dict.fromkeys(warnings)),
+        coverage=results[0].coverage if results else None,
     )
 
 

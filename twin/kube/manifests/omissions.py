@@ -13,13 +13,13 @@ from twin.kube.keda import SCALED_OBJECT
 from twin.kube.kinds import BYSTANDERS, MODELLED, UNMODELLED, WORKLOAD_KINDS, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.clean import describe
+from twin.kube.manifests.ignored_fields import ignored_fields
 from twin.kube.operators.declared import CustomKind
 from twin.kube.operators.registry import POD_SETS, operators_with
 from twin.kube.shared import Json
 from twin.kube.wording import listed
 from twin.kube.workloads import TIMINGS, pod_template_in
 
-_EXCLUSIVE_DISKS = frozenset({"awsElasticBlockStore", "gcePersistentDisk", "iscsi", "rbd"})
 _INJECTION_SWITCHES = (
     *("linkerd.io/inject", "consul.hashicorp.com/connect-inject", "kuma.io/sidecar-injection", "dapr.io/enabled"),
     "vault.hashicorp.com/agent-inject",
@@ -27,6 +27,7 @@ _INJECTION_SWITCHES = (
 _NO_SIDECARS = (
     "of a service mesh's or agent's sidecars only Istio's are injected, so new pods are smaller than the real ones"
 )
+_SIGNS_OF_PODS = frozenset({"containers", "instances", "podTemplate", "replicas", "image"})
 # A custom resource with one of these in its spec makes pods or nodes, or changes them.
 _SIGNS_OF_PLACEMENT = frozenset(
     {
@@ -96,6 +97,10 @@ class Omissions:
         else:
             self._bystanders[name] += 1
 
+    def messages(self) -> list[str]:
+        """What was noted, without the objects that it is about."""
+        return list(self._subjects)
+
     def about_placement(self) -> list[str]:
         lines = [f"{message} ({listed(subjects)})" for message, subjects in self._subjects.items()]
         if len(lines) > 100:
@@ -108,17 +113,23 @@ class Omissions:
         return self.about_placement() + [bystanders] * bool(counts)
 
 
-def _bears_on_placement(value: Any, depth: int) -> bool:
+def makes_pods(raw: Json) -> bool:
+    """Whether a custom resource looks like a workload."""
+    return _bears_on_placement(raw.get("spec"), 3, _SIGNS_OF_PODS)
+
+
+def _bears_on_placement(value: Any, depth: int, signs: frozenset[str] = _SIGNS_OF_PLACEMENT) -> bool:
     if isinstance(value, list):
-        return any(_bears_on_placement(item, depth) for item in value if isinstance(item, dict))
+        return any(_bears_on_placement(item, depth, signs) for item in value if isinstance(item, dict))
     if not isinstance(value, dict) or not depth:
         return False
-    return not _SIGNS_OF_PLACEMENT.isdisjoint(value) or any(_bears_on_placement(v, depth - 1) for v in value.values())
+    return not signs.isdisjoint(value) or any(_bears_on_placement(v, depth - 1, signs) for v in value.values())
 
 
 def _ignored_in(manifest: Json) -> Iterator[str]:
     kind, metadata, spec = manifest["kind"], manifest["metadata"], manifest.get("spec", {})
-    if pod := pod_spec_of(manifest):
+    yield from ignored_fields(manifest, kind)
+    if pod_spec_of(manifest):
         for key in (
             *metadata.get("annotations", ()),
             *spec.get("template", {}).get("metadata", {}).get("annotations", ()),
@@ -127,12 +138,6 @@ def _ignored_in(manifest: Json) -> Iterator[str]:
                 yield f"the annotation {key[:100]} is ignored: the twin knows only {listed(TIMINGS)}"
         if _asks_for_sidecars(spec.get("template", manifest).get("metadata", {})) and not is_from_server(manifest):
             yield _NO_SIDECARS
-        if pod.get("resourceClaims"):
-            yield "resourceClaims are not modelled, so devices do not limit where pods go"
-        if pod.get("readinessGates"):
-            yield "readinessGates are not modelled, so pods turn Ready without waiting for them"
-        if any(not _EXCLUSIVE_DISKS.isdisjoint(volume) for volume in pod.get("volumes", ())):
-            yield "disks named directly in a pod's volumes are not modelled, so they neither pin a pod nor conflict"
     elif kind == "Namespace":
         if _asks_for_sidecars(metadata):
             yield _NO_SIDECARS

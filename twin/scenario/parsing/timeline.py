@@ -170,7 +170,10 @@ def _with_kind(event: _OfKind, path: str, reading: Reading) -> _OfKind:
     """Not finding an object fails a drill only if that object could bear on placement."""
     kind, custom = canonical_kind(event.kind), (*reading.checker.omissions.operators, SCALED_OBJECT)
     if kind in BYSTANDERS:
-        reading.warnings.append(f"a {kind} has no bearing on placement, so {event.action} events on one move no pod")
+        reading.warnings.append(
+            f"a {kind} has no bearing on placement, so {event.action} events on one move no pod,"
+            " and stop none that needs it from starting"
+        )
     elif kind not in MODELLED and not any(is_spelling_of(kind, each) for each in custom):
         if kind not in BUILT_IN and "." not in kind and (meant := near_match(kind, MODELLED, 0.85)):
             reading.refuse(f"{path}.kind", f'unknown kind {shown(kind)}; did you mean "{meant}"?')

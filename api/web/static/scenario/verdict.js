@@ -35,7 +35,7 @@ function outcomePill({ passed, items, events }) {
   return statusPill([...items, ...events].some(({ status }) => status === "failed") ? "failed" : "waiting");
 }
 
-function render(run, { message, items, events, warnings, assumptions }) {
+function render(run, { message, items, events, warnings, assumptions, coverage }) {
   const worstFirst = [...items.entries()].sort(([, a], [, b]) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
   const problems = events.filter(({ status }) => status !== "waiting").slice(0, MAX_SHOWN);
   return [
@@ -53,6 +53,7 @@ function render(run, { message, items, events, warnings, assumptions }) {
         icon("warning"),
         notes(counted(warnings.length, "warning"), warnings, warnings.length <= 2),
       ),
+    h("p.muted", `Covered: ${coverage.summary}.`),
     notes(counted(assumptions.length, "assumption"), assumptions, false),
   ];
 }
