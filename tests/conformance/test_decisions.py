@@ -1,4 +1,4 @@
-"""The scheduler against decisions recorded from kube-scheduler 1.34.3 (see reference/)."""
+"""The scheduler against decisions recorded from kube-scheduler 1.30 to 1.34 (see reference/)."""
 
 import gzip
 import json
@@ -20,7 +20,7 @@ def first_attempt(case):
     """In the form of the case's `expected`, with the winner."""
     sim = Sim(
         {
-            "settings": {"scheduler": case.get("schedulerConfig", {})},
+            "settings": {"scheduler": case.get("schedulerConfig", {}), "kubernetes": case.get("kubernetes")},
             "cluster": {"objects": case["objects"]},
             "timeline": [{"at": 1, "action": "apply", "objects": [case["pod"]]}],
         }

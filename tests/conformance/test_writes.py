@@ -13,6 +13,7 @@ from twin.kube.faults import InvalidInput
 from twin.kube.kinds import kind_of
 from twin.kube.quantity import thousandths
 from twin.kube.releases.schema import field_type, item_type
+from twin.scenario.model import Settings
 from twin.scenario.parsing.scenario import parse_events, parse_scenario
 
 
@@ -98,7 +99,7 @@ def test_a_write_is_refused_or_stored_as_on_a_server(case):
         cluster = load(case["objects"])
         for index, step in enumerate(case["steps"]):
             try:
-                (event,) = parse_events([as_kubectl(step["event"])], store_secrets=True)
+                (event,) = parse_events([as_kubectl(step["event"])], settings=Settings(store_secrets=True))
                 ACTIONS[type(event)](cluster, event)
                 refusal = None
             except (Refused, InvalidInput) as error:

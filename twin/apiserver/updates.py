@@ -43,6 +43,8 @@ _SET_BY_THE_SERVER = ("creationTimestamp", "generation")
 
 def create_object(cluster: Cluster, manifest: Json, last_applied: Document | None = None) -> None:
     """Creates an object from a clean manifest that has no status. Raises Refused."""
+    omissions = Omissions(release=cluster.release)
+    manifest = omissions.as_served(manifest)
     try:
         namespace = cluster.resource("Namespace", "", manifest["metadata"].get("namespace", ""))
         if namespace is not None and is_deleted(namespace):
@@ -53,7 +55,6 @@ def create_object(cluster: Cluster, manifest: Json, last_applied: Document | Non
         create(cluster, within_limits(cluster, record) if isinstance(record, Workload) else record)
     except Refused as refusal:
         raise Refused(f"{describe(manifest)} was refused: {refusal}") from None
-    omissions = Omissions()
     omissions.review_in_cluster(manifest, cluster.settings.scheduler)
     _warn(cluster, omissions)
 
@@ -108,7 +109,7 @@ def _count_path(cluster: Cluster, kind: str) -> str | None:
 
 def update_object(cluster: Cluster, old: ApiObject, change: Callable[[Json], Json], last_applied: Document) -> None:
     """Replaces an object with what `change` makes of its manifest. Raises Refused."""
-    before, omissions = manifest_of(cluster, old), Omissions(cluster.settings.kinds)
+    before, omissions = manifest_of(cluster, old), Omissions(cluster.settings.kinds, cluster.release)
     try:
         after = _checked(cluster, before, change(before), omissions)
         progress = cluster.table(JobProgress).get(old.key)
@@ -149,6 +150,7 @@ def _checked(cluster: Cluster, before: Json, wanted: Json, omissions: Omissions)
     if kind_of(after) in MODELLED:
         _refuse([fault for fault in timing_faults(after) if fault not in timing_faults(before)], before)
     omissions.add_unknown(report.unknown_fields, describe(after))
+    after = omissions.as_served(after, before)
     return with_defaults(admit_change(cluster, before, after), kind_of(after))
 
 

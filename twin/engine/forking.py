@@ -59,19 +59,15 @@ def make_fork(
         or not (event.id in dropped or event.actor in dropped or (simulate and isinstance(event, Observe)))
     ]
     too_late = sorted(dropped - to_come)
-    return Inheritance(events, [f"Dropping {shown(n)} changed nothing: it came before the fork." for n in too_late])
+    warnings = [f"Dropping {shown(name)} changed nothing: it came before the fork." for name in too_late]
+    if not (release := new.settings.release).gates >= old.settings.release.gates:
+        warnings.append(f"Objects from before the fork keep any fields that Kubernetes {release.version} lacks.")
+    return Inheritance(events, warnings)
 
 
 def fork_in_memory(cluster: Cluster, timeline: Sequence[Event], added: list[Json]) -> tuple[Engine, list[Event]]:
     """An engine for a simulating fork of `cluster`, which it takes over, and the `added` events as if posted to it."""
     first = next_event_number(1, timeline)
-    limits, keep = cluster.limits, cluster.settings.store_secrets
-    events = parse_events(
-        added,
-        now_ms=cluster.now_ms,
-        first_number=first,
-        limits=limits,
-        store_secrets=keep,
-        kinds=cluster.settings.kinds,
-    )
+    limits, settings = cluster.limits, cluster.settings
+    events = parse_events(added, now_ms=cluster.now_ms, first_number=first, limits=limits, settings=settings)
     return Engine(cluster, (*make_fork(cluster, timeline, simulate=True).events, *events)), events

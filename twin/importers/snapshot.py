@@ -7,6 +7,7 @@ from twin.importers.namespaces import check_live_copies
 from twin.kube.kinds import DUMP_RESOURCES, is_custom_group, kind_of
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.omissions import pod_spec_of
+from twin.kube.releases.choice import release_of_nodes
 from twin.kube.shared import Json
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.model import ClusterSpec
@@ -41,8 +42,12 @@ def import_scenario(content: Content, *, name: str = "imported", limits: Limits 
     check_size(ClusterSpec(objects=objects), [], "", reading)
     if not reading.faults:
         warnings[:0] = partial_dump_warnings(objects, content.listed_kinds)
+    settings = {}
+    if release := release_of_nodes(objects, warnings):
+        reading.checker.omissions.release, settings["kubernetes"] = release, release.version
     reading.finish(warnings)
-    return {"version": 1, "name": name, **({"warnings": warnings} if warnings else {}), "cluster": {"objects": objects}}
+    optional = {key: value for key, value in (("warnings", warnings), ("settings", settings)) if value}
+    return {"version": 1, "name": name, **optional, "cluster": {"objects": objects}}
 
 
 def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[str]:

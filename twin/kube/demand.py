@@ -30,7 +30,7 @@ def pod_requests(spec: PodSpec) -> dict[str, int]:
 
 
 def requests_as_newcomer(spec: PodSpec) -> dict[str, int]:
-    """What NodeResourcesFit scores the pod being placed by. In 1.34 it overlooks pod-level resources."""
+    """What NodeResourcesFit scores the pod being placed by. It overlooks pod-level resources."""
     return _with_overhead(spec, _peak_of_containers(spec, SCORING_DEFAULTS))
 
 
@@ -50,6 +50,21 @@ def pod_totals(spec: PodSpec) -> tuple[dict[str, int], dict[str, int]]:
 
 def _limits(resources: Resources | None) -> dict[str, int]:
     return {name: thousandths(value) for name, value in resources.limits.items()} if resources else {}
+
+
+def requests_with_sidecars_as_init(spec: PodSpec) -> dict[str, int]:
+    """What older releases score a node's pods by: as if the sidecars ended before the containers start."""
+    defaults = {name: thousandths(amount) for name, amount in SCORING_DEFAULTS.items()}
+    sidecars, peak = Counter[str](), Counter[str]()
+    for container in spec.containers:
+        peak.update(_container_requests(container, SCORING_DEFAULTS))
+    for container in spec.init_containers:
+        together = sidecars.copy()
+        together.update(_container_requests(container, {}))
+        peak |= Counter(defaults | together)
+        if container.is_sidecar:
+            sidecars = together
+    return _with_overhead(spec, peak)
 
 
 def _pod_level_requests(spec: PodSpec) -> dict[str, int]:
@@ -94,8 +109,8 @@ def _container_requests(container: Container, defaults: Mapping[str, Quantity]) 
     return {name: thousandths(value) for name, value in wanted.items()}
 
 
-def host_ports(spec: PodSpec) -> tuple[HostPort, ...]:
-    lasting = (*(container for container in spec.init_containers if container.is_sidecar), *spec.containers)
+def host_ports(spec: PodSpec, *, with_sidecars: bool = True) -> tuple[HostPort, ...]:
+    lasting = (*(each for each in spec.init_containers if each.is_sidecar and with_sidecars), *spec.containers)
     return tuple(
         HostPort(port.protocol or "TCP", number, port.host_ip or ANY_ADDRESS)
         for container in lasting

@@ -9,8 +9,16 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from twin.kube.demand import HostPort, host_ports, pod_requests, requests_as_newcomer, requests_as_resident
+from twin.kube.demand import (
+    HostPort,
+    host_ports,
+    pod_requests,
+    requests_as_newcomer,
+    requests_as_resident,
+    requests_with_sidecars_as_init,
+)
 from twin.kube.podspec import PodAffinityTerm, PodSpec
+from twin.kube.releases.release import Release
 from twin.kube.selectors import Labels, LabelSelector, Selector, compile_selector, own_values
 from twin.kube.shared import Api, Json, Shared, canonical_json
 
@@ -86,8 +94,18 @@ class PodTemplate(Shared):
         return requests_as_resident(self.spec)
 
     @cached_property
+    def requests_with_sidecars_as_init(self) -> dict[str, int]:
+        return requests_with_sidecars_as_init(self.spec)
+
+    @cached_property
     def host_ports(self) -> tuple[HostPort, ...]:
         return host_ports(self.spec)
+
+    def host_ports_in(self, release: Release) -> tuple[HostPort, ...]:
+        """Those of `host_ports` that the release keeps two pods from sharing."""
+        if release.sees_sidecar_ports or not self.host_ports:
+            return self.host_ports
+        return host_ports(self.spec, with_sidecars=False)
 
     @cached_property
     def affinity_terms(self) -> tuple[AffinityTerm, ...]:

@@ -30,7 +30,7 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
 
     pod_startup_ms: int = 2000
     pod_shutdown_ms: int = 1000
-    node_monitor_grace_period_ms: int = 50_000
+    node_monitor_grace_period_ms: int | None = None
     node_eviction_rate: Rate = 0.1
     secondary_node_eviction_rate: Rate = 0.01
     large_cluster_size_threshold: Count = 50
@@ -49,6 +49,12 @@ class Settings(ScenarioPart, frozen=True, kw_only=True):
     @property
     def release(self) -> Release:
         return RELEASES[self.kubernetes] if self.kubernetes else DEFAULT_RELEASE
+
+    @property
+    def node_silence_ms(self) -> int:
+        """The node monitor grace period in force: the one given, or else the release's."""
+        given_ms = self.node_monitor_grace_period_ms
+        return self.release.node_monitor_grace_period_ms if given_ms is None else given_ms
 
 
 class Autoscale(ScenarioPart, frozen=True, kw_only=True):

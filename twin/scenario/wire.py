@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from twin.kube.decoding import wire_fields
+from twin.scenario.model import Settings
 from twin.scenario.times import seconds
 
 # Written even when they hold the default: their absence would read, or parse, differently.
@@ -31,6 +32,8 @@ def to_wire(value: Any) -> Any:
     config = value.__struct_config__
     for attribute, key, is_time, default, _ in wire_fields(type(value)).values():
         item = getattr(value, attribute)
+        if isinstance(value, Settings) and key == "nodeMonitorGracePeriod" and item is not None:
+            default = value.release.node_monitor_grace_period_ms
         if config.tag_field and key == "at":
             wire |= {key: seconds(item), config.tag_field: config.tag}
         elif item != default or (key, type(value).__name__) in _ALWAYS_WRITTEN:

@@ -1,1 +1,1 @@
-"""A model of kube-scheduler 1.34, which filters and scores many nodes at a time with NumPy."""
+"""A model of kube-scheduler, which filters and scores many nodes at a time with NumPy."""

@@ -10,6 +10,7 @@ import numpy as np
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import DEFAULT_SCHEDULER, Profile, resolve_profiles
+from twin.kube.shared import Json
 from twin.scheduler import messages
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
@@ -76,7 +77,7 @@ class Cycle:
         self.cluster = cluster
         self.cache = SchedulerCache(cluster)
         self._configured = cluster.settings.scheduler
-        self._profiles = resolve_profiles(self._configured)
+        self._profiles = self._resolved(self._configured)
         self._plans: dict[str, Plan] = {}
         self._refusals: dict[str, Unschedulable] = {}
         self._refusals_version = -1
@@ -86,12 +87,12 @@ class Cycle:
     @staticmethod
     def of(cluster: Cluster) -> Cycle:
         """The cluster's one Cycle, which the scheduler shares with all who ask what it would do."""
-        if Cycle not in cluster.companions:
+        if Cycle not in cluster.companions or cluster.companions[Cycle].cache.release is not cluster.release:
             cluster.companions[Cycle] = Cycle(cluster)
         cycle: Cycle = cluster.companions[Cycle]
         if cycle._configured is not cluster.settings.scheduler:
             cycle._configured = cluster.settings.scheduler
-            cycle._profiles, cycle._plans, cycle._refusals = resolve_profiles(cycle._configured), {}, {}
+            cycle._profiles, cycle._plans, cycle._refusals = cycle._resolved(cycle._configured), {}, {}
         return cycle
 
     def profile(self, pod: Pod) -> Profile | None:
@@ -111,7 +112,7 @@ class Cycle:
         if plan is None or plan.version != self.cache.version:
             if len(self._plans) >= _PLANS_KEPT:
                 del self._plans[next(iter(self._plans))]
-            profile = self.profile(pod) or resolve_profiles({})[DEFAULT_SCHEDULER]
+            profile = self.profile(pod) or self._resolved({})[DEFAULT_SCHEDULER]
             self.cluster.meter.spend(self._plan_weight(pod))
             self._plans[key] = plan = Plan(PluginRequest(self.cache, profile, pod))
         return plan
@@ -131,6 +132,9 @@ class Cycle:
             self._refusals[pod_signature(pod)] = result
         return result
 
+    def _resolved(self, configuration: Json) -> dict[str, Profile]:
+        return resolve_profiles(configuration, release=self.cache.release)
+
     def _plan_weight(self, pod: Pod) -> int:
         return max(0, pod.template.rule_count - _ORDINARY_RULES) * self.cache.columns.size * _BYTES_PER_RULE_AND_NODE
 
@@ -140,7 +144,7 @@ class Cycle:
         if not len(nodes):
             return Unschedulable(messages.NO_NODES, nodes)
         if plan.rejected is not None:
-            gist, remarks = messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile)
+            gist, remarks = messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile, pod)
             return Unschedulable(gist, nodes[:0], remarks=remarks)
         nominees = plan.nominees(pod)
         if sampled and pod.nominated_node in columns.slots:
@@ -191,7 +195,8 @@ class Cycle:
     def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Unschedulable:
         nodes, rejections = len(self.cache.columns.slots), plan.rejections(examined, nominees)
         reasons = messages.count_reasons(rejections)
-        reasons[messages.NOT_NAMED] = nodes - len(examined)
+        if self.cache.release.reports_unnamed_nodes:
+            reasons[messages.NOT_NAMED] = nodes - len(examined)
         gist, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
         if not plan.profile.preemption:
             return Unschedulable(gist, examined, plugins, remarks=messages.post_filter_remarks(plan.profile, None))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
 from twin.scheduler.plan import Rejection
 
@@ -16,6 +17,7 @@ GATED = "Scheduling is blocked due to non-empty scheduling gates"
 AWAITING_RETRY = "a node would take this pod now, but nothing has made the scheduler try it again yet"
 NOT_NAMED = "node(s) didn't satisfy plugin(s) [NodeAffinity]"
 NOT_HELPFUL = "Preemption is not helpful for scheduling"
+NEVER_PREEMPTS = "not eligible due to preemptionPolicy=Never."
 
 
 def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
@@ -28,7 +30,7 @@ def count_reasons(rejections: Iterable[Rejection]) -> Counter[str]:
 def unavailable(nodes: int, reasons: Counter[str]) -> str:
     """`0/3 nodes are available: ...`. Upstream sorts the entries as strings, count included."""
     entries = sorted(f"{count} {reason}" for reason, count in reasons.items() if count)
-    return f"0/{nodes} nodes are available: {', '.join(entries)}."
+    return f"0/{nodes} nodes are available:" + (f" {', '.join(entries)}." if entries else "")
 
 
 def post_filter_remarks(profile: Profile, preemption: str | None) -> str:
@@ -37,9 +39,11 @@ def post_filter_remarks(profile: Profile, preemption: str | None) -> str:
     return ", ".join(said[name] for name in profile.post_filters)
 
 
-def rejected_outright(nodes: int, reason: str, profile: Profile) -> tuple[str, str]:
+def rejected_outright(nodes: int, reason: str, profile: Profile, pod: Pod) -> tuple[str, str]:
     """The gist and the PostFilter remarks for a pod that a PreFilter plugin refused."""
     message = f"0/{nodes} nodes are available: {reason}."
     if "DynamicResources" in profile.post_filters:
         return f"{message} not found", ""  # its PreFilter never ran, so it cannot find its own state
+    if pod.template.spec.preemption_policy == "Never":
+        return message, post_filter_remarks(profile, NEVER_PREEMPTS)
     return message, post_filter_remarks(profile, unavailable(nodes, Counter({NOT_HELPFUL: nodes})))

@@ -11,6 +11,7 @@ import numpy as np
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
 from twin.scheduler.cache.columns import Ints, Mask, Slots
+from twin.scheduler.narrowing import narrowed_nodes
 from twin.scheduler.plugin import (
     ALL,
     Filter,
@@ -23,7 +24,7 @@ from twin.scheduler.plugin import (
     Where,
 )
 from twin.scheduler.plugins import FILTERS, LOCAL_SCORERS, SCORERS
-from twin.scheduler.plugins.node_affinity import named_nodes, unreadable_preference
+from twin.scheduler.plugins.node_affinity import unreadable_preference
 
 _STALE = -1
 
@@ -52,7 +53,10 @@ class Plan:
                 break
             if prepared is not None:
                 self.filters.append((name, prepared))
-        self.only_nodes = named_nodes(request.pod) if "NodeAffinity" in self.profile.filters else None
+        narrowed = narrowed_nodes(request)
+        self.only_nodes = narrowed if isinstance(narrowed, set) else None
+        if self.rejected is None and isinstance(narrowed, PreFilterFailure):
+            self.rejected = narrowed
         self.scoring_error = unreadable_preference(request.pod) if "NodeAffinity" in self.profile.scores else None
         self.width = sum(prepared.width for _, prepared in self.filters)
         self._effects_vary = any(prepared.effect_varies for _, prepared in self.filters)
@@ -111,7 +115,7 @@ class Plan:
                     mask &= rule.passes
             return mask
         mask = self._fixed[where]
-        for _, _, rules in self._rules(where, nominees, extra):
+        for _, _, rules in self._rules(where, nominees, extra, with_fixed=False):
             for rule in rules:
                 mask &= rule.passes
         return mask
@@ -177,7 +181,7 @@ class Plan:
                 self._admitted &= rule.passes
 
     def _rules(
-        self, where: Where, nominees: Ints | None, extra: Ints | None
+        self, where: Where, nominees: Ints | None, extra: Ints | None, *, with_fixed: bool = True
     ) -> Iterator[tuple[str, Filter, list[FilterRule]]]:
         """A node must pass both with its nominees and without them, since they may never come."""
         rounds: Iterable[Ints | None] = (extra,)
@@ -187,5 +191,6 @@ class Plan:
             row = 0
             for name, prepared in self.filters:
                 own = None if imagined is None else imagined[row : row + prepared.width]
-                yield name, prepared, prepared.rules(where, own)
+                if with_fixed or not isinstance(prepared, FixedFilter):
+                    yield name, prepared, prepared.rules(where, own)
                 row += prepared.width

@@ -11,6 +11,7 @@ import numpy as np
 
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
+from twin.kube.releases.release import Release
 from twin.kube.selectors import Selector
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
@@ -34,6 +35,7 @@ class ClusterEvent(StrEnum):
     ANTI_AFFINITY_LIFTED = "anti-affinity-lifted"
     STORAGE = "storage"
     SELECTION = "selection"  # a Service or a Namespace changed, and with it which pods a rule counts
+    POD_GONE = "pod-gone"
 
 
 class PluginRequest(NamedTuple):
@@ -42,6 +44,10 @@ class PluginRequest(NamedTuple):
     cache: SchedulerCache
     profile: Profile
     pod: Pod
+
+    @property
+    def release(self) -> Release:
+        return self.cache.release
 
 
 class FilterRule(NamedTuple):

@@ -15,7 +15,7 @@ from twin.kube.config.scheduler import Profile
 from twin.kube.selectors import EVERYTHING
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
-from twin.scheduler.messages import NOT_HELPFUL, count_reasons, unavailable
+from twin.scheduler.messages import NEVER_PREEMPTS, NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
 
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
@@ -25,13 +25,14 @@ class PreemptionCandidate(NamedTuple):
     """A node on which the pod fits once the victims are gone. `violations` of them break a budget."""
 
     slot: int
-    victims: list[Pod]  # most important first
+    victims: list[Pod]  # most important first, in a release that sorts them
     violations: int
 
     def cost(self) -> tuple[int, ...]:
         first = self.victims[0]
         total = sum(victim.template.priority + _PRIORITY_OFFSET for victim in self.victims)
-        return self.violations, first.template.priority, total, len(self.victims), -first.bound_ms
+        earliest_ms = min(self.victims, key=_importance).bound_ms
+        return self.violations, first.template.priority, total, len(self.victims), -earliest_ms
 
 
 class NoPreemption(NamedTuple):
@@ -57,7 +58,7 @@ def preempt(plan: Plan, pod: Pod, resolvable: Slots, nominees: Ints | None) -> P
     """Picks the best node to preempt on, among the `resolvable` ones: those on which removing pods might help."""
     cluster, columns = plan.request.cache.cluster, plan.request.cache.columns
     if pod.template.spec.preemption_policy == "Never":
-        return NoPreemption("not eligible due to preemptionPolicy=Never.", keeps_nomination=True)
+        return NoPreemption(NEVER_PREEMPTS, keeps_nomination=True)
     if columns.slots.get(pod.nominated_node or "", -1) in resolvable and any(
         other.is_preempted and other.template.priority < pod.template.priority
         for other in cluster.pods_on(pod.nominated_node)
@@ -124,9 +125,9 @@ class _VictimSearch:
         candidates = []
         for place in np.flatnonzero(viable).tolist():
             kept = spared[:, place].tolist()
-            victims = sorted(
-                (pod for pod, stays in zip(queues[place], kept, strict=False) if not stays), key=_importance
-            )
+            victims = [pod for pod, stays in zip(queues[place], kept, strict=False) if not stays]
+            if self._cache.release.sorts_victims:
+                victims.sort(key=_importance)
             if victims:
                 candidates.append(
                     PreemptionCandidate(int(slots[place]), victims, kept[: len(protected[place])].count(False))

@@ -26,16 +26,20 @@ _SAMPLING_START = "scheduler/sampling-start"
 # Upstream looks every 30 s for pods that have waited more than five minutes.
 _FLUSH_TICK_MS, _LONGEST_WAIT_MS = 30_000, 300_000
 # After one of these, a pod may have to give up waiting for its victims, and preempt on another node.
-_NOMINATION_LOST = (ClusterEvent.NODE_REMOVED, ClusterEvent.NODE_LABELS, ClusterEvent.TAINTS)
+_NOMINATION_LOST = (ClusterEvent.NODE_REMOVED, ClusterEvent.NODE_LABELS, ClusterEvent.ALLOCATABLE)
+# The filters that wait for one of these are those that, with no queueing hints, retry when any pod is gone.
+_ABOUT_PODS = frozenset(
+    {ClusterEvent.ROOM, ClusterEvent.PORT_FREED, ClusterEvent.CLAIM_FREED, ClusterEvent.ANTI_AFFINITY_LIFTED}
+)
 
 # A subject is a pod's key, or one of these followed by a group or, for room, a node.
-_RETRY, _LATE, _ROOM = "retry:", "late:", "room:"
+_RETRY, _LATE, _BACKED_OFF, _ROOM = "retry:", "late:", "backed-off:", "room:"
 
 
 class _QueueEntry(NamedTuple):
     """Pods in the active queue, sorted as upstream's pops.
 
-    Since 1.33 a pod in back-off is taken as soon as no other is waiting.
+    With SchedulerPopFromBackoffQ, a pod in back-off is taken as soon as no other is waiting.
     """
 
     back_off_until_s: int
@@ -95,7 +99,7 @@ class Scheduler(Controller):
             self._entries.append(_QueueEntry(*place, False, self.cluster.cause, [pod]))
         elif subject.startswith(_ROOM):
             self._freed[subject.removeprefix(_ROOM)] = self.cluster.cause
-        elif subject.startswith((_RETRY, _LATE)):
+        elif subject.startswith((_RETRY, _LATE, _BACKED_OFF)):
             self._wake(subject.partition(":")[2], late=subject.startswith(_LATE))
 
     def _wake(self, group: str, *, late: bool) -> None:
@@ -105,6 +109,7 @@ class Scheduler(Controller):
         if self._unschedulable.any_member(group) is None:
             self.cluster.remove(waiting)
             self.wake_at(_RETRY + group, None)
+            self.wake_at(_BACKED_OFF + group, None)
         elif late:
             self._await_flush(waiting)
         elif group not in self._retried:
@@ -113,6 +118,9 @@ class Scheduler(Controller):
             pods = self._unschedulable.members(group)[::-1]
             until_ms = waiting.attempted_ms + self._back_off_ms(pods[-1], waiting.attempts)
             back_off = 1 + until_ms // 1000 if until_ms > self.cluster.now_ms else 0
+            if back_off and not self.cluster.release.has("SchedulerPopFromBackoffQ"):
+                self.wake_at(_BACKED_OFF + group, until_ms)
+                return
             place = (back_off, -pods[-1].template.priority, waiting.attempted_ms, pods[-1].ordinal)
             self._entries.append(_QueueEntry(*place, True, self.cluster.cause, pods))
 
@@ -126,9 +134,13 @@ class Scheduler(Controller):
         self.wake_at(
             _RETRY + waiting.group, due_ms + max(0, (self.cluster.now_ms - due_ms) // period_ms + 1) * period_ms
         )
-        if ClusterEvent.NODE_REMOVED in waiting.retry_on and ClusterEvent.TAINTS not in waiting.retry_on:
-            # Upstream retries a pod that spreading refused on any change of taints. From now on that could help.
-            self.cluster.put(replace(waiting, retry_on=(*waiting.retry_on, ClusterEvent.TAINTS)))
+        # Upstream also retries on these, which are no help by themselves. From now on such a retry could succeed.
+        incidental = [ClusterEvent.TAINTS]
+        is_about_pods = waiting.counts or not _ABOUT_PODS.isdisjoint(waiting.retry_on)
+        if is_about_pods and not self.cluster.release.has("SchedulerQueueingHints"):
+            incidental.append(ClusterEvent.POD_GONE)
+        if added := [event for event in incidental if event not in waiting.retry_on]:
+            self.cluster.put(replace(waiting, retry_on=(*waiting.retry_on, *added)))
 
     def _retry_where_room_helps(self) -> None:
         freed, self._freed = self._freed, {}
@@ -211,6 +223,8 @@ class Scheduler(Controller):
         prompt.update(plan.rejected.retry_on if plan.rejected else ())
         late = {event for prepared in refusing + others for event in (*prepared.retry_on, *prepared.retry_late_on)}
         late.update(_NOMINATION_LOST if pod.nominated_node else ())
+        if pod.nominated_node or ClusterEvent.TAINTS in late:
+            prompt.add(ClusterEvent.TAINTS)  # upstream's filters hear of any change of taints, on any node
         counts = {selector for prepared in refusing for selector in prepared.counts}
         before = self._unschedulable.records.get(group)
         repeat = before is not None and before.attempted_ms == self.cluster.now_ms

@@ -10,8 +10,10 @@ from twin.cluster.indexes import Groups, LabelIndex, SelectorIndex
 from twin.cluster.objects import Node, Pod, Resource
 from twin.cluster.record import Record
 from twin.cluster.volumes import Attachment
+from twin.kube.quantity import PODS
 from twin.kube.selectors import Selector
-from twin.scheduler.cycle import pod_signature
+from twin.kube.taints import NO_SCHEDULE, repels
+from twin.scheduler.cycle import Cycle, pod_signature
 from twin.scheduler.plugin import ClusterEvent
 
 T = TypeVar("T")
@@ -69,9 +71,21 @@ class UnschedulableQueue:
     def waiting_for(self, event: ClusterEvent) -> list[tuple[str, bool]]:
         return list(self._by_event[event])
 
-    def _announce(self, event: ClusterEvent) -> None:
-        for group, late in self._by_event[event]:
-            self._wake(group, late)
+    def _announce(self, event: ClusterEvent, node: Node | None = None, *, late: bool = False) -> None:
+        for group, only_late in self._by_event[event]:
+            self._wake(group, late or only_late or not self._hears_of(group, node))
+
+    def _hears_of(self, group: str, node: Node | None) -> bool:
+        """With no queueing hints, a change to a node is passed on only to the pods that the node would admit."""
+        if node is None or self._cluster.release.has("SchedulerQueueingHints") or not (pod := self.any_member(group)):
+            return True
+        template, columns = pod.template, Cycle.of(self._cluster).cache.columns
+        return (
+            template.accepts_node(node.name, node.labels)
+            and pod.pinned_node in (None, node.name)
+            and not repels([taint for taint in node.taints if taint.effect == NO_SCHEDULE], template.spec.tolerations)
+            and columns.have_room([columns.slots[node.name]], {PODS: 1, **template.requests})
+        )
 
     def _track(self, pod: Pod, *, joins: bool) -> None:
         if not pod.refusal:
@@ -132,6 +146,7 @@ class UnschedulableQueue:
 
     def _left(self, pod: Pod, node: str) -> None:
         self._recount(pod, late=False)
+        self._announce(ClusterEvent.POD_GONE)
         if self._by_event[ClusterEvent.ROOM]:
             self._room_freed(node)
         if pod.template.host_ports:
@@ -148,7 +163,7 @@ class UnschedulableQueue:
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         if old is None:
             for group in self.records:
-                self._wake(group, False)
+                self._wake(group, not self._hears_of(group, new))
         elif new is None:
             self._announce(ClusterEvent.NODE_REMOVED)
         elif self.records:
@@ -157,10 +172,12 @@ class UnschedulableQueue:
                 (ClusterEvent.NODE_LABELS, old.labels != new.labels),
                 (ClusterEvent.TAINTS, old.taints != new.taints),
                 (ClusterEvent.TAINT_LIFTED, lifted),
-                (ClusterEvent.ALLOCATABLE, old.allocatable != new.allocatable),
             ):
                 if happened:
-                    self._announce(event)
+                    self._announce(event, new)
+            if old.allocatable != new.allocatable:
+                grew = any(amount > old.allocatable.get(name, 0) for name, amount in new.allocatable.items())
+                self._announce(ClusterEvent.ALLOCATABLE, new, late=not grew)
 
     def _attachment_changed(self, old: Attachment | None, new: Attachment | None) -> None:
         if new is None:

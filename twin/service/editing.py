@@ -41,8 +41,7 @@ def read_new_events(
         first_number=number,
         limits=limits,
         warnings=warnings,
-        store_secrets=details.settings.store_secrets,
-        kinds=details.settings.kinds,
+        settings=details.settings,
     )
     _check_total("events", row.events + len(added), limits.events)
     _check_new(connection, row, added)

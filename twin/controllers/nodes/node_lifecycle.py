@@ -42,7 +42,7 @@ class NodeLifecycle(Controller):
         noticed_ms = None
         if node is not None and node.failed_ms is not None and node.ready:
             silent_ms = max(node.failed_ms, cluster.controllers_started_ms)
-            noticed_ms = silent_ms + cluster.settings.node_monitor_grace_period_ms
+            noticed_ms = silent_ms + cluster.settings.node_silence_ms
             if noticed_ms <= cluster.now_ms:
                 node, noticed_ms = replace(node, condition="Unknown"), None
         self.wake_at(subject, noticed_ms)

@@ -86,9 +86,9 @@ class ZoneLimiter(Controller):
             for name in sorted(zone.tainted):
                 node = cluster.nodes[name]
                 store(cluster, replace(node, taints=tuple(t for t in node.taints if not is_eviction_taint(t))))
-        elif zone.waiting and bucket.rate and bucket.token_ms <= cluster.now_ms:
+        elif zone.waiting and bucket.rate and max(bucket.token_ms, self._next_in(zone)[0]) <= cluster.now_ms:
             bucket = replace(bucket, token_ms=self._next_token_ms(bucket.rate))
-            node = cluster.nodes[zone.waiting[0][1]]
+            node = self._next_in(zone)[1]
             cluster.cause = cluster.version(node).cause
             taint = Taint(key=CONDITION_KEYS[node.condition], effect=NO_EXECUTE)
             store(cluster, replace(node, taints=(*node.taints, taint)))
@@ -96,7 +96,21 @@ class ZoneLimiter(Controller):
             cluster.remove(bucket)
         else:
             cluster.put(bucket)
-        self.wake_at(subject, bucket.token_ms if zone.waiting and bucket.rate else None)
+        self.wake_at(subject, max(bucket.token_ms, self._next_in(zone)[0]) if zone.waiting and bucket.rate else None)
+
+    def _next_in(self, zone: _Zone) -> tuple[int, Node]:
+        """When the next waiting node is queued, and which. A release may queue a silent one only at its next pass."""
+        cluster, later = self.cluster, []
+        for _, name in zone.waiting:
+            node = cluster.nodes[name]
+            if node.failed_ms is None or node.condition != "Unknown":
+                return cluster.now_ms, node
+            found_ms = node.failed_ms + cluster.settings.node_silence_ms
+            queued_ms = found_ms + cluster.release.unreachable_taint_delay_ms
+            if not found_ms <= cluster.now_ms < queued_ms:
+                return cluster.now_ms, node
+            later.append((queued_ms, node))
+        return min(later, key=lambda entry: entry[0])
 
     def _adjusted(self, bucket: ZonePace, zone: _Zone) -> ZonePace:
         settings = self.cluster.settings

@@ -168,7 +168,10 @@ class DaemonSetController(PodOwner):
 
     def _replace(self, daemons: Workload, survey: _Survey, unavailable: int) -> None:
         """An old pod that is not available anyway goes at once."""
-        for name in (*sorted(survey.with_old), *_next_in_line(survey, unavailable - len(survey.unsettled))):
+        spent = len(survey.unsettled)
+        if not self.cluster.release.counts_unavailable_old_daemon_pods:
+            spent -= len(survey.with_old)
+        for name in (*sorted(survey.with_old), *_next_in_line(survey, unavailable - spent)):
             self._retire(daemons, name)
 
     def _surge(self, daemons: Workload, survey: _Survey, surge: int) -> None:

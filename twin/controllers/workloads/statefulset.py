@@ -83,6 +83,8 @@ class StatefulSetController(PodOwner):
         # Its status counts a terminating pod for as long as that is Ready.
         available = sum(pod.ready and pod.ready_ms + wait_ms <= now_ms for pod in pods.values())
         available_ms = next_available_ms(pods.values(), wait_ms, now_ms)
+        if not cluster.release.polls_stateful_sets:
+            return available_ms
         return noticed_ms(cluster, workload, available_ms, polling=available != workload.replicas)
 
     def _current_revision(self, statefulset: Workload, pods: dict[int, Pod]) -> CurrentRevision:
@@ -129,12 +131,13 @@ class StatefulSetController(PodOwner):
         strategy = statefulset.spec.update_strategy
         if strategy.type == "OnDelete":
             return
+        wait_ms = min_ready_ms(statefulset) if self.cluster.release.parallel_update_awaits_min_ready else 0
         for index in reversed(wanted[strategy.rolling_update.partition if strategy.rolling_update else 0 :]):
             pod = pods.get(index)
             if pod is not None and pod.revision != statefulset.revision:
                 delete_pod(self.cluster, pod, f"replaced in the rollout of {statefulset.reference}")
                 return
-            if not self._is_available(statefulset, pod):
+            if pod is None or not is_available(pod, wait_ms, self.cluster.now_ms):
                 return
 
     def _create(self, statefulset: Workload, index: int, source: Workload | CurrentRevision) -> None:

@@ -31,7 +31,9 @@ from twin.engine.loading.stand_ins import (
 from twin.engine.loading.startup_times import learn_startup_times
 from twin.kube.faults import Fault, InvalidInput
 from twin.kube.kinds import kind_of
+from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.clean import describe
+from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
 from twin.kube.objects import Object
 from twin.kube.shared import Json
@@ -45,6 +47,7 @@ _ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
 
 def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     """Stores a scenario's objects. Raises InvalidInput for a pod that admission refuses."""
+    spec = replace(spec, objects=_as_served(cluster, spec.objects))
     epoch_ms = None if cluster.config.start else _newest_stamp(spec.objects)
     cluster.put(replace(cluster.config, dumped_ms=epoch_ms))
 
@@ -82,6 +85,15 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     if not cluster.config.recording:
         note_gaps(cluster, workloads, pods, epoch_ms)
         learn_progress(cluster, workloads, epoch_ms)
+
+
+def _as_served(cluster: Cluster, objects: list[Json]) -> list[Json]:
+    """Drops the fields that the release lacks. What a real server held shows that it had the gate on, and stays."""
+    omissions = Omissions(release=cluster.release)
+    served = [manifest if is_from_server(manifest) else omissions.as_served(manifest) for manifest in objects]
+    for line in omissions.about_placement():
+        cluster.warn(line)
+    return served
 
 
 def _learn_injections(cluster: Cluster) -> None:

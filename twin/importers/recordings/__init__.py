@@ -84,7 +84,7 @@ def import_content(
     warnings = [*scenario.get("warnings", ()), *remarks.lines()]
     head = {"version": scenario["version"], "name": name, "start": format_timestamp(start_ms)}
     head |= ({} if cut.causes_only else {"recording": True}) | ({"warnings": warnings} if warnings else {})
-    return head | {"cluster": scenario["cluster"], "timeline": events}
+    return head | {key: scenario[key] for key in ("settings", "cluster") if key in scenario} | {"timeline": events}
 
 
 def _capture(content: Content, cut: Cut, limits: Limits, remarks: Remarks) -> _Capture:

@@ -9,12 +9,10 @@ from twin.importers.recordings.causes import causes_of, workload_key
 from twin.importers.recordings.effects import ending_by, ending_of, observation
 from twin.importers.recordings.tracker import Tracker, Transition, is_active
 from twin.importers.recordings.writes import Key, Write, dig, node_of, owner_key, readiness
+from twin.kube.releases.choice import release_of_nodes
+from twin.kube.releases.release import DEFAULT_RELEASE
 from twin.kube.shared import Json
-from twin.scenario.model import Settings
 from twin.scenario.times import seconds
-
-# A node is marked unreachable this long after it was last heard from.
-SILENCE_MS = Settings().node_monitor_grace_period_ms
 
 
 class Timeline:
@@ -22,6 +20,9 @@ class Timeline:
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
+        # A node is marked unreachable this long after it was last heard from.
+        release = release_of_nodes(tracker.objects.values(), []) or DEFAULT_RELEASE
+        self._silence_ms = release.node_monitor_grace_period_ms
         self._events: list[Json] = []
         self._numbers = {"c": count(1), "o": count(1)}
         self._latest: dict[Key, Json] = {}  # the last cause that touched each object
@@ -73,7 +74,7 @@ class Timeline:
         if event["action"] == "fail":
             self._failures[name] = event
             if change.after is not None and readiness(change.after) == "Unknown":
-                event["at"] = min(write.at_ms, max(write.at_ms - SILENCE_MS, self._heard_ms.get(name, 0) + 1))
+                event["at"] = min(write.at_ms, max(write.at_ms - self._silence_ms, self._heard_ms.get(name, 0) + 1))
         elif event["action"] == "recover":
             self._failures.pop(name, None)
         elif write.key.kind == "Node" and event["action"] in ("uncordon", "delete") and name in self._drains:

@@ -20,6 +20,7 @@ from twin.kube.config.plugin_args import (
 )
 from twin.kube.decoding import REFUSED, Decoder, join
 from twin.kube.faults import Fault, InvalidInput, near_match, shown
+from twin.kube.releases.release import DEFAULT_RELEASE, Release
 from twin.kube.shared import Api, Json
 
 DEFAULT_SCHEDULER = "default-scheduler"
@@ -32,7 +33,8 @@ _PROCESS_SETTINGS = (
 _FILTER = ("preFilter", "filter")
 _SCORE = ("preScore", "score")
 # The default profile, in its order: plugin -> (weight, extension points).
-_PLUGINS: dict[str, tuple[int, tuple[str, ...]]] = {
+_Plugins = dict[str, tuple[int, tuple[str, ...]]]
+_PLUGINS: _Plugins = {
     "SchedulingGates": (0, ("preEnqueue",)),
     "PrioritySort": (0, ("queueSort",)),
     "NodeUnschedulable": (0, ("filter",)),
@@ -112,7 +114,18 @@ class _Config(Api, frozen=True):
     extenders: tuple[Json, ...] = ()
 
 
-def resolve_profiles(raw: Json, warnings: list[str] | None = None, path: str = "") -> dict[str, Profile]:
+def _plugins_of(release: Release) -> _Plugins:
+    plugins = _PLUGINS | dict.fromkeys(release.idle_plugins, (0, _FILTER))
+    if release.scores_devices:
+        plugins["DynamicResources"] = (2, (*_PLUGINS["DynamicResources"][1], "score"))
+    elif not release.has("DynamicResourceAllocation"):
+        del plugins["DynamicResources"]
+    return plugins
+
+
+def resolve_profiles(
+    raw: Json, warnings: list[str] | None = None, path: str = "", release: Release = DEFAULT_RELEASE
+) -> dict[str, Profile]:
     """The profiles of a KubeSchedulerConfiguration.
 
     By schedulerName. Raises InvalidInput for what kube-scheduler would refuse to start with.
@@ -137,7 +150,7 @@ def resolve_profiles(raw: Json, warnings: list[str] | None = None, path: str = "
         )
         if not name or name in profiles:
             decoder.refuse(f"{at}.schedulerName", "each profile needs a name of its own")
-        profiles[name or ""] = _ProfileReader(written, at, decoder, warnings).resolve(name or "", config)
+        profiles[name or ""] = _ProfileReader(written, at, decoder, warnings, release).resolve(name or "", config)
     if faults:
         raise InvalidInput(faults)
     return profiles
@@ -153,8 +166,11 @@ def without_process_settings(raw: Json) -> Json:
 
 
 class _ProfileReader:
-    def __init__(self, written: _ProfileConfig, path: str, decoder: Decoder, warnings: list[str]) -> None:
+    def __init__(
+        self, written: _ProfileConfig, path: str, decoder: Decoder, warnings: list[str], release: Release
+    ) -> None:
         self.written, self.path, self.decoder, self.warnings = written, path, decoder, warnings
+        self.plugins = _plugins_of(release)
 
     def resolve(self, name: str, config: _Config) -> Profile:
         self._check_names()
@@ -165,10 +181,12 @@ class _ProfileReader:
         share = self.written.percentage_of_nodes_to_score
         return Profile(
             name=name,
-            filters=tuple(plugin for plugin in at["filter"] if plugin in _PLUGINS),
-            post_filters=tuple(plugin for plugin in at["postFilter"] if plugin in _PLUGINS),
+            filters=tuple(plugin for plugin in at["filter"] if plugin in self.plugins),
+            post_filters=tuple(plugin for plugin in at["postFilter"] if plugin in self.plugins),
             # VolumeBinding scores only behind a feature gate that is off.
-            scores={plugin: weights[plugin] for plugin in at["score"] if plugin in _PLUGINS and _PLUGINS[plugin][0]},
+            scores={
+                plugin: weights[plugin] for plugin in at["score"] if plugin in self.plugins and self.plugins[plugin][0]
+            },
             preemption="DefaultPreemption" in at["postFilter"],
             gates="SchedulingGates" in at["preEnqueue"],
             percentage_of_nodes_to_score=config.percentage_of_nodes_to_score if share is None else share,
@@ -183,7 +201,7 @@ class _ProfileReader:
     def _multi_point(self) -> list[_Plugin]:
         """A default plugin that is listed again keeps its place and loses its weight."""
         custom = self._set("multiPoint")
-        defaults = (_Plugin(name=name, weight=weight) for name, (weight, _) in _PLUGINS.items())
+        defaults = (_Plugin(name=name, weight=weight) for name, (weight, _) in self.plugins.items())
         merged = {plugin.name: plugin for plugin in defaults if not custom.disables(plugin.name)}
         return list((merged | {plugin.name: plugin for plugin in custom.enabled}).values())
 
@@ -193,8 +211,8 @@ class _ProfileReader:
         inherited = [
             plugin.name
             for plugin in everywhere
-            if plugin.name in _PLUGINS
-            and point in _PLUGINS[plugin.name][1]
+            if plugin.name in self.plugins
+            and point in self.plugins[plugin.name][1]
             and not self._set(point).disables(plugin.name)
         ]
         return list(dict.fromkeys([*(name for name in own if name in inherited), *inherited, *own]))
@@ -212,20 +230,20 @@ class _ProfileReader:
                 if first_place[name] < index:
                     self.decoder.refuse(f"{at}.enabled[{index}]", f"{shown(name)} is listed twice")
                 elif self._is_known(name, f"{at}.enabled[{index}].name") and point not in (
-                    *_PLUGINS[name][1],
+                    *self.plugins[name][1],
                     "multiPoint",
                 ):
                     self.decoder.refuse(f"{at}.enabled[{index}]", f"{name} is not a {point} plugin")
             for plugin in self._set(point).disabled:
-                if plugin.name not in (*_PLUGINS, "*"):
+                if plugin.name not in (*self.plugins, "*"):
                     self.warnings.append(
                         f"there is no scheduler plugin {shown(plugin.name)}, so disabling it does nothing"
                     )
 
     def _is_known(self, name: str, path: str) -> bool:
-        if name in _PLUGINS:
+        if name in self.plugins:
             return True
-        if meant := near_match(name, _PLUGINS, 0.88):
+        if meant := near_match(name, self.plugins, 0.88):
             self.decoder.refuse(path, f'there is no plugin {shown(name)}; did you mean "{meant}"?')
         else:
             self.warnings.append(
@@ -234,13 +252,13 @@ class _ProfileReader:
         return False
 
     def _check_points(self, at: dict[str, list[str]]) -> None:
-        has_foreign = any(plugin.name not in _PLUGINS for plugin in self._set("multiPoint").enabled)
+        has_foreign = any(plugin.name not in self.plugins for plugin in self._set("multiPoint").enabled)
         for point, default in (("queueSort", "PrioritySort"), ("bind", "DefaultBinder")):
             if not at[point] and not has_foreign:
                 self.decoder.refuse(f"{self.path}.plugins.{point}", f"needs a plugin, such as {default}")
         for before, point in (_FILTER, _SCORE):
             for name in at[point]:
-                if name in _PLUGINS and before in _PLUGINS[name][1] and name not in at[before]:
+                if name in self.plugins and before in self.plugins[name][1] and name not in at[before]:
                     self.warnings.append(
                         f"{name} is on at {point} and off at {before}: kube-scheduler may then fail every pod, "
                         "while the twin runs the whole plugin"

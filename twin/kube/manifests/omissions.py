@@ -16,6 +16,8 @@ from twin.kube.manifests.clean import describe
 from twin.kube.manifests.ignored_fields import ignored_fields
 from twin.kube.operators.declared import CustomKind
 from twin.kube.operators.registry import POD_SETS, operators_with
+from twin.kube.releases.gated_fields import without_gated_fields
+from twin.kube.releases.release import DEFAULT_RELEASE, Release
 from twin.kube.shared import Json
 from twin.kube.wording import listed
 from twin.kube.workloads import TIMINGS, pod_template_in
@@ -52,18 +54,28 @@ def unmodelled_resource(kind: str) -> str:
 
 
 class Omissions:
-    def __init__(self, declared: Iterable[CustomKind] = ()) -> None:
-        self.operators = operators_with(declared)
+    def __init__(self, declared: Iterable[CustomKind] = (), release: Release = DEFAULT_RELEASE) -> None:
+        self.operators, self.release = operators_with(declared), release
         self._subjects: dict[str, dict[str, None]] = {}
         self._bystanders: Counter[str] = Counter()
+        self._unknown: set[str] = set()  # worded last, since the nodes may be what tells the release
 
     def add(self, message: str, subject: str) -> None:
         self._subjects.setdefault(message, {})[subject] = None
 
     def add_unknown(self, fields: Iterable[str], subject: str) -> None:
         for field in fields:
-            place = re.sub(r"[0-9]+]", "]", field)
-            self.add(f"{place} is ignored: Kubernetes 1.34 does not know it, or has it turned off", subject)
+            self._unknown.add(message := re.sub(r"[0-9]+]", "]", field) + " is ignored")
+            self.add(message, subject)
+
+    def as_served(self, manifest: Json, before: Json | None = None) -> Json:
+        """A clean manifest without the fields that the release's API server drops, each of which is noted."""
+        kept, dropped = without_gated_fields(manifest, kind_of(manifest), self.release, before)
+        if dropped:
+            self.add_unknown(dropped, describe(manifest))
+        if self.release.scores_image_volumes and any("image" in v for v in pod_spec_of(kept).get("volumes", ())):
+            self.add("image volumes are not modelled, so ImageLocality does not count them", describe(manifest))
+        return kept
 
     def review(self, manifest: Json, subject: str, *, before: Json | None = None) -> None:
         """Notes what the twin does not act on in a clean manifest, other than what it held `before` a change."""
@@ -102,7 +114,10 @@ class Omissions:
         return list(self._subjects)
 
     def about_placement(self) -> list[str]:
-        lines = [f"{message} ({listed(subjects)})" for message, subjects in self._subjects.items()]
+        # The schema is that of a recorded release, so a later one may well know the field.
+        otherwise = "has it turned off" if self.release.is_recorded else "has it turned off, or the twin lacks it"
+        reasons = dict.fromkeys(self._unknown, f": Kubernetes {self.release.version} does not know it, or {otherwise}")
+        lines = [f"{message}{reasons.get(message, '')} ({listed(about)})" for message, about in self._subjects.items()]
         if len(lines) > 100:
             lines[100:] = [f"and {len(lines) - 100} more warnings"]
         return [line.replace("\0", "") for line in lines]

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from twin.kube.faults import shown
+from twin.kube.kinds import kind_of
 from twin.kube.releases.release import RELEASES, Release
+from twin.kube.shared import Json
 
 # 1.31, v1.31.4-eks-2d5f260, v1.30.5+k3s1, 1.31.x, and the "1.31+" of `kubectl version`.
 _VERSION = re.compile(r"[vV]?([0-9]{1,3})\.([0-9]{1,3})(?:[.+-][\w.+-]{0,100})?")
@@ -46,3 +50,20 @@ def release_named(written: object, warnings: list[str]) -> Release:
     if minor[1] < 10:
         raise ValueError(f'{shown(written)} is not one of {_RANGE}; if a last 0 was lost, write "{_name(minor)}0"')
     return _nearest(minor, warnings)
+
+
+def release_of_nodes(objects: Iterable[Json], warnings: list[str]) -> Release | None:
+    """The release that the Nodes among these clean manifests report; None if none reports a version.
+
+    Of several it is the newest, since no kubelet may be newer than its control plane.
+    """
+    nodes = (manifest for manifest in objects if kind_of(manifest) == "Node")
+    reported = (_minor(node.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")) for node in nodes)
+    counts = Counter(minor for minor in reported if minor and minor[0] == 1)
+    if len(counts) > 1:
+        versions = ", ".join(f"{counts[minor]} on {_name(minor)}" for minor in sorted(counts)[-8:])
+        warnings.append(
+            f"The nodes run several versions of Kubernetes ({versions}). The control plane is taken to run the newest;"
+            " settings.kubernetes can say otherwise."
+        )
+    return _nearest(max(counts), warnings) if counts else None

@@ -90,7 +90,7 @@ def _container(container: Json, path: Path, report: Report) -> None:
     check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
     check_unique(((mount.get("mountPath"), (at, "mountPath")) for mount, at in mounts), "mountPath", report)
     is_init = path[0][1] == "initContainers"
-    # Other uses than a sidecar's are behind a feature gate that is off in 1.34, where the server drops them.
+    # Other uses than a sidecar's are behind a feature gate that is off in the recorded releases, which drop them.
     if "restartPolicy" in container and not (is_init and container["restartPolicy"] == "Always"):
         del container["restartPolicy"]
         report.ignore((path, "restartPolicy"))

@@ -111,7 +111,7 @@ def _stateful_set_strategy(strategy: Json, path: Path, report: Report) -> None:
     if strategy.get("type") == "OnDelete" and "rollingUpdate" in strategy:
         report.refuse_new(at, "must be left out when the type is OnDelete")
     check_at_least(0, rolling, at, report, "partition")
-    # Behind a feature gate that is off in 1.34, where the server drops the field.
+    # Behind a feature gate that is off in every release, so the server drops the field.
     if rolling.pop("maxUnavailable", None) is not None:
         report.ignore((at, "maxUnavailable"))
 

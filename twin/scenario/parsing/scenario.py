@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -14,8 +13,7 @@ from twin.kube.decoding import REFUSED, wire_fields
 from twin.kube.faults import refusal, shown
 from twin.kube.kinds import parse_workload
 from twin.kube.manifests.omissions import Omissions
-from twin.kube.operators.declared import CustomKind
-from twin.kube.releases.choice import release_named
+from twin.kube.releases.choice import release_named, release_of_nodes
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY
 from twin.kube.validation.walk import type_problem
@@ -61,11 +59,15 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     settings = _read_settings(raw.get("settings"), _DEFAULT_SETTINGS, reading)
     reading.checker.store_secrets = settings.store_secrets
     reading.checker.omissions = Omissions(settings.kinds)
+    cluster = read_cluster(raw.get("cluster"), reading)
+    if settings.kubernetes is None and (release := release_of_nodes(cluster.objects, reading.warnings)):
+        settings = replace(settings, kubernetes=release.version)
+    reading.checker.omissions.release = settings.release
     scenario = Scenario(
         **head,
         start=reading.start,
         settings=settings,
-        cluster=read_cluster(raw.get("cluster"), reading),
+        cluster=cluster,
         timeline=sorted(read_events(raw.get("timeline"), "timeline", reading, None, 1), key=attrgetter("at_ms")),
         expect=_read_expectations(raw.get("expect"), reading),
     )
@@ -85,16 +87,15 @@ def parse_events(
     first_number: int = 1,
     limits: Limits = DEFAULT_LIMITS,
     warnings: list[str] | None = None,
-    store_secrets: bool = False,
-    kinds: Iterable[CustomKind] = (),
+    settings: Settings = _DEFAULT_SETTINGS,
 ) -> list[Event]:
     """Reads events that are added to a scenario.
 
     In the order written. One without `at` happens at `now_ms`; the caller decides about the past.
     """
     reading = Reading(limits, start)
-    reading.checker.store_secrets = store_secrets
-    reading.checker.omissions = Omissions(kinds)
+    reading.checker.store_secrets = settings.store_secrets
+    reading.checker.omissions = Omissions(settings.kinds, settings.release)
     timeline = read_events(raw, "events", reading, now_ms, first_number)
     check_size(ClusterSpec(), timeline, "events", reading)
     reading.finish(warnings)
@@ -135,7 +136,8 @@ def _read_settings(raw: Any, base: Settings, reading: Reading) -> Settings:
         values["kubernetes"] = release.version if release else None
     resets = {field.attribute: field.default for key, field in wire_fields(Settings).items() if raw.get(key, 0) is None}
     if scheduler := values.get("scheduler"):
-        reading.attempt("settings.scheduler", resolve_profiles, scheduler, reading.warnings)
+        release = replace(base, **(resets | values)).release
+        reading.attempt("settings.scheduler", resolve_profiles, scheduler, reading.warnings, "", release)
         values["scheduler"] = without_process_settings(scheduler)
     check_kinds(values.get("kinds", []), reading)
     if descheduler := values.get("descheduler"):

@@ -16,8 +16,8 @@ class SchedulerCache:
     """The nodes, pod counts, nominated pods and Services, in the forms that the plugins read."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self.cluster = cluster
-        self.columns = NodeColumns(cluster.nodes.values(), cluster.meter)
+        self.cluster, self.release = cluster, cluster.release
+        self.columns = NodeColumns(cluster.nodes.values(), cluster.meter, self.release)
         self.pod_counts = PodCountIndex(cluster, self.columns)
         cluster.meter.caches.append(self.pod_counts.weight)
         self.nominated: dict[str, Pod] = {}

@@ -12,6 +12,7 @@ from twin.cluster.indexes import Groups
 from twin.cluster.meter import Meter
 from twin.cluster.objects import Node
 from twin.kube.quantity import CPU, MEMORY, PODS
+from twin.kube.releases.release import Release
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement, zone_of
 from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
@@ -64,8 +65,8 @@ class Column(Generic[V]):
 class NodeColumns:
     """Arrays of the nodes' fields, indexed by slot. A node keeps its slot, whose number decides nothing."""
 
-    def __init__(self, nodes: Iterable[Node], meter: Meter) -> None:
-        self._meter = meter
+    def __init__(self, nodes: Iterable[Node], meter: Meter, release: Release) -> None:
+        self._meter, self._scores_sidecars = meter, release.scores_placed_sidecars
         self.nodes: list[Node | None] = list(nodes)
         self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
         self.version = 0  # rises with each change to a node that a plugin could see
@@ -175,8 +176,9 @@ class NodeColumns:
             if resource not in self.free:
                 self.track(resource)
             self.free[resource][slot] -= sign * amount
+        scored = template.requests_as_resident if self._scores_sidecars else template.requests_with_sidecars_as_init
         for resource, column in self.free_for_scoring.items():
-            column[slot] -= sign * template.requests_as_resident.get(resource, 0)
+            column[slot] -= sign * scored.get(resource, 0)
 
     def add(self, node: Node) -> int:
         if not self._spare:

@@ -186,7 +186,7 @@ class PodCountIndex:
 
     def _find_memberships(self, pod: Pod) -> _Memberships:
         found = _Memberships([self.all_pods, *self.held_terms(pod)], [])
-        for port in pod.template.host_ports:
+        for port in pod.template.host_ports_in(self._cluster.release):
             found.always.extend((self.by_use[port], self.by_use[port.protocol, port.port]))
         for query in self._queries.matching(pod.labels):
             if query.covers(self._cluster, pod.namespace):

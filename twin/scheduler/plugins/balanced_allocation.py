@@ -12,15 +12,17 @@ from twin.scheduler.plugins.node_resources_fit import usages
 def prepare_score(request: PluginRequest) -> Scorer | None:
     resources, requests = request.profile.balanced.resources, request.pod.template.requests
     parts = usages(request.cache.columns, resources, requests, defaulted=False)
-    if not any(part.wanted for part in parts):
+    if not (request.release.balances_best_effort_pods or any(part.wanted for part in parts)):
         return None
+    if not parts:
+        return lambda _: MAX_SCORE
     two_everywhere = len(parts) == 2 and all(part.present is None for part in parts)
 
-    def score(slots: Slots) -> Ints:
+    def balance(slots: Slots, with_pod: bool = True) -> Ints:
         shares = []
         for part in parts:
             capacity = part.capacity[slots]
-            shares.append(np.minimum((capacity - part.free[slots] + part.wanted) / capacity, 1.0))
+            shares.append(np.minimum((capacity - part.free[slots] + part.wanted * with_pod) / capacity, 1.0))
         if two_everywhere:
             deviation = np.abs(shares[0] - shares[1]) / 2
         else:
@@ -28,7 +30,11 @@ def prepare_score(request: PluginRequest) -> Scorer | None:
             deviation = _deviation(np.array(shares), np.array(present))
         return np.asarray((1 - deviation) * MAX_SCORE, dtype=np.int64)
 
-    return score
+    def change(slots: Slots) -> Ints:
+        middle = MAX_SCORE // 2
+        return middle + (middle + balance(slots) - balance(slots, with_pod=False)) // 2
+
+    return change if request.release.scores_change_in_balance else balance
 
 
 def _deviation(shares: np.ndarray, present: np.ndarray) -> np.ndarray:

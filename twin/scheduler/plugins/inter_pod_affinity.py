@@ -19,20 +19,18 @@ OWN_ANTI_AFFINITY = "node(s) didn't match pod anti-affinity rules"
 OTHERS_ANTI_AFFINITY = "node(s) didn't satisfy existing pods anti-affinity rules"
 
 
-def _query(pod: Pod, *terms: AffinityTerm) -> PodQuery:
+def _query(request: PluginRequest, *terms: AffinityTerm) -> PodQuery:
     """The pods that match all of these terms."""
     selector = Selector.of(requirements=(requirement for term in terms for requirement in term.selector.requirements))
-    return PodQuery(selector, tuple(dict.fromkeys(_namespaces(pod, term) for term in terms)))
+    return PodQuery(selector, tuple(dict.fromkeys(_namespaces(request, term) for term in terms)))
 
 
-def _namespaces(pod: Pod, term: AffinityTerm) -> NamespaceScope:
-    """The namespaces of a term of the pod being placed.
-
-    Kubernetes 1.34 also tries the selector on no labels, so `env notin (test)` takes in test.
-    """
-    if term.namespace_selector is not None and term.namespace_selector.matches({}):
+def _namespaces(request: PluginRequest, term: AffinityTerm) -> NamespaceScope:
+    """The namespaces of a term of the pod being placed."""
+    selector = term.namespace_selector
+    if request.release.tries_namespace_selector_on_no_labels and selector is not None and selector.matches({}):
         return NamespaceScope((), EVERYTHING)
-    return NamespaceScope.of(term, pod.namespace)
+    return NamespaceScope.of(term, request.pod.namespace)
 
 
 def _by_domain(request: PluginRequest, per_node: PodsPerNode, term: AffinityTerm) -> DomainCounts:
@@ -55,10 +53,10 @@ class _Required(Filter):
         pod, pod_counts = request.pod, request.cache.pod_counts
         self._cluster = request.cache.cluster
         drawn, repelled = [term for term in own if not term.anti], [term for term in own if term.anti]
-        self._partner = _query(pod, *drawn) if drawn else None
+        self._partner = _query(request, *drawn) if drawn else None
         self._may_be_first = self._partner is not None and self._partner.matches(self._cluster, pod)
-        self._partners = [_by_domain(request, pod_counts.of_pods(_query(pod, *drawn)), term) for term in drawn]
-        self._rivals = [_query(pod, term) for term in repelled]
+        self._partners = [_by_domain(request, pod_counts.of_pods(_query(request, *drawn)), term) for term in drawn]
+        self._rivals = [_query(request, term) for term in repelled]
         self._held = [held for held, _ in theirs]
         self._apart = [
             (_by_domain(request, pod_counts.of_pods(query), term), OWN_ANTI_AFFINITY)
@@ -113,7 +111,7 @@ def prepare_filter(request: PluginRequest) -> Filter | None:
 
 def prepare_score(request: PluginRequest) -> Scorer | None:
     pod, pod_counts, arguments = request.pod, request.cache.pod_counts, request.profile.inter_pod_affinity
-    pulls = [(term, pod_counts.of_pods(_query(pod, term))) for term in pod.template.affinity_terms if term.weight]
+    pulls = [(term, pod_counts.of_pods(_query(request, term))) for term in pod.template.affinity_terms if term.weight]
     if not pulls and arguments.ignore_preferred_terms_of_existing_pods:
         return None
     pulls += [(held.term, per_node) for held, per_node in pod_counts.terms_about(pod)]

@@ -16,7 +16,7 @@ class _Ports(Filter):
     width = 1
 
     def __init__(self, request: PluginRequest) -> None:
-        self._wanted = request.pod.template.host_ports
+        self._release, self._wanted = request.release, request.pod.template.host_ports_in(request.release)
         columns, pod_counts = request.cache.columns, request.cache.pod_counts
         uses: list[tuple[object, ...]] = []
         for port in self._wanted:
@@ -26,7 +26,8 @@ class _Ports(Filter):
         )
 
     def effect(self, other: Pod) -> Sequence[int]:
-        return (sum(port.clashes_with(used) for port in self._wanted for used in other.template.host_ports),)
+        held = other.template.host_ports_in(self._release)
+        return (sum(port.clashes_with(used) for port in self._wanted for used in held),)
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         clashes = sum((counts.current() for counts in self._others), self._first.current())[1:][where]
@@ -38,4 +39,4 @@ class _Ports(Filter):
 
 
 def prepare_filter(request: PluginRequest) -> Filter | None:
-    return _Ports(request) if request.pod.template.host_ports else None
+    return _Ports(request) if request.pod.template.host_ports_in(request.release) else None

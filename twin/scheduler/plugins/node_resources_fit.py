@@ -39,7 +39,7 @@ class _Fit(LocalFilter):
     retry_on = (ClusterEvent.ROOM, ClusterEvent.ALLOCATABLE)
 
     def __init__(self, request: PluginRequest) -> None:
-        self._columns = request.cache.columns
+        self._columns, self._release = request.cache.columns, request.release
         self._needs = needs(request.pod.template, request.profile)
         self.width = len(self._needs)
         for name in self._needs:
@@ -57,7 +57,8 @@ class _Fit(LocalFilter):
         rules = []
         for row, (name, amount) in enumerate(self._needs.items()):
             fits = self._columns.free[name][where] >= (amount if extra is None else extra[row] + amount)
-            unresolvable = name != PODS and self._columns.allocatable[name][where] < amount
+            is_checked = self._release.oversized_is_unresolvable and name != PODS
+            unresolvable = is_checked and self._columns.allocatable[name][where] < amount
             rules.append(FilterRule(fits, shortage_of(name), unresolvable))
         return rules
 

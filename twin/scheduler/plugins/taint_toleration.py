@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import numpy as np
 
 from twin.kube.taints import PREFER_NO_SCHEDULE, Toleration, is_tolerated, repels
 from twin.scheduler.cache.columns import Ints, Mask, NodeColumns
-from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FixedFilter, PluginRequest, Scorer, normalised
+from twin.scheduler.plugin import (
+    MAX_SCORE,
+    ClusterEvent,
+    Filter,
+    FilterRule,
+    FixedFilter,
+    PluginRequest,
+    Scorer,
+    Where,
+    normalised,
+)
 
 
 def tolerable_nodes(columns: NodeColumns, tolerations: tuple[Toleration, ...]) -> Mask:
@@ -15,12 +27,25 @@ def tolerable_nodes(columns: NodeColumns, tolerations: tuple[Toleration, ...]) -
     )
 
 
+class _Taints(FixedFilter):
+    """The filter. A release may name each node's first untolerated taint, so reasons are worded only on request."""
+
+    def __init__(self, request: PluginRequest) -> None:
+        self._taints, self._tolerations = request.cache.columns.taints, request.pod.template.spec.tolerations
+        self._wording = request.release.untolerated_taint
+        self._tolerable = tolerable_nodes(request.cache.columns, self._tolerations)
+        super().__init__([(self._tolerable, self._wording)], ClusterEvent.TAINT_LIFTED)
+
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
+        ids, by_reason = self._taints.ids[where], defaultdict(list)
+        for number in np.unique(ids[~self._tolerable[where]]).tolist():
+            first = next(taint for taint in self._taints.values[number] if repels((taint,), self._tolerations))
+            by_reason[self._wording.format(key=first.key, value=first.value)].append(number)
+        return [FilterRule(~np.isin(ids, numbers), reason, True) for reason, numbers in sorted(by_reason.items())]
+
+
 def prepare_filter(request: PluginRequest) -> Filter | None:
-    columns = request.cache.columns
-    if len(columns.taints.values) == 1:
-        return None
-    tolerable = tolerable_nodes(columns, request.pod.template.spec.tolerations)
-    return FixedFilter([(tolerable, "node(s) had untolerated taint(s)")], ClusterEvent.TAINT_LIFTED)
+    return None if len(request.cache.columns.taints.values) == 1 else _Taints(request)
 
 
 def prepare_score(request: PluginRequest) -> Scorer:

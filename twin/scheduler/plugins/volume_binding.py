@@ -39,7 +39,7 @@ class _Binding(FixedFilter):
         for resource in sorted(unbound, key=lambda resource: resource.manifest.view(PersistentVolumeClaim).size):
             suppliable &= self._supply(resource)
         rules = [
-            (reachable, "node(s) didn't match PersistentVolume's node affinity"),
+            (reachable, request.release.volume_node_conflict),
             (suppliable, "node(s) didn't find available persistent volumes to bind"),
             (known, "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)"),
         ]

@@ -11,10 +11,6 @@ from twin.kube.objects import PersistentVolumeClaim
 from twin.scheduler.cache.columns import Ints
 from twin.scheduler.plugin import ClusterEvent, Filter, FilterRule, PluginRequest, PreFilterFailure, Where, plus
 
-_IN_USE = (
-    "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
-)
-
 
 class _SoleUser(Filter):
     retry_on = (ClusterEvent.CLAIM_FREED, ClusterEvent.STORAGE)
@@ -30,7 +26,7 @@ class _SoleUser(Filter):
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         pod_counts = [self._cache.pod_counts.by_use[self._namespace, claim] for claim in self._claims]
         users = np.full(self._cache.columns.size, sum(sum(per_node.by_slot.values()) for per_node in pod_counts))
-        return [FilterRule(plus(users[where], extra, 0) == 0, _IN_USE, False)]
+        return [FilterRule(plus(users[where], extra, 0) == 0, self._cache.release.claim_in_use, False)]
 
 
 def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
