@@ -153,11 +153,16 @@ class CreateBackoff:
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if (pod := new or old) is None or not self._subjects[pod.namespace]:
             return
-        if _visible(old) != _visible(new):
+        if _visible(old) != _visible(new) and not (new is None and self._waits_for_recount(pod)):
             # A change in the number of Ready pods goes into the owner's status, and that write wakes it once more.
             self.wake(f"{pod.namespace}/{pod.owner}", 1 + (bool(old and old.ready) != bool(new and new.ready)))
         if new is None or new.is_stopped:
             self._try_dry(pod.namespace)
+
+    def _waits_for_recount(self, gone: Pod) -> bool:
+        """Whether the try that a pod's going brings is in vain: `count/pods` frees its place only a moment later."""
+        failed = self._failed.get(f"{self._controller.name}:{gone.namespace}/{gone.owner}")
+        return failed is not None and "count/pods=" in failed.reason
 
     def _object_changed(
         self, old: Workload | Resource | OverduePod | None, new: Workload | Resource | OverduePod | None
