@@ -1,0 +1,36 @@
+about: A random timeline with the features security, quota, disk.
+scenario:
+  name: random-006
+  start: '2026-03-02T09:00:45Z'
+  settings: {scheduler: {profiles: [{plugins: {score: {disabled: [{name: '*'}], enabled: [{name: NodeAffinity}]}}}]}}
+  cluster:
+    nodeGroups: [{name: node, count: 2, zones: [a, b]}]
+    objects:
+      - {apiVersion: v1, kind: Namespace, metadata: {name: security}}
+      - {apiVersion: apps/v1, kind: Deployment, metadata: {name: security, namespace: security}, spec: {replicas: 2, selector: {matchLabels: {app: security}}, template: {metadata: {labels: {app: security}}, spec: {containers: [{name: main, image: 'app:1', resources: {requests: {cpu: 200m}}, startupProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 12}, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-1]}]}}]}}, securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}, hostPID: true}}, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}}}
+      - {apiVersion: apps/v1, kind: Deployment, metadata: {name: quota, namespace: quota}, spec: {replicas: 3, selector: {matchLabels: {app: quota}}, template: {metadata: {labels: {app: quota}}, spec: {containers: [{name: main, image: 'app:1', resources: {requests: {cpu: 200m}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-0]}]}}]}}}}}}
+      - {apiVersion: v1, kind: ResourceQuota, metadata: {name: quota, namespace: quota}, spec: {hard: {count/pods: '3'}}}
+      - {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: disk.example.com}, spec: {attachRequired: true}}
+      - {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: disk.example.com, volumeBindingMode: WaitForFirstConsumer}
+      - {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: disk}, spec: {accessModes: [ReadWriteOnce], storageClassName: disk, resources: {requests: {storage: 1Gi}}}}
+      - {apiVersion: apps/v1, kind: Deployment, metadata: {name: disk, namespace: disk}, spec: {replicas: 1, selector: {matchLabels: {app: disk}}, template: {metadata: {labels: {app: disk}, annotations: {cluster-twin/startup: 17s}}, spec: {containers: [{name: main, image: 'app:1', resources: {requests: {cpu: 200m}}, lifecycle: {preStop: {sleep: {seconds: 20}}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-0]}]}}]}}, terminationGracePeriodSeconds: 20, topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: disk}}}], volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}}}
+  timeline:
+    - {at: 10, action: apply, objects: [{apiVersion: apps/v1, kind: Deployment, metadata: {name: disk, namespace: disk}, spec: {replicas: 1, selector: {matchLabels: {app: disk}}, template: {metadata: {labels: {app: disk}, annotations: {cluster-twin/startup: 17s}}, spec: {containers: [{name: main, image: 'app:2', resources: {requests: {cpu: 300m}}, lifecycle: {preStop: {sleep: {seconds: 20}}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-0]}]}}]}}, terminationGracePeriodSeconds: 20, topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: disk}}}], volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}}}]}
+    - {at: 22, action: patch, kind: Namespace, name: security, patch: {metadata: {labels: {pod-security.kubernetes.io/enforce: baseline}}}}
+    - {at: 25, action: apply, objects: [{apiVersion: apps/v1, kind: Deployment, metadata: {name: security, namespace: security}, spec: {replicas: 2, selector: {matchLabels: {app: security}}, template: {metadata: {labels: {app: security}}, spec: {containers: [{name: main, image: 'app:2', resources: {requests: {cpu: 300m}}, startupProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 12}, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-1]}]}}]}}, securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}, hostPID: true}}, strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}}}]}
+    - {at: 34, action: apply, objects: [{apiVersion: apps/v1, kind: Deployment, metadata: {name: quota, namespace: quota}, spec: {replicas: 3, selector: {matchLabels: {app: quota}}, template: {metadata: {labels: {app: quota}}, spec: {containers: [{name: main, image: 'app:2', resources: {requests: {cpu: 300m}}}], affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [node-0]}]}}]}}}}}}]}
+    - {at: 37, action: taint, node: node-0, add: ['repair=yes:NoExecute']}
+    - {at: 49, action: patch, kind: Namespace, name: security, patch: {metadata: {labels: {pod-security.kubernetes.io/enforce: privileged}}}}
+    - {at: 52, action: taint, node: node-0, remove: [repair]}
+runs: 2
+observed:
+  - {at: 7, namespace: security, workload: deployment/security, key: kubernetes.io/hostname, ready: 0, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 2}}
+  - {at: 8, namespace: quota, workload: deployment/quota, key: kubernetes.io/hostname, ready: 3, pending: 0, terminating: 0, domains: {node-0: 3, node-1: 0}}
+  - {at: 19, namespace: security, workload: deployment/security, key: kubernetes.io/hostname, ready: 2, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 2}}
+  - {at: 27, namespace: disk, workload: deployment/disk, key: kubernetes.io/hostname, ready: 1, pending: 1, terminating: 0, domains: {node-0: 1, node-1: 0}}
+  - {at: 31, namespace: security, workload: deployment/security, key: kubernetes.io/hostname, ready: 1, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 1}}
+  - {at: 33, namespace: quota, workload: deployment/quota, key: kubernetes.io/hostname, ready: 3, pending: 0, terminating: 0, domains: {node-0: 3, node-1: 0}}
+  - {at: 46, namespace: quota, workload: deployment/quota, key: kubernetes.io/hostname, ready: 3, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 3}}
+  - {at: 62, namespace: security, workload: deployment/security, key: kubernetes.io/hostname, ready: 1, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 1}}
+  - {at: 64, namespace: disk, workload: deployment/disk, key: kubernetes.io/hostname, ready: 0, pending: 1, terminating: 0, domains: {node-0: 1, node-1: 0}}
+  - {at: 64, namespace: quota, workload: deployment/quota, key: kubernetes.io/hostname, ready: 3, pending: 0, terminating: 0, domains: {node-0: 0, node-1: 3}}
