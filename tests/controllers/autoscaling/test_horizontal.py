@@ -206,6 +206,7 @@ def test_a_load_past_the_limit_on_pods_is_warned_of():
             "averageValue",
         ),
         ({"behavior": {"scaleDown": {"stabilizationWindowSeconds": 3601}}}, "at most 3600"),
+        ({"behavior": {"scaleDown": {"policies": []}}}, "at least one Policy"),
         ({"behavior": {"scaleUp": {"selectPolicy": "max"}}}, "is not one of"),
         ({"behavior": {"scaleUp": {"policies": [{"type": "Pods", "value": 1}]}}}, "periodSeconds: is required"),
     ],

@@ -57,6 +57,8 @@ def _check_target(target: Json, source: str, amounts: tuple[str, ...], path: Pat
 
 def _rules(rules: Json, path: Path, report: Report) -> None:
     _check_within(0, _LONGEST_WINDOW_S, rules, "stabilizationWindowSeconds", path, report)
+    if rules.get("policies") == []:
+        report.refuse_new((path, "policies"), "must specify at least one Policy; leave it out for the defaults")
     if "selectPolicy" in rules:
         check_choice(rules, "selectPolicy", ("Max", "Min", "Disabled"), path, report)
     if parse_quantity(rules.get("tolerance", 0)) < 0:
