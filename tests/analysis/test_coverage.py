@@ -1,6 +1,8 @@
 """A verdict says how much it covered, and lists only the assumptions that bore on its run."""
 
+from tests.support.autoscalers import hpa
 from tests.support.manifests import deployment, pod, resource
+from tests.support.operators import DISKS, custom, node_pool
 from tests.support.scenarios import THREE_NODES, WEB, at, scenario_of
 from tests.support.sim import play
 
@@ -39,6 +41,24 @@ def test_a_patch_counts_too_and_an_operators_workload_is_covered():
     )
     summaries = [verdict_of(2, [deployment(), database], [elsewhere], until).coverage.summary for until in (60, 100)]
     assert summaries == ["2 of 2 workloads", "1 of 2 workloads; not modelled: deployment/web"]
+
+
+def test_an_operators_resource_that_gives_no_pods_is_not_covered():
+    quota = resource("ResourceQuota", spec={"hard": {"count/statefulsets.apps": "0"}})
+    objects = [deployment(), quota, custom("Prometheus", "main"), custom("Kafka", "bus", kafka={})]
+    assert verdict_of(2, objects).coverage.summary == "1 of 3 workloads; not modelled: kafka/bus and prometheus/main"
+
+
+def test_an_autoscaler_of_a_resource_that_is_no_workload_is_named_as_not_modelled():
+    pool = node_pool("broker")
+    autoscaler = hpa(
+        4, name="h", scaleTargetRef={key: pool[key] for key in ("apiVersion", "kind")} | {"name": "broker"}
+    )
+    objects = [deployment(), DISKS, custom("Kafka", "bus", kafka={}), pool, autoscaler]
+    verdict = verdict_of(2, objects)
+    assert verdict.coverage.summary == "2 of 2 workloads; not modelled: horizontalpodautoscaler/h"
+    assert "a real one scales KafkaNodePool broker" in " ".join(verdict.warnings)
+    assert "FailedGetScale" not in " ".join(verdict.warnings)
 
 
 def test_only_the_assumptions_that_bore_on_the_run_are_listed():

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from twin.cluster.history import History
 from twin.cluster.objects import Resource, Workload
 from twin.cluster.record import R
+from twin.controllers.operators.operator import Operand
+from twin.kube.autoscalers import HPA
+from twin.kube.keda import SCALED_OBJECT
 from twin.kube.kinds import BUILT_IN, BYSTANDERS
 from twin.kube.manifests.omissions import Omissions, makes_pods
+from twin.kube.operators.description import value_at
 from twin.kube.operators.registry import operators_with
+from twin.kube.operators.strimzi import POOL_KIND
 from twin.kube.shared import Document
 from twin.kube.wording import counted, listed
 from twin.results.drills import Coverage, NotModelled
 from twin.scenario.model import Settings
 
 _MOST_LISTED = 200
+_Key = tuple[str, str]  # a namespace, and `kind/name`
 
 
 class _Review(NamedTuple):
@@ -35,9 +41,13 @@ def coverage_of(history: History, settings: Settings) -> Coverage:
     workloads = {(each.namespace, each.reference): each for each in _live(history, Workload) if not each.owner}
     gaps = {key: why for key, workload in workloads.items() if (why := _workload_gap(workload, settings))}
     would_be = set(workloads)
-    for resource in _live(history, Resource):
+    resources = list(_live(history, Resource))
+    for key, reason, is_workload in _operator_gaps(history, settings, resources, workloads):
+        gaps.setdefault(key, reason)
+        would_be.update([key] * is_workload)
+    for resource in resources:
         if resource.kind not in BYSTANDERS and (review := _review(resource.manifest, settings)).reason:
-            key = resource.namespace, f"{resource.kind.partition('.')[0].lower()}/{resource.name}"
+            key = _key_of(resource)
             gaps.setdefault(key, review.reason)
             would_be.update([key] * review.makes_pods)
     found = [
@@ -56,6 +66,32 @@ def coverage_of(history: History, settings: Settings) -> Coverage:
 def _live(history: History, kind: type[R]) -> Iterator[R]:
     now_ms = history.now_ms
     return (version.record for version in history.versions(kind, from_ms=now_ms) if version.holds_at(now_ms))
+
+
+def _key_of(resource: Resource) -> _Key:
+    return resource.namespace, f"{resource.kind.partition('.')[0].lower()}/{resource.name}"
+
+
+def _operator_gaps(
+    history: History, settings: Settings, resources: list[Resource], workloads: Container[_Key]
+) -> Iterator[tuple[_Key, str, bool]]:
+    """Operators' resources that gave nothing, and autoscalers of those that are no workload themselves.
+
+    Each comes with its reason, and with whether it stands for a workload.
+    """
+    operators = operators_with(settings.kinds)
+    operated = {_key_of(each): each for each in resources if each.kind in operators and _key_of(each) not in workloads}
+    if not operated:
+        return
+    sources = {operand.source for operand in _live(history, Operand)}
+    for key, resource in operated.items():
+        if resource.key not in sources and resource.kind != POOL_KIND:  # a pool's pods are its Kafka's
+            yield key, "the twin makes and changes nothing for it, and a warning says why", True
+    for resource in resources:
+        if resource.kind in (HPA, SCALED_OBJECT):
+            kind, name = (value_at(resource.manifest.json(), f"spec.scaleTargetRef.{f}") for f in ("kind", "name"))
+            if (resource.namespace, f"{str(kind).lower()}/{name}") in operated:
+                yield _key_of(resource), f"an autoscaler of a {kind} is not modelled, so it scales nothing", False
 
 
 def _workload_gap(workload: Workload, settings: Settings) -> str:

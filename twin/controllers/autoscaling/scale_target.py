@@ -9,6 +9,7 @@ from twin.apiserver.updates import scale_workload
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Resource, Workload
 from twin.cluster.record import Record
+from twin.cluster.scales import scale_path
 from twin.kube.autoscalers import HPA, AutoscalerSpec, HorizontalPodAutoscaler, ObjectReference
 from twin.kube.kinds import BUILT_IN, kind_of
 from twin.kube.workloads import CONTROLLER_KINDS, UNSCALED_KINDS
@@ -59,6 +60,12 @@ def find_target(cluster: Cluster, autoscaler: Resource, target: ObjectReference)
     """The workload whose scale an autoscaler can get. Warns if there is none."""
     workload = cluster.workloads.get(target_key(autoscaler.namespace, target))
     group = target.api_version.rpartition("/")[0]
+    if workload is None and _has_own_scale(cluster, autoscaler.namespace, f"{target.kind}.{group}", target.name):
+        cluster.warn(
+            f"{name_of(autoscaler)} is not modelled: a real one scales {target.kind} {target.name}, but the twin's"
+            " autoscalers scale only workloads. Use `scale` events for it."
+        )
+        return None
     if workload is None:
         problem = f"there is no {target.kind} {target.name} whose pods the twin makes"
     elif workload.kind in UNSCALED_KINDS:
@@ -69,6 +76,10 @@ def find_target(cluster: Cluster, autoscaler: Resource, target: ObjectReference)
         return workload
     cluster.warn(f"{name_of(autoscaler)} scales nothing while it cannot get its target (FailedGetScale): {problem}.")
     return None
+
+
+def _has_own_scale(cluster: Cluster, namespace: str, kind: str, name: str) -> bool:
+    return cluster.resource(kind, namespace, name) is not None and bool(scale_path(cluster, kind))
 
 
 def rescale(cluster: Cluster, by: str, target: Workload, replicas: int, reason: str) -> bool:
