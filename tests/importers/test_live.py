@@ -6,7 +6,8 @@ from twin.importers.live import read_context
 
 KUBECTL = """#!/bin/sh
 case "$*" in
-*customresourcedefinitions*) printf 'crd/%s\\n' rollouts.argoproj.io prometheuses.monitoring.coreos.com a.b.io ;;
+*customresourcedefinitions*) printf 'crd/%s\\n' rollouts.argoproj.io prometheuses.monitoring.coreos.com a.b.io \\
+  scaledobjects.keda.sh ;;
 *) echo "$*" > "$(dirname "$0")/asked"; echo '{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a"}}' ;;
 esac
 """
@@ -18,4 +19,8 @@ def test_a_dump_asks_for_the_operators_resources_that_the_cluster_has(tmp_path, 
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     assert len(read_context("prod").objects) == 1
     resources = (tmp_path / "asked").read_text().split()[2].split(",")
-    assert [name for name in resources if "." in name] == ["rollouts.argoproj.io", "prometheuses.monitoring.coreos.com"]
+    assert [name for name in resources if "." in name] == [
+        "rollouts.argoproj.io",
+        "prometheuses.monitoring.coreos.com",
+        "scaledobjects.keda.sh",
+    ]

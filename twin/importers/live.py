@@ -12,6 +12,7 @@ from twin.importers.reader import Reader
 from twin.importers.snapshot import FULL_DUMP
 from twin.importers.sources import Source
 from twin.kube.faults import InvalidInput, refusal
+from twin.kube.keda import SCALED_OBJECT
 from twin.kube.kinds import MODELLED
 from twin.kube.operators.registry import OPERATORS, resource_name
 from twin.kube.text import decode_text
@@ -35,11 +36,11 @@ def complaints_in(errors: IO[bytes]) -> list[str]:
 
 
 def _dump_command(context: str | None) -> list[str]:
-    """The full dump, with the resources of the modelled operators that the cluster has: `get` fails on any other."""
+    """The full dump, with the modelled custom resources that the cluster has: `get` fails on any other."""
     listing = kubectl_command(context, "get", "customresourcedefinitions", "-o", "name")
     names = subprocess.run(listing, capture_output=True, check=False).stdout.split()
     served = {name.rpartition(b"/")[2] for name in names}
-    present = [name for name in map(resource_name, OPERATORS) if name.encode() in served]
+    present = [name for name in map(resource_name, (*OPERATORS, SCALED_OBJECT)) if name.encode() in served]
     verb, resources, *flags = FULL_DUMP
     return kubectl_command(context, verb, ",".join((resources, *present)), *flags)
 
