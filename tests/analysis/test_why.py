@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.manifests import ZONE, deployment, job, pod
+from tests.support.manifests import ZONE, deployment, job, pod, resource
 from tests.support.scenarios import FAIL_A, WEB, outage, recorded, web, zones
 from tests.support.sim import play, settled_fork
 from twin.analysis.why.chain import UnknownPod
@@ -196,6 +196,17 @@ def test_a_statefulsets_anti_affinity_can_be_made_preferred():
 
 def test_a_rollout_is_not_loosened_for_pods_that_are_only_starting():
     assert "maxUnavailable to 2," in titles(why_pending({"cluster": zones(deployment("web", 4, **one_per(ZONE)))}, 0))
+
+
+def test_a_pod_is_made_anew_with_the_security_context_that_its_namespace_demands():
+    namespace = resource("Namespace", "default")
+    namespace["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "restricted"}
+    lone = pod("lone", securityContext={"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}})
+    own = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    lone["spec"]["containers"][0]["securityContext"] = own
+    why = why_pending({"cluster": zones(namespace, lone, taints=["team=web:NoSchedule"])}, 60)
+    assert titles(why) == "Tolerate team=web:NoSchedule; this deletes the pod and makes it anew"
+    assert why.fixes[0].events[1]["objects"][0]["spec"]["containers"][0]["securityContext"] == own
 
 
 def test_a_job_is_made_anew_with_a_toleration():

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from twin.apiserver.records.pods import pod_manifest
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Node, Pod
 from twin.kube.manifests.patch import apply_patch
 from twin.kube.shared import Json
 
 _SPEC = "/spec/template/spec"
+_ADDED_LATER = ("ephemeralContainers", "nodeName", "overhead", "preemptionPolicy", "priority")
 _PATCHABLE = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController")
 
 
@@ -88,7 +90,7 @@ class Target:
         if self.workload and (self.kind in _PATCHABLE or self._is_remade):
             self.spec = self.workload.manifest.json().get("spec", {}).get("template", {}).get("spec", {})
         elif pod and self.kind == "Pod":
-            self.spec = _manifest_of(pod)["spec"]
+            self.spec = _manifest_of(cluster, pod)["spec"]
 
     def events_of(self, variant: Variant) -> list[Json]:
         """The timeline events that carry out a variant. Raises InvalidInput if its edits do not go together."""
@@ -96,7 +98,7 @@ class Target:
             return list(variant.events)
         if self.workload is None and self._pod:
             edits = [{**edit, "path": f"/spec{edit['path']}"} for edit in variant.edits]
-            remade = {"action": "apply", "objects": [apply_patch(_manifest_of(self._pod), edits, "json")]}
+            remade = {"action": "apply", "objects": [apply_patch(_manifest_of(self.cluster, self._pod), edits, "json")]}
             return [self.deletion(self._pod), remade, *variant.events]
         edits = [{**edit, "path": _SPEC + edit["path"]} for edit in variant.edits]
         if self.workload and self._is_remade:
@@ -157,10 +159,10 @@ class Target:
         return []
 
 
-def _manifest_of(pod: Pod) -> Json:
+def _manifest_of(cluster: Cluster, pod: Pod) -> Json:
     """A pod's manifest, less what admission adds and what the twin keeps only in part."""
     content = msgspec.json.decode(pod.template.encoded)
-    spec = {key: value for key, value in content["spec"].items() if key not in ("priority", "overhead")}
+    spec = {key: value for key, value in pod_manifest(cluster, pod)["spec"].items() if key not in _ADDED_LATER}
     for container in (*spec.get("containers", ()), *spec.get("initContainers", ())):
         container.pop("readinessProbe", None)
     metadata = {"namespace": pod.namespace, "name": pod.name}
