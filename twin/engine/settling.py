@@ -11,6 +11,7 @@ from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import Record
 from twin.cluster.state import CronActivity, EventState, Timer
 from twin.controllers.maintenance.upgrades import last_progress_ms
+from twin.controllers.operators.operator import Operand
 from twin.controllers.workloads.owner import Turnover, title_of
 from twin.kube.jobs import CRON_JOB
 from twin.kube.wording import counted
@@ -115,11 +116,14 @@ class LoopWatch:
         return max(self._last_event_ms, last_progress_ms(self._cluster), *ends)
 
     def _nothing_else_since(self, since_ms: int) -> bool:
-        """No event, node or workload but a CronJob's has changed, and no timer from before is still to fire."""
+        """No event, node or workload but a CronJob's has changed, and no timer from before is still to fire.
+
+        Nor does a change count that an operator undoes, as when an autoscaler scales its StatefulSet.
+        """
         cluster = self._cluster
-        records = chain(
-            cluster.nodes.values(), (found for found in cluster.workloads.values() if not _is_of_cron_job(found))
-        )
+        undone = {f"{o.namespace}/{o.kind.lower()}/{o.name}" for o in cluster.table(Operand).values() if o.kept}
+        others = (w for w in cluster.workloads.values() if not _is_of_cron_job(w) and w.scope not in undone)
+        records = chain(cluster.nodes.values(), others)
         return (
             self._last_step_ms() < since_ms
             and all(cluster.version(timer).since_ms > since_ms for timer in _foreground(cluster))

@@ -4,6 +4,7 @@ import copy
 
 import pytest
 
+from tests.support.autoscalers import hpa, load
 from tests.support.manifests import budget, claim_template, pod, pod_spec, statefulset
 from tests.support.operators import DISKS, change, claims_in, custom, dumped, node_pool, postgres, rollout
 from tests.support.scenarios import THREE_NODES, at, scenario_of
@@ -57,6 +58,14 @@ def test_the_operator_undoes_what_is_done_to_its_statefulset_but_a_restart():
     assert len(run.to(89).pods(MAIN)) == 2
     assert len(run.to(119).cluster.pods) == 4
     assert not run.to(200).cluster.pods
+
+
+def test_a_run_in_which_an_autoscaler_fights_an_operator_is_stopped_early():
+    prometheus = custom("Prometheus", "main", replicas=2, resources={"requests": {"cpu": "100m"}})
+    autoscaler = hpa(scaleTargetRef={"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "prometheus-main"})
+    run = simulate(THREE_NODES, [prometheus, autoscaler], [load(30, workload=MAIN, cpu=1)], settings={"horizon": "2h"})
+    assert run.settle().why != "settled"
+    assert run.engine.now_ms < 3_600_000
 
 
 def dump_of(name, owner, container="main"):
