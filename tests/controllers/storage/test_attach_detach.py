@@ -106,6 +106,14 @@ def test_a_move_takes_a_detach_and_an_attach():
     assert "takes 20s (volumeAttach)" in assumptions(sim)
 
 
+def test_a_disk_stays_attached_for_a_successor_on_its_node_and_the_verdict_says_so():
+    db = deployment("db", 1, {"strategy": {"type": "Recreate"}}, **USES_DATA, **on("node-0"))
+    sim = simulate(TWO, [*disk(), db], [at(100, "restart", workload="deployment/db")], settings={"volumeAttach": "20s"})
+    assert "stays attached" not in assumptions(sim.to(99))
+    assert newest(sim.to(200)).ready_ms == 103_000
+    assert "stays attached" in assumptions(sim)
+
+
 def test_a_pod_that_starts_at_once_still_waits_for_a_new_disk():
     sim = simulate(TWO, [storage_class(), members(1)], settings={"volumeAttach": "20s", "podStartup": 0}).to(60)
     assert newest(sim, "statefulset/db").ready_ms == 20_000

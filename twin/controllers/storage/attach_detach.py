@@ -180,6 +180,11 @@ class AttachDetach(Controller):
             if attachment is None or attachment.detached_ms is not None:
                 return None
             ready_ms = max(ready_ms, attachment.attached_ms)
+            if cluster.settings.volume_attach_ms and attachment.attached_ms < pod.bound_ms == cluster.now_ms:
+                cluster.assume(
+                    "A disk stays attached for a pod that follows another on the same node. A real one may be detached"
+                    " and attached again, which takes twice as long as an attach (volumeAttach)."
+                )
         return ready_ms
 
     def _note_unknown_driver(self, volume: PersistentVolume) -> None:
