@@ -7,6 +7,7 @@ from itertools import chain
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.cluster.failed_creates import FailedCreate
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import Record
 from twin.cluster.state import CronActivity, EventState, Timer
@@ -59,9 +60,10 @@ class CronWatch:
         cluster.put(CronActivity(stirred_ms=stirred_ms, has_run=has_run, is_all_that_is_left=is_all))
 
     def _may_hold_others_up(self) -> bool:
-        """Whether a pod or an event waits, perhaps for a CronJob's pod to end."""
+        """Whether a pod, a refused controller or an event waits, perhaps for a CronJob's pod to end."""
         cluster = self._cluster
-        return not all(map(_is_of_cron_job, cluster.pods_on(None))) or any(
+        waiting = chain[Pod | FailedCreate](cluster.pods_on(None), cluster.table(FailedCreate).values())
+        return not all(map(_is_of_cron_job, waiting)) or any(
             event.status == "running" for event in cluster.table(EventState).values()
         )
 
@@ -158,7 +160,7 @@ class LoopWatch:
             self._last_event_ms = max(self._last_event_ms, new.began_ms)
 
 
-def _is_of_cron_job(record: Pod | Workload) -> bool:
+def _is_of_cron_job(record: Pod | Workload | FailedCreate) -> bool:
     return record.scope.startswith(CRON_JOB, len(record.namespace) + 1)
 
 

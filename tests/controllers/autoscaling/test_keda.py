@@ -6,6 +6,7 @@ from tests.support.autoscalers import counts, dumped, external, hpa, load
 from tests.support.manifests import deployment, resource
 from tests.support.scenarios import WEB, at, scenario_of
 from tests.support.sim import restored, simulate
+from twin.cluster.state import Assumption
 from twin.engine.engine import Engine
 from twin.scenario.parsing.scenario import parse_scenario
 
@@ -148,3 +149,9 @@ def test_a_dump_with_the_autoscaler_alone_is_warned_of():
         {"apiVersion": "keda.sh/v1alpha1", "kind": "ScaledObject", "name": "web", "uid": "1", "controller": True}
     ]
     assert "ScaledObjects that the dump lacks" in run(2, [own]).warnings()
+
+
+def test_a_run_says_that_it_does_not_wait_for_a_schedule():
+    spec = {"scaleTargetRef": {"name": "web"}, "triggers": [OFFICE_HOURS]}
+    sim = simulate(1, [deployment(), resource("ScaledObject", apiVersion="keda.sh/v1alpha1", spec=spec)]).to(1)
+    assert "does not wait for a KEDA cron trigger" in " ".join(sim.cluster.table(Assumption))

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.manifests import annotated, cronjob, deployment, job, pod, tolerating
+from tests.support.manifests import annotated, cronjob, deployment, job, pod, resource, tolerating
 from tests.support.scenarios import WEB, at, scenario_of
 from tests.support.sim import Sim, restored, simulate
 from twin.analysis.summary import summarize
@@ -161,3 +161,20 @@ def test_a_fork_of_a_recording_makes_no_job_that_the_recording_brings():
 def test_what_the_api_server_refuses(spec, fault):
     with pytest.raises(InvalidInput, match=fault):
         simulate(1, [cronjob("sync", spec=spec)])
+
+
+def test_a_run_that_ends_before_a_job_is_due_says_so():
+    run = simulate(1, [cronjob("report", "0 * * * *")], start="2026-03-01T09:10:00Z")
+    run.settle()
+    assert starts(run) == []
+    assert "does not wait for a CronJob's next Job" in " ".join(run.cluster.table(Assumption))
+
+
+def test_a_run_waits_for_a_job_that_holds_another_workloads_quota():
+    quota = resource("ResourceQuota", spec={"hard": {"pods": "3"}})
+    run = simulate(
+        1, [quota, deployment(), cronjob("report", "1 * * * *")], [at(70, "scale", workload=WEB, replicas=3)]
+    )
+    assert len(run.to(71).pods(WEB)) == 2
+    assert run.settle().why == "settled"
+    assert len(run.pods(WEB)) == 3

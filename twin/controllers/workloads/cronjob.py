@@ -68,6 +68,7 @@ class CronJobController(WorkloadController):
             cluster.warn(f"{title_of(cron_job)} starts no Jobs: {error}.")
             return None
         start_ms = unix_ms_at_start(cluster)
+        cluster.assume("A run does not wait for a CronJob's next Job; to judge one, give an expectation a later time.")
         now_ms, last_ms = start_ms + cluster.now_ms, start_ms + progress.last_schedule_ms
         deadline = spec.starting_deadline_seconds
         due_ms = schedule.last_due(now_ms, last_ms if deadline is None else max(last_ms, now_ms - deadline * 1000))

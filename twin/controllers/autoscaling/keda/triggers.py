@@ -56,6 +56,7 @@ def read_triggers(cluster: Cluster, scaled: ScaledObject, target: Workload, *, f
 def _window(cluster: Cluster, trigger: Trigger) -> tuple[bool, int | None]:
     """Whether a cron trigger is between a start and an end, and when it next passes either."""
     epoch_ms = unix_ms_at_start(cluster)
+    cluster.assume("A run does not wait for a KEDA cron trigger; to judge one, give an expectation a later time.")
     start_ms, end_ms = (
         parse_schedule(trigger.text(field), trigger.text("timezone")).next_due(epoch_ms + cluster.now_ms)
         for field in ("start", "end")
