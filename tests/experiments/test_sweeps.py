@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
-from tests.support.manifests import deployment
+from tests.support.manifests import claim, deployment, resource
+from tests.support.operators import DISKS
 from tests.support.scenarios import WEB, outage, web, zones
 from tests.support.sim import play
 from twin.analysis.summary import summarize
@@ -149,3 +150,15 @@ def test_a_sweep_warns_of_what_its_expectations_cannot_see():
         "This ends before the failure at 1m2s",
         "Left short in runs that pass, since no expectation forbids it",
     ]
+
+
+def reasons_of(*objects):
+    result = swept({"cluster": zones(*objects)}, SweepPlan(fail="each-node"), workers=1)
+    return " ".join(reason for run in result.runs for reason in run.reasons)
+
+
+def test_a_shortfall_names_the_refusal_or_the_volume_behind_it():
+    quota = resource("ResourceQuota", spec={"hard": {"count/pods": "1"}})
+    assert "exceeded quota: a" in reasons_of(quota, deployment("web", 1))
+    db = deployment("db", 1, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+    assert "for a volume that is not attached" in reasons_of(DISKS | {"provisioner": "ebs.csi.aws.com"}, claim(), db)

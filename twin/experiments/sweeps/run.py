@@ -17,6 +17,7 @@ from twin.analysis.tally import Subject
 from twin.analysis.verdict.judge import judge
 from twin.apiserver.finalizers import what_holds
 from twin.cluster.cluster import Cluster
+from twin.cluster.failed_creates import FailedCreate
 from twin.cluster.history import MemoryHistory
 from twin.cluster.objects import is_up
 from twin.engine.engine import Engine, Goal
@@ -153,6 +154,12 @@ def _what_holds_back(cluster: Cluster, row: SummaryRow) -> str:
                 return f": {pod.name} stays Terminating, held by {what_holds(pod)}"
         elif pod.node is None:
             return f" and {row.pending} Pending ({pending_gist(cluster, pod).removesuffix('.')})"
+    for _, failed in sorted(cluster.table(FailedCreate).items()):
+        if (failed.namespace, failed.workload) == (row.namespace, row.workload):
+            return f". {failed.sentence.removesuffix('.')}"
+    for pod in pods:
+        if pod.volumes_ready_ms is None and not pod.terminating and is_up(cluster.nodes.get(pod.node or "")):
+            return f": pod {pod.name} waits on {pod.node} for a volume that is not attached there"
     for pod in pods:
         node = cluster.nodes.get(pod.node or "")
         if node is None or is_up(node):
