@@ -92,6 +92,8 @@ def scale_resource(cluster: Cluster, resource: Resource, replicas: int) -> None:
     manifest = resource.manifest.json()
     if not (path := _count_path(cluster, resource.kind)):
         raise Refused(f"a {manifest['kind']} has no scale; patch it instead")
+    if (operator := operators_with(cluster.settings.kinds).get(resource.kind)) and replicas < operator.fewest:
+        raise Refused(f"{describe(manifest)} cannot be scaled: {path} must be at least {operator.fewest}")
     try:
         set_at(manifest, path, replicas)
     except Malformed as fault:

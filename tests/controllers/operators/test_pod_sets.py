@@ -157,3 +157,8 @@ def test_why_says_that_a_terminating_member_blocks_its_successor():
     drill = play(scenario_of(THREE_NODES, [DISKS, *postgres_dump()], [at(60, "fail", node="n-0")]), 900)
     why = explain_pod(drill.history, drill.events, "default", "pg-2", 900_000)
     assert "Its operator makes no new pod until then." in str(why)
+
+
+def test_a_database_cannot_be_scaled_to_nothing():
+    run = simulate(3, [DISKS, postgres()], [at(30, "scale", workload="cluster/pg", replicas=0)]).to(60)
+    assert (run.event().status, len(run.pods("cluster/pg"))) == ("failed", 3)

@@ -163,4 +163,4 @@ def _budgets(source: Source, spec: _Spec) -> list[Child]:
     return budgets
 
 
-CLUSTER = Operator(_children, ("spec.instances",), scale="spec.instances")
+CLUSTER = Operator(_children, ("spec.instances",), scale="spec.instances", fewest=1)

@@ -76,6 +76,7 @@ class Operator(NamedTuple):
     counts: tuple[str, ...] = ()  # paths of the numbers of pods that it asks for
     copies: str = ""  # the path of a number that multiplies those
     scale: str = ""  # the path that its `scale` subresource sets, if it has one
+    fewest: int = 0  # the lowest count that its definition lets `scale` set
     # The kind of the objects in its namespace that it depends on, and a name if it is only one of them.
     reads: Callable[[Json], tuple[str, str] | None] = lambda _: None
 
