@@ -75,14 +75,14 @@ class CreateBackoff:
     def create(self, new: AnyObject) -> AnyObject:
         """Creates an object, within `attempt`. Raises Refused, also while the controller is backing off."""
         if self._held is None:
-            kind = getattr(new, "kind", type(new).__name__)
+            reason = None
             try:
                 if self._may_create:
                     return create(self.cluster, new)
                 admit(self.cluster, new)
-                self._held = kind, None
             except Refused as refusal:
-                self._held = kind, str(refusal)
+                reason = str(refusal)
+            self._held = getattr(new, "kind", type(new).__name__), reason
         raise Refused(self._held[1] or "its controller is backing off")
 
     def attempt(self, subject: str, scope: str, sync: Callable[[], int | None]) -> int | None:

@@ -11,6 +11,7 @@ import numpy as np
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
 from twin.scheduler.cache.columns import Ints, Mask, Slots
+from twin.scheduler.local_scores import LocalScores
 from twin.scheduler.narrowing import narrowed_nodes
 from twin.scheduler.plugin import (
     ALL,
@@ -25,8 +26,6 @@ from twin.scheduler.plugin import (
 )
 from twin.scheduler.plugins import FILTERS, LOCAL_SCORERS, SCORERS
 from twin.scheduler.plugins.node_affinity import unreadable_preference
-
-_STALE = -1
 
 
 class Rejection(NamedTuple):
@@ -68,17 +67,17 @@ class Plan:
             for passes, _ in prepared.fixed if isinstance(prepared, FixedFilter) else ():
                 self._fixed &= passes
         self._pods = request.cache.pod_counts.all_pods
-        self._local_totals: Ints = np.empty(len(self._fixed), dtype=np.int64)
         self._admitted: Mask  # by the fixed and the local filters, as of change `_seen` of the pods
         self._seen: int
-        self._times_scored = 0
         self._forget_nodes()
 
     @cached_property
-    def scorers(self) -> list[tuple[str, int, Scorer]]:
-        weights = self.profile.scores
-        prepared = ((name, prepare(self.request)) for name, prepare in SCORERS.items() if name in weights)
-        return [(name, weights[name], scorer) for name, scorer in prepared if scorer is not None]
+    def _global_scorers(self) -> list[tuple[str, int, Scorer]]:
+        return self._scorers(name for name in SCORERS if name not in LOCAL_SCORERS)
+
+    @cached_property
+    def _local_scores(self) -> LocalScores:
+        return LocalScores.of(self.request)
 
     def effect(self, other: Pod) -> list[int]:
         """What `other` adds, on its node, to the amounts that the filters read."""
@@ -136,30 +135,22 @@ class Plan:
         """The weighted scores of these nodes, from each plugin that is not skipped."""
         return {
             name: points if weight == 1 else points * weight
-            for name, weight, scorer in self.scorers
+            for name, weight, scorer in self._scorers(SCORERS)
             if (points := scorer(slots)) is not None
         }
 
     def totals(self, slots: Slots) -> Ints:
         """Each node's sum of `scores`."""
-        self._catch_up()
-        self._times_scored += 1
-        totals = self._local_totals[slots]
-        if totals[totals.argmin()] == _STALE:
-            # A plan that is in use will soon need every node, and one call costs little more for many nodes than few.
-            self._score_locally(np.flatnonzero(self._local_totals == _STALE) if self._times_scored > 2 else slots)
-            totals = self._local_totals[slots]
-        for name, weight, scorer in self.scorers:
-            if name not in LOCAL_SCORERS and (points := scorer(slots)) is not None:
-                totals += points * weight
+        totals = self._local_scores.totals(slots)
+        for _, weight, scorer in self._global_scorers:
+            if (points := scorer(slots)) is not None:
+                totals += points if weight == 1 else points * weight
         return totals
 
-    def _score_locally(self, slots: Slots) -> None:
-        total: Ints | int = 0
-        for name, weight, scorer in self.scorers:
-            if name in LOCAL_SCORERS and (points := scorer(slots)) is not None:
-                total = total + points * weight
-        self._local_totals[slots] = total
+    def _scorers(self, names: Iterable[str]) -> list[tuple[str, int, Scorer]]:
+        weights = self.profile.scores
+        prepared = ((name, SCORERS[name](self.request)) for name in names if name in weights)
+        return [(name, weights[name], scorer) for name, scorer in prepared if scorer is not None]
 
     def _catch_up(self) -> None:
         if self._seen == self._pods.changes:
@@ -168,13 +159,11 @@ class Plan:
             self._forget_nodes()
             return
         for slot, _ in recent:
-            self._local_totals[slot] = _STALE
             self._admitted[slot] = self._fixed[slot] and all(prepared.admits(slot) for prepared in self._local)
         self._seen = self._pods.changes
 
     def _forget_nodes(self) -> None:
         self._seen = self._pods.changes
-        self._local_totals.fill(_STALE)
         self._admitted = self._fixed.copy()
         for prepared in self._local:
             for rule in prepared.rules(ALL, None):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from twin.scheduler.cache.columns import Ints, Mask, Slots
 MAX_SCORE = 100
 ALL = slice(None)
 Where = Slots | slice
+# Scores some nodes as an array, or one as a plain integer.
+LocalScorer = Callable[[Slots | int], Any]
 
 
 class ClusterEvent(StrEnum):

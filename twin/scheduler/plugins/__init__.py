@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from twin.scheduler.plugin import Filter, PluginRequest, PreFilterFailure, Scorer
+from twin.scheduler.plugin import Filter, LocalScorer, PluginRequest, PreFilterFailure, Scorer
 from twin.scheduler.plugins import (
     balanced_allocation,
     image_locality,
@@ -49,5 +49,9 @@ SCORERS: dict[str, Callable[[PluginRequest], Scorer | None]] = {
     "ImageLocality": image_locality.prepare_score,
 }
 
-# These score a node by itself and its own pods alone, so a plan keeps their scores until those pods change.
-LOCAL_SCORERS = frozenset({"NodeResourcesFit", "NodeResourcesBalancedAllocation", "ImageLocality"})
+# These read only a node, its own pods, and the pod's requests and images, so their scores are kept and shared.
+LOCAL_SCORERS: dict[str, Callable[[PluginRequest], LocalScorer | None]] = {
+    "NodeResourcesFit": node_resources_fit.prepare_score,
+    "NodeResourcesBalancedAllocation": balanced_allocation.prepare_score,
+    "ImageLocality": image_locality.prepare_score,
+}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,16 @@ from twin.kube.config.scheduler import Profile
 from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
 from twin.kube.template import PodTemplate
 from twin.scheduler.cache.columns import Ints, Mask, NodeColumns, Slots
-from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, LocalFilter, PluginRequest, Scorer, Where
+from twin.scheduler.plugin import (
+    MAX_SCORE,
+    ClusterEvent,
+    Filter,
+    FilterRule,
+    LocalFilter,
+    LocalScorer,
+    PluginRequest,
+    Where,
+)
 
 
 def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
@@ -76,6 +85,12 @@ class Usage(NamedTuple):
     capacity: Ints  # 1 where the node has none, to divide by
     present: Mask | None  # None when every node has some
 
+    def room(self, where: Slots | int, wanted: int) -> tuple[Any, Any]:
+        """The capacity of some nodes or of one, and what is left of it once that much more is taken."""
+        if isinstance(where, int):
+            return self.capacity.item(where), max(self.free.item(where) - wanted, 0)
+        return self.capacity[where], np.maximum(self.free[where] - wanted, 0)
+
 
 def usages(
     columns: NodeColumns, resources: Sequence[WeightedResource], requests: dict[str, int], *, defaulted: bool
@@ -109,24 +124,23 @@ def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
     return np.array(scores + [points[-1][1]] * (101 - len(scores)), dtype=np.int64)
 
 
-def prepare_score(request: PluginRequest) -> Scorer:
+def prepare_score(request: PluginRequest) -> LocalScorer:
     fit = request.profile.fit
     parts = usages(request.cache.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
     curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
 
-    def score(slots: Slots) -> Ints | int:
-        total: Ints | int = 0
-        weights: Ints | int = 0
+    def score(where: Slots | int) -> Any:
+        total: Any = 0
+        weights: Any = 0
         for part in parts:
-            capacity = part.capacity[slots]
-            left = np.maximum(part.free[slots] - part.wanted, 0)
+            capacity, left = part.room(where, part.wanted)
             points = (left if fit.strategy == "LeastAllocated" else capacity - left) * MAX_SCORE // capacity
-            weight = part.weight if part.present is None else part.weight * part.present[slots]
+            weight = part.weight if part.present is None else part.weight * part.present[where]
             if curve is not None:
                 points = curve[points]
                 weight = weight * (points > 0)
             total, weights = total + points * weight, weights + weight
-        divisor = np.maximum(weights, 1)
+        divisor = weights + (weights == 0)
         return total // divisor if curve is None else (2 * total + divisor) // (2 * divisor)
 
     return score if parts else lambda _: 0

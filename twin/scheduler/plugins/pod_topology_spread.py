@@ -197,7 +197,8 @@ def _score(spreads: list[PreparedSpread], slots: Slots, *, all_labelled: bool) -
         else:
             domains = ids[slots]
             weight = math.log(np.count_nonzero(np.bincount(domains)) + 2)
-            term = (counts.current() * weight + (constraint.max_skew - 1))[domains]
+            by_domain = counts.current() * weight
+            term = (by_domain + (constraint.max_skew - 1) if constraint.max_skew > 1 else by_domain)[domains]
         terms.append(term if all_labelled else term * (ids[slots] != 0))
     raw = (sum(terms[1:], terms[0]) + 0.5).astype(np.int64)
     least, most = extremes(raw)
