@@ -60,6 +60,7 @@ REPLIES: dict[str, Json] = {
         "serving": 4,
         "pending": 2,
         "rolledOut": False,
+        "refusal": None,
     },
     "Problem": {
         "type": "about:blank",

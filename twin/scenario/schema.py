@@ -14,7 +14,7 @@ from msgspec import inspect as types
 
 from twin.kube.decoding import WireField, wire_fields
 from twin.kube.shared import Json
-from twin.scenario.model import Scenario
+from twin.scenario.model import Scenario, Settings
 from twin.scenario.times import DURATION_PATTERN, seconds
 from twin.scenario.wire import to_wire
 
@@ -54,6 +54,10 @@ def schema_components(ref_template: str = "#/components/schemas/{name}") -> dict
     builder.components["ApplyEvent"]["properties"]["manifests"] = {"description": "YAML as text.", "type": "string"}
     builder.components["Scenario"]["patternProperties"] = {r"^(x-|\$schema$)": {}}
     builder.components["Scenario"]["properties"]["start"] = {"description": "The wall-clock time of t=0.", **_TIMESTAMP}
+    builder.components["Settings"]["properties"]["nodeMonitorGracePeriod"] |= {
+        "description": "The default is that of the default version; it follows `kubernetes`.",
+        "default": seconds(Settings().node_silence_ms),
+    }
     return dict(sorted(builder.components.items()))
 
 
