@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from functools import cached_property
 from hashlib import blake2b
 from typing import Any, ClassVar, Self, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -54,6 +53,10 @@ class Document(Shared):
 
     stored_as = "Document"
 
+    def __init__(self, digest: str, encoded: bytes) -> None:
+        super().__init__(digest, encoded)
+        self._views: dict[type, object] = {}
+
     @classmethod
     def of(cls, manifest: Json) -> Document:
         return cls.decode(canonical_json(manifest))
@@ -67,10 +70,6 @@ class Document(Shared):
         if shape not in self._views:
             self._views[shape] = msgspec.json.decode(self.encoded, type=shape)
         return cast(View, self._views[shape])
-
-    @cached_property
-    def _views(self) -> dict[type, object]:
-        return {}
 
 
 class Api(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):

@@ -39,7 +39,7 @@ def with_sidecar(
     cluster: Cluster, namespace: str, template: PodTemplate, spec: PodSpec, source: PodSource | None
 ) -> PodSpec:
     """A pod's spec after the webhook. `spec` is the template's, with what a dump's pods show that webhooks add."""
-    annotations = source.annotations if source else {}
+    annotations = source.annotations if source and source.may_mention(b"istio.io") else {}
     own = _named(template.spec, _PROXY)
     # A template with a proxy of its own was injected by hand, made up from an injected pod, or is a gateway's.
     if own is not None and (own.image != _PLACEHOLDER or "inject.istio.io/templates" in annotations):

@@ -42,6 +42,10 @@ class PodSource(NamedTuple):
             return self.manifest.view(_Owner).spec.template.metadata.annotations
         return dict(self.own_annotations)
 
+    def may_mention(self, text: bytes) -> bool:
+        """False only if nothing in it has this text. That is far quicker to tell than decoding is."""
+        return bool(self.own_annotations) or text in self.manifest.encoded
+
 
 def source_of(cluster: Cluster, pod: Pod) -> PodSource | None:
     if pod.manifest is not None:
