@@ -149,7 +149,7 @@ class Cluster(Tables):
 
     def assume(self, text: str) -> None:
         """Notes, for the verdict, an assumption that has just decided something. Not for watchers, since it writes."""
-        if text not in self.table(Assumption):
+        if text not in self._records[Assumption]:
             self.put(Assumption(text=text))
 
     def count(self, name: str, step: int = 1) -> int:

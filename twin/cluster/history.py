@@ -73,13 +73,14 @@ class MemoryHistory:
         from_ms: int = 0,
         to_ms: int | None = None,
     ) -> list[Version[R]]:
-        return [
-            cast(Version[R], version)
+        found = [
+            version
             for version in (self._by_kind[kind] if scope is None else self._by_scope[kind, scope])
             if (to_ms is None or version.since_ms <= to_ms)
             and (version.until_ms is None or version.until_ms >= from_ms)
             and (namespace is None or version.record.scope.startswith(f"{namespace}/"))
         ]
+        return cast("list[Version[R]]", found)
 
     def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
         return [row for row in self._decisions if namespace in (None, row.namespace) and pod in (None, row.pod)]

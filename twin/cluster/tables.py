@@ -30,10 +30,10 @@ class Tables:
 
     def table(self, kind: type[R]) -> Mapping[str, R]:
         """A live view. A kind with an `ordinal` comes in that order; sort any other before you act on its order."""
-        return cast(Mapping[str, R], self._records[kind])
+        return cast("Mapping[str, R]", self._records[kind])
 
     def version(self, record: R) -> Version[R]:
-        return cast(Version[R], self._versions[type(record)][record.key])
+        return cast("Version[R]", self._versions[type(record)][record.key])
 
     def versions(self) -> list[Version[Record]]:
         """The whole state: a checkpoint."""

@@ -39,7 +39,7 @@ class Shared:
             found = _instances.get(digest)
             if found is None:
                 found = _instances[digest] = cls(digest, encoded)
-        return cast(Self, found)
+        return cast("Self", found)
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return type(self).decode, (self.encoded,)
@@ -63,13 +63,13 @@ class Document(Shared):
 
     def json(self) -> Json:
         """A new copy, which the caller may change."""
-        return cast(Json, msgspec.json.decode(self.encoded))
+        return cast("Json", msgspec.json.decode(self.encoded))
 
     def view(self, shape: type[View]) -> View:
         """The manifest as one of the types in `twin.kube.objects`."""
         if shape not in self._views:
             self._views[shape] = msgspec.json.decode(self.encoded, type=shape)
-        return cast(View, self._views[shape])
+        return cast("View", self._views[shape])
 
 
 class Api(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):

@@ -12,7 +12,7 @@ from twin.scheduler.plugins import LOCAL_SCORERS
 
 _STALE = -1
 # Up to this many nodes, plain integers are quicker than arrays.
-_FEW = 6
+_FEW = 4
 
 
 class LocalScores:
@@ -47,8 +47,13 @@ class LocalScores:
         self._times_scored += 1
         totals = self._totals[slots]
         if totals[totals.argmin()] == _STALE:
-            # What is in use will soon need every node, and one call costs little more for many nodes than few.
-            self._score(np.flatnonzero(self._totals == _STALE) if self._times_scored > 2 else slots)
+            (stale,) = (self._totals == _STALE).nonzero()
+            if len(stale) <= _FEW:
+                for slot in stale.tolist():
+                    self._score(slot)
+            else:
+                # What is in use will soon need every node, and one call costs little more for many nodes than few.
+                self._score(stale if self._times_scored > 2 else slots)
             totals = self._totals[slots]
         return totals
 
@@ -56,11 +61,8 @@ class LocalScores:
         recent, self._seen = self._pods.since(self._seen), self._pods.changes
         if recent is None:
             self._totals.fill(_STALE)
-        elif len(recent) > _FEW:
-            self._totals[[slot for slot, _ in recent]] = _STALE
-        else:
-            for slot, _ in recent:
-                self._score(slot)
+        for slot, _ in recent or ():
+            self._totals[slot] = _STALE
 
     def _score(self, where: Slots | int) -> None:
         total: Any = 0

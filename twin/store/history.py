@@ -108,7 +108,7 @@ class StoredHistory:
         if from_ms:
             conditions.append(or_(_v.until_ms.is_(None), _v.until_ms >= from_ms))
         found = sorted(self._select(*conditions), key=lambda version: version.since)
-        return cast(list[Version[R]], found)
+        return cast("list[Version[R]]", found)
 
     def decisions(self, *, namespace: str | None = None, pod: str | None = None) -> list[Decision]:
         found = decisions.find(self._connection, self._scenario.number, namespace=namespace, pod=pod)

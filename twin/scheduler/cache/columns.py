@@ -108,7 +108,7 @@ class NodeColumns:
         return self._order
 
     def node(self, slot: int) -> Node:
-        return cast(Node, self.nodes[slot])
+        return cast("Node", self.nodes[slot])
 
     def label(self, key: str) -> Column[str | None]:
         if key not in self._labels:
@@ -130,7 +130,7 @@ class NodeColumns:
             if len(self._cache) * self.size * _CELL_BYTES > CACHE_BYTES:
                 self._cache.clear()
             self._cache[key] = make()
-        return cast(T, self._cache[key])
+        return cast("T", self._cache[key])
 
     def named(self, names: Iterable[str]) -> Mask:
         mask = np.zeros(self.size, dtype=np.bool_)

@@ -60,7 +60,10 @@ class _Fit(LocalFilter):
 
     def admits(self, slot: int) -> bool:
         free = self._columns.free
-        return all(free[name][slot] >= amount for name, amount in self._needs.items())
+        for name, amount in self._needs.items():  # noqa: SIM110 - `all` takes twice as long, for every pod
+            if free[name].item(slot) < amount:
+                return False
+        return True
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         rules = []
