@@ -199,6 +199,14 @@ def test_a_malformed_resource_is_named_with_its_fault():
     assert "spec.instances: expected int, got str" in run.warnings()
 
 
+def test_a_misspelt_annotation_gets_a_warning_and_stops_no_pod():
+    cluster = postgres()
+    cluster["metadata"]["annotations"] = {"cluster-twin/startp": "9s"}
+    run = simulate(THREE_NODES, [DISKS, cluster]).to(60)
+    assert "the annotation cluster-twin/startp is ignored" in run.warnings()
+    assert len(run.cluster.pods) == 3
+
+
 def paths_in(value, path=()):
     items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for key, item in items:

@@ -33,7 +33,7 @@ def manifest_for(cluster: Cluster, source: Source, child: Child) -> Json:
     }
     raw = {"apiVersion": MODELLED[child.kind].api_version, "kind": child.kind, "metadata": metadata, "spec": child.spec}
     manifest, report = inspect_manifest(raw, store_secrets=cluster.settings.store_secrets)
-    faults = report.faults or {fault.path: fault.message for fault in timing_faults(manifest)}
+    faults = report.faults or {fault.path: fault.message for fault in timing_faults(manifest, checks_spelling=False)}
     title = f"{child.custom[1] if child.custom else child.kind} {child.name}"
     for path, why in faults.items():
         raise Malformed(f"in {title}, {path} {why}")

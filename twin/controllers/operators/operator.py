@@ -100,8 +100,10 @@ class OperatorController(Controller):
             title = describe(manifest)
             try:
                 self._keep(resource, manifest, title)
-            except (Malformed, InvalidInput, Refused) as fault:
+            except (Malformed, InvalidInput) as fault:
                 self.cluster.warn(f"{title} has no effect as it stands, and its pods are not made or changed: {fault}.")
+            except Refused as refusal:
+                self.cluster.warn(f"{title} lacks some or all of what its operator would make or change: {refusal}.")
 
     def _keep(self, resource: Resource, manifest: Json, title: str) -> None:
         cluster, operator = self.cluster, self._operators[resource.kind]

@@ -31,7 +31,7 @@ _NO_FILES = (
 _ANNOTATED = (("metadata",), ("spec", "template", "metadata"))
 
 
-def timing_faults(manifest: Json) -> Iterator[Fault]:
+def timing_faults(manifest: Json, *, checks_spelling: bool = True) -> Iterator[Fault]:
     """Checks the twin's own annotations, in an object or a patch, since Kubernetes takes any text there."""
     for path in (*_ANNOTATED, *(("spec", "jobTemplate", *path) for path in _ANNOTATED)):
         annotations: Any = manifest
@@ -43,7 +43,7 @@ def timing_faults(manifest: Json) -> Iterator[Fault]:
             try:
                 if key in TIMINGS:
                     parse_duration(value)
-                elif meant := near_match(key.removeprefix(_OWN), _SPELT_STRICTLY, 0.8):
+                elif checks_spelling and (meant := near_match(key.removeprefix(_OWN), _SPELT_STRICTLY, 0.8)):
                     raise ValueError(f'unknown annotation; did you mean "{_OWN}{meant}"?')
             except ValueError as error:
                 yield Fault(f"{'.'.join(path)}.annotations[{key[:100]}]", str(error))
