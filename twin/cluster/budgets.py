@@ -150,7 +150,4 @@ class _Ledger:
 
 
 def _ledger(cluster: Cluster) -> _Ledger:
-    if _Ledger not in cluster.companions:
-        cluster.companions[_Ledger] = _Ledger(cluster)
-    ledger: _Ledger = cluster.companions[_Ledger]
-    return ledger
+    return cluster.companion(_Ledger)

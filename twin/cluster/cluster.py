@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from twin.cluster.control_plane import ControlPlane
 from twin.cluster.indexes import Groups, LabelIndex
@@ -23,6 +23,7 @@ from twin.scenario.model import Settings
 
 View = TypeVar("View")
 Cohort = tuple[str, PodTemplate]  # the pods of one namespace that are alike
+Companion = TypeVar("Companion")
 
 by_ordinal = attrgetter("ordinal")
 
@@ -58,6 +59,13 @@ class Cluster(Tables):
         self.watch(Pod, self._index_pod)
         self.watch(Workload, self._index_workload)
         self.watch(Resource, self._index_resource)
+
+    def companion(self, kind: type[Companion]) -> Companion:
+        """The cluster's one instance of `kind`, which is made from the cluster on first use."""
+        if kind not in self.companions:
+            self.companions[kind] = cast("Callable[[Cluster], Companion]", kind)(self)
+        found: Companion = self.companions[kind]
+        return found
 
     def watching_from_here(self) -> Callable[[], None]:
         """Returns a function that drops every watcher and companion that has been added since this call."""

@@ -88,10 +88,7 @@ class QuotaLedger:
 
     @classmethod
     def of(cls, cluster: Cluster) -> QuotaLedger:
-        if cls not in cluster.companions:
-            cluster.companions[cls] = cls(cluster)
-        found: QuotaLedger = cluster.companions[cls]
-        return found
+        return cluster.companion(cls)
 
     def quotas(self, namespace: str) -> list[Resource]:
         return self._quotas.get(namespace, [])

@@ -57,10 +57,7 @@ class VolumeIndex:
 
     @staticmethod
     def of(cluster: Cluster) -> VolumeIndex:
-        if VolumeIndex not in cluster.companions:
-            cluster.companions[VolumeIndex] = VolumeIndex(cluster)
-        index: VolumeIndex = cluster.companions[VolumeIndex]
-        return index
+        return cluster.companion(VolumeIndex)
 
     def placed_users(self, volume: str) -> list[Pod]:
         """The pods that use a volume and have a node, those that have had it longest first."""

@@ -24,10 +24,7 @@ class GrowthBound:
     @staticmethod
     def of(cluster: Cluster) -> GrowthBound:
         """The cluster's one bound, which holds from the first call on."""
-        if GrowthBound not in cluster.companions:
-            cluster.companions[GrowthBound] = GrowthBound(cluster)
-        bound: GrowthBound = cluster.companions[GrowthBound]
-        return bound
+        return cluster.companion(GrowthBound)
 
     def begin_run(self) -> None:
         """Counts work from here on: after the load, and whenever a store has all that came before."""

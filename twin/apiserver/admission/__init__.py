@@ -95,10 +95,7 @@ class _Mutated(dict[_Key, PodTemplate]):
 
     @classmethod
     def of(cls, cluster: Cluster) -> _Mutated:
-        if cls not in cluster.companions:
-            cluster.companions[cls] = cls(cluster)
-        found: _Mutated = cluster.companions[cls]
-        return found
+        return cluster.companion(cls)
 
     def __missing__(self, key: _Key) -> PodTemplate:
         cluster, (namespace, template, injected, source) = self._cluster, key
