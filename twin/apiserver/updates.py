@@ -14,6 +14,7 @@ from twin.apiserver.finalizers import finalizers_of, is_deleted, is_held
 from twin.apiserver.ownership import as_loaded
 from twin.apiserver.records.jobs import JobProgress
 from twin.apiserver.records.pods import shared_part
+from twin.apiserver.records.workloads import next_naming, workload_from_manifest
 from twin.apiserver.registry import manifest_of, record_of
 from twin.apiserver.writes import create, store
 from twin.cluster.cluster import Cluster
@@ -26,10 +27,11 @@ from twin.kube.manifests.clean import describe, inspect_manifest
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.patch import apply_patch
 from twin.kube.manifests.redaction import hide_in_patch, hide_secrets
+from twin.kube.manifests.revisions import RESTARTED_AT, revisions_of
 from twin.kube.operators.description import Malformed, pod_count, set_at
 from twin.kube.operators.registry import operators_with
 from twin.kube.releases.defaults import with_defaults
-from twin.kube.shared import Document, Json
+from twin.kube.shared import Document, Json, canonical_json
 from twin.kube.taints import is_managed
 from twin.kube.template import PodTemplate
 from twin.kube.validation.updates import update_faults
@@ -70,6 +72,25 @@ def create_object(
 def patch_object(cluster: Cluster, old: ApiObject, patch: Any, patch_type: PatchType = "strategic") -> None:
     """Does what `kubectl patch` does. Raises Refused."""
     update_object(cluster, old, patcher(cluster, old, patch, patch_type), old.last_applied or as_loaded(old))
+
+
+def restart_workload(cluster: Cluster, old: Workload, at: str) -> None:
+    """Does what `kubectl rollout restart` does: it patches the time into an annotation of the template.
+
+    No check or warning reads that annotation, so a template that is sure to be new goes without them.
+    """
+    mark = {RESTARTED_AT: at}
+    written, family = canonical_json(mark)[1:-1], (old, *cluster.workloads_of(old.namespace, old.reference))
+    if cluster.settings.store_secrets or any(written in each.manifest.encoded for each in family):
+        patch_object(cluster, old, {"spec": {"template": {"metadata": {"annotations": mark}}}})
+        return
+    manifest = manifest_of(cluster, old)
+    template = manifest["spec"]["template"]
+    before = template["metadata"]
+    template["metadata"] = before | {"annotations": before.get("annotations", {}) | mark}
+    present, wanted = revisions_of(template.get("spec", {}), before, template["metadata"])
+    new = workload_from_manifest(cluster, manifest, naming=next_naming(old, present, wanted, {}))
+    store(cluster, replace(new, last_applied=old.last_applied or as_loaded(old), managed=old.managed))
 
 
 def patcher(cluster: Cluster, old: ApiObject, patch: Any, patch_type: PatchType) -> Callable[[Json], Json]:

@@ -15,8 +15,12 @@ from twin.kube.shared import Document, Json
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import JOB_NAME, TIMINGS, UNSCALED_KINDS, pod_template_in
 
+Naming = tuple[str, dict[str, str]]  # a workload's `revision` and `renamed_revisions`
 
-def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Workload:
+
+def workload_from_manifest(
+    cluster: Cluster, manifest: Json, epoch_ms: int | None = None, naming: Naming | None = None
+) -> Workload:
     """A workload's record, to be stored at once.
 
     `replicas` left out keeps the live count, or starts at an autoscaler's minimum.
@@ -24,7 +28,7 @@ def workload_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | Non
     kind, metadata, spec = manifest["kind"], manifest["metadata"], dict(manifest.get("spec", {}))
     namespace, name = metadata["namespace"], metadata["name"]
     old = cluster.workloads.get(f"{namespace}/{kind.lower()}/{name}")
-    template, (revision, renamed) = template_of(manifest), _revision(cluster, old, pod_template_in(spec))
+    template, (revision, renamed) = template_of(manifest), naming or _revision(cluster, old, pod_template_in(spec))
     given = replicas = spec.pop("replicas", None)
     if kind in UNSCALED_KINDS:
         status = manifest.get("status", {}) if kind != "CronJob" else {}
@@ -66,8 +70,8 @@ def has_been_observed(manifest: Json) -> bool:
     return generation is None or generation == manifest.get("status", {}).get("observedGeneration", generation)
 
 
-def _revision(cluster: Cluster, old: Workload | None, template: Json) -> tuple[str, dict[str, str]]:
-    """The name of a template, and the workload's `renamed_revisions`. One that it has had before keeps its name.
+def _revision(cluster: Cluster, old: Workload | None, template: Json) -> Naming:
+    """Names a template. One that the workload has had before keeps its name.
 
     A stored name may come from another release, or from before the template's secrets were hidden.
     """
@@ -80,7 +84,12 @@ def _revision(cluster: Cluster, old: Workload | None, template: Json) -> tuple[s
     for found in cluster.workloads_of(old.namespace, old.reference):
         theirs = _source(found)
         known[present if _unhashed(theirs) == _unhashed(source) else fingerprint_of(theirs)] = found.revision
-    renamed, wanted = old.renamed_revisions | {present: old.revision}, fingerprint_of(template)
+    return next_naming(old, present, fingerprint_of(template), known)
+
+
+def next_naming(old: Workload, present: str, wanted: str, known: dict[str, str]) -> Naming:
+    """For a change from one fingerprint to another. `known` has the names of its ReplicaSets, by fingerprint."""
+    renamed = old.renamed_revisions | {present: old.revision}
     return (known | renamed).get(wanted, wanted), {key: name for key, name in renamed.items() if key != name}
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from twin.apiserver.records.workloads import workload_from_manifest, workload_manifest
 from twin.apiserver.registry import find_object, not_found, resolve_kind
 from twin.apiserver.requests import scale_as
-from twin.apiserver.updates import patch_object, scale_resource, scale_workload
+from twin.apiserver.updates import restart_workload, scale_resource, scale_workload
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Resource, Workload
@@ -44,14 +44,15 @@ def _restart(cluster: Cluster, workload: Workload) -> None:
         raise EventFailed(f"a {workload.kind} cannot be restarted; delete its pods instead")
     if workload.spec.paused:
         raise EventFailed(f"{workload.reference} is paused, so it cannot be restarted")
-    mark = {"spec": {"template": {"metadata": {"annotations": {RESTARTED_AT: format_duration(cluster.now_ms)}}}}}
+    at = format_duration(cluster.now_ms)
     if workload.acts_as == "Rollout":
         restart_rollout(cluster, workload)
     elif workload.acts_as:
+        mark = {"spec": {"template": {"metadata": {"annotations": {RESTARTED_AT: at}}}}}
         manifest = apply_patch(workload_manifest(cluster, workload), mark, "merge")
         store(cluster, replace(workload_from_manifest(cluster, manifest), acts_as=workload.acts_as))
     else:
-        patch_object(cluster, workload, mark)
+        restart_workload(cluster, workload, at)
 
 
 def _operated_resource(cluster: Cluster, namespace: str, reference: str) -> Resource | None:

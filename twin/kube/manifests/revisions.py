@@ -47,18 +47,26 @@ _HASH_ALPHABET = str.maketrans("0123456789", "456789bcdf")
 
 def revision_of(template: Json) -> str:
     """The name of a template. It looks like a `pod-template-hash`, but is not the value that Kubernetes works out."""
-    metadata, spec = template.get("metadata", {}), dict(template.get("spec", {}))
+    return revisions_of(template.get("spec", {}), template.get("metadata", {}))[0]
+
+
+def revisions_of(pod_spec: Json, *each_metadata: Json) -> list[str]:
+    """The names of templates that have one spec."""
+    spec = dict(pod_spec)
     if account := spec.pop("serviceAccount", None):
         spec["serviceAccountName"] = spec.get("serviceAccountName") or account
     for field in ("containers", "initContainers"):
         spec[field] = [_plain_container(container, spec) for container in spec.get(field, ())]
-    essence = {
-        "labels": {key: value for key, value in metadata.get("labels", {}).items() if key != TEMPLATE_HASH},
-        "annotations": metadata.get("annotations"),
-        "spec": {key: value for key, value in spec.items() if _POD_DEFAULTS.get(key) != value},
-    }
-    number = int(digest_of(canonical_json(_without_defaults(essence))), 16)
-    return f"{number % 10**10:010}".translate(_HASH_ALPHABET)
+    shared = _without_defaults({"spec": {key: value for key, value in spec.items() if _POD_DEFAULTS.get(key) != value}})
+    names = []
+    for metadata in each_metadata:
+        own = {
+            "labels": {key: value for key, value in metadata.get("labels", {}).items() if key != TEMPLATE_HASH},
+            "annotations": metadata.get("annotations"),
+        }
+        number = int(digest_of(canonical_json(_without_defaults(own) | shared)), 16)
+        names.append(f"{number % 10**10:010}".translate(_HASH_ALPHABET))
+    return names
 
 
 def fingerprint_of(template: Json) -> str:
