@@ -1,11 +1,14 @@
 """What is kept for speed gives the same answers as a fresh look, also after a rewind."""
 
+from collections import Counter
+
 import pytest
 from msgspec.structs import replace
 
-from tests.support.manifests import claim, daemonset, pod, resource, statefulset
+from tests.support.manifests import claim, daemonset, deployment, pod, resource, statefulset
 from tests.support.scenarios import at
 from tests.support.sim import simulate
+from twin.cluster.owner_counts import OwnerCounts
 from twin.cluster.volumes import Attachment
 from twin.controllers.workloads.daemon_index import DaemonIndex
 from twin.kube.selectors import Selector
@@ -18,6 +21,23 @@ def test_preemption_hears_that_a_pod_was_bound_at_another_time():
     assert [each.name for each in residents.below(1, 0)] == ["first", "second"]
     cluster.put(replace(cluster.pods["default/first"], bound_ms=20_000))
     assert [each.name for each in residents.below(1, 0)] == ["second", "first"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"ready": False}, {"revision": "b"}, {"owner": ""}, {"deleted_ms": 1, "ready": False}, {"name": "new"}]
+)
+def test_an_owners_counts_follow_a_write_and_its_rewind(change):
+    def counts(cluster):
+        found = OwnerCounts.of(cluster).items()
+        return {key: (each.active, each.ready, +Counter(each.by_revision)) for key, each in found}
+
+    origin = simulate(1, [deployment()]).to(30).cluster
+    fork = origin.copy()
+    before = counts(fork)
+    written = fork.put(replace(next(iter(fork.pods.values())), **change))
+    assert counts(fork) == counts(fork.copy()) != before
+    fork.rewind(origin, [written])
+    assert counts(fork) == before
 
 
 def test_a_daemon_pod_that_stopped_is_back_on_its_node_after_a_rewind():

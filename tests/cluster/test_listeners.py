@@ -3,26 +3,45 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.listeners import About
-from twin.cluster.objects import Pod
+from twin.cluster.objects import Pod, Workload
+from twin.kube.selectors import Selector
+from twin.kube.shared import Document
 from twin.kube.template import PodTemplate
 
 TEMPLATE = PodTemplate.from_manifest({"spec": {"containers": [{"name": "main"}]}})
 BOUND = Pod(
     namespace="a", name="p", ordinal=1, template=TEMPLATE, workload="deployment/w", owner="replicaset/w-1", node="n"
 )
-CHANGES = ("CREATION", "REMOVAL", "PLACE", "READINESS", "DELETION", "UNBOUND_POD", "OTHER_POD", "ANYTHING")
+CHANGES = ("CREATION", "REMOVAL", "PLACE", "READINESS", "DELETION", "UNBOUND_POD", "DAEMON_POD", "OTHER_POD")
+CHANGES += ("IDENTITY", "DEPLOYMENT", "REPLICA_SET", "OTHER_WORKLOAD", "ANYTHING")
+REPLICA_SET = Workload(
+    kind="ReplicaSet",
+    namespace="a",
+    name="w-1",
+    ordinal=1,
+    replicas=1,
+    selector=Selector.of({"app": "w"}),
+    template=TEMPLATE,
+    revision="1",
+    manifest=Document.of({}),
+)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "heard"),
     [
         (None, replace(BOUND, node=None), {"CREATION", "UNBOUND_POD"}),
+        (None, replace(BOUND, owner="daemonset/d"), {"CREATION", "PLACE", "DAEMON_POD"}),
         (replace(BOUND, node=None), BOUND, {"PLACE", "UNBOUND_POD"}),
         (BOUND, replace(BOUND, running=True), set()),
         (BOUND, replace(BOUND, ready=True, deleted_ms=1), {"READINESS", "DELETION"}),
         (BOUND, None, {"REMOVAL"}),
         (replace(BOUND, owner="job/j"), replace(BOUND, owner="job/j", running=True), {"OTHER_POD"}),
         (replace(BOUND, owner=""), BOUND, set(CHANGES)),
+        (None, replace(REPLICA_SET, kind="Deployment"), {"CREATION", "DEPLOYMENT"}),
+        (REPLICA_SET, replace(REPLICA_SET, replicas=2), {"REPLICA_SET"}),
+        (REPLICA_SET, replace(REPLICA_SET, owner="deployment/w"), {"IDENTITY", "REPLICA_SET"}),
+        (replace(REPLICA_SET, kind="Job"), None, {"REMOVAL", "OTHER_WORKLOAD"}),
     ],
 )
 def test_a_watcher_hears_of_the_writes_that_it_asked_for(old, new, heard):
@@ -30,6 +49,23 @@ def test_a_watcher_hears_of_the_writes_that_it_asked_for(old, new, heard):
     if old:
         cluster.put(old)
     for name in CHANGES:
-        cluster.watch(Pod, lambda *_, name=name: told.add(name), getattr(About, name))
+        cluster.watch(type(old or new), lambda *_, name=name: told.add(name), getattr(About, name))
     cluster.put(new) if new else cluster.remove(old)
     assert told == {*heard, "ANYTHING"}
+
+
+def test_a_watcher_hears_nothing_while_it_is_muted():
+    cluster, heard = Cluster(), []
+
+    def watcher(old, new):
+        heard.append(new.restarts)
+
+    cluster.watch(Pod, watcher)
+    for restarts, is_muted in enumerate((False, False, True, False)):
+        cluster.mute(Pod, watcher, is_muted)
+        cluster.put(replace(BOUND, restarts=restarts))
+    assert heard == [0, 1, 3]
+
+
+def test_a_copy_of_a_workload_works_out_its_own_key():
+    assert (REPLICA_SET.key, replace(REPLICA_SET, name="w-2").key) == ("a/replicaset/w-1", "a/replicaset/w-2")

@@ -8,19 +8,25 @@ from msgspec.structs import replace
 
 from twin.cluster.objects import AnyObject, ApiObject, Node, Pod, Resource, Workload
 from twin.kube.finalizers import FOREGROUND, holding
-from twin.kube.objects import Object
+from twin.kube.objects import Metadata, Object
 from twin.kube.shared import Document
 from twin.kube.wording import listed
+from twin.kube.workloads import WorkloadView
 from twin.scenario.times import format_timestamp
 
 Owner = TypeVar("Owner", Workload, Resource)
+
+
+def _metadata(record: ApiObject, manifest: Document) -> Metadata:
+    """A workload's comes from the view that its controller has decoded anyway."""
+    return manifest.view(WorkloadView if isinstance(record, Workload) else Object).metadata
 
 
 def finalizers_of(record: ApiObject) -> tuple[str, ...]:
     """The finalizers that would keep the object if it were deleted."""
     if isinstance(record, Pod):
         return record.finalizers
-    if record.manifest is None or not (names := record.manifest.view(Object).metadata.finalizers):
+    if record.manifest is None or not (names := _metadata(record, record.manifest).finalizers):
         return ()
     return holding(names, "" if isinstance(record, Node) else record.kind.partition(".")[2])
 
@@ -28,7 +34,7 @@ def finalizers_of(record: ApiObject) -> tuple[str, ...]:
 def is_deleted(record: ApiObject) -> bool:
     if isinstance(record, Pod):
         return record.terminating
-    return record.manifest is not None and record.manifest.view(Object).metadata.deletion_timestamp is not None
+    return record.manifest is not None and _metadata(record, record.manifest).deletion_timestamp is not None
 
 
 def is_held(record: ApiObject) -> bool:
@@ -38,8 +44,7 @@ def is_held(record: ApiObject) -> bool:
 
 def awaits_dependents(record: Workload | Resource) -> bool:
     """Whether the object is being deleted in the foreground."""
-    metadata = record.manifest.view(Object).metadata
-    return metadata.deletion_timestamp is not None and FOREGROUND in metadata.finalizers
+    return is_deleted(record) and FOREGROUND in _metadata(record, record.manifest).finalizers
 
 
 def with_foreground(record: Owner, awaits: bool) -> Owner:

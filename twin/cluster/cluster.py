@@ -59,7 +59,7 @@ class Cluster(Tables):
         for resource in self._resources.values():
             self._index_resource(None, resource)
         self.follow(Pod, self._index_pod, About.MEMBERSHIP | About.PLACE)
-        self.follow(Workload, self._index_workload)
+        self.follow(Workload, self._index_workload, About.MEMBERSHIP)
         self.follow(Resource, self._index_resource)
 
     def companion(self, kind: type[Companion]) -> Companion:
@@ -103,8 +103,13 @@ class Cluster(Tables):
         """The pods that `owner` (`replicaset/web-5d4f`) controls itself; with "", those that have no owner."""
         return self._sorted_pods(self._pods_by_owner[namespace, owner])
 
+    def active_pods_of(self, namespace: str, owner: str) -> list[Pod]:
+        """Those of `pods_of` that are not Terminating, in no particular order."""
+        pods = self.pods
+        return [pod for key in self._pods_by_owner[namespace, owner] if (pod := pods[key]).deleted_ms is None]
+
     def workloads_of(self, namespace: str, owner: str) -> list[Workload]:
-        return sorted((self.workloads[key] for key in self._workloads_by_owner[namespace, owner]), key=by_ordinal)
+        return sorted(map(self.workloads.__getitem__, self._workloads_by_owner[namespace, owner]), key=by_ordinal)
 
     def workload_pods(self, namespace: str, workload: str) -> list[Pod]:
         """The pods of a workload as users name it: a Deployment's are those of its ReplicaSets."""
@@ -128,15 +133,17 @@ class Cluster(Tables):
         return self._resources.get(f"{kind}/{namespace}/{name}")
 
     def resources(self, kind: str, namespace: str | None = None) -> list[Resource]:
-        found = (self._resources[key] for key in self._resources_by_kind[kind])
-        return sorted((resource for resource in found if namespace in (None, resource.namespace)), key=by_ordinal)
+        if not (keys := self._resources_by_kind[kind]):
+            return []
+        found = map(self._resources.__getitem__, keys)
+        return sorted([resource for resource in found if namespace in (None, resource.namespace)], key=by_ordinal)
 
     def resource_kinds(self) -> list[str]:
         return sorted(self._resources_by_kind)
 
     def view(self, shape: type[View], namespace: str, name: str) -> View | None:
         """The resource whose kind is the name of `shape`, as that type."""
-        resource = self.resource(shape.__name__, namespace, name)
+        resource = self._resources.get(f"{shape.__name__}/{namespace}/{name}")
         return None if resource is None else resource.manifest.view(shape)
 
     def namespace_labels(self, name: str) -> Labels:

@@ -62,6 +62,6 @@ class Controller(ABC):
 
     def take_turn(self) -> None:
         batch, self.queue = self.queue, {}
-        for subject in sorted(batch, key=self.order):
+        for subject in sorted(batch, key=self.order) if len(batch) > 1 else batch:
             self.cluster.cause = batch[subject]
             self.reconcile(subject)

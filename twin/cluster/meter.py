@@ -7,13 +7,14 @@ large calls `spend`, and the meter weighs the whole cluster each time that enoug
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING
-from weakref import WeakSet
 
 import msgspec
 
 from twin.cluster.objects import Pod
-from twin.cluster.record import Record
+from twin.cluster.record import KINDS, Record
 from twin.kube.shared import Document, Shared
 from twin.scenario.limits import LimitExceeded, weigh
 from twin.scenario.times import format_duration
@@ -25,9 +26,12 @@ CHANGE_BYTES = 1000  # what an ordinary change costs, with its version and its e
 STEP_BYTES = 100  # one turn of a loop that may leave an entry in a dict
 _ORDINARY_STEPS = 16
 _ORDINARY_RECORD = 2000
+_SHORT_RECORD = 500  # encoded, and so not worth weighing
 _BYTES_PER_SHARED = 1500  # the instance, and its first view
 _BYTES_PER_VOLUME = 300  # a pod's entries in the indexes of claims
 _FINEST_SHARE = 64  # of the limit on memory, by which a cluster can pass it unnoticed
+
+_shared_in_pod = attrgetter("template", "manifest", "last_applied", "managed")
 
 
 class Meter:
@@ -37,11 +41,11 @@ class Meter:
         self._cluster = cluster
         self.caches: list[Callable[[], int]] = []  # each gives the bytes that it holds
         self.last_work: int | None = None  # the work that the instant in hand may reach
-        self._spent = 0
+        self._spent = self._unchecked = 0
         self._weighed_at = self.work
-        self._room = 0  # as of the last weighing
-        self._seen = WeakSet[Shared]()
-        self._last_template: Shared | None = None  # spares a look into `_seen` for each replica
+        # As of the last weighing. What a restored cluster holds is not known until the first.
+        self._held: int | None = None if cluster.journal.head else 0
+        self._seen: set[str] = set()  # the digests of the shared values that it held then, or has met since
         self._encode = msgspec.json.Encoder(enc_hook=self._note_shared).encode
 
     @property
@@ -52,16 +56,17 @@ class Meter:
     def spend(self, weight: int) -> None:
         """Notes that this many bytes are being built. Raises LimitExceeded if that is too much memory or work."""
         self._spent += weight
-        work, limits = self.work, self._cluster.limits
+        work, limits = self._cluster.journal.head + self._spent // CHANGE_BYTES, self._cluster.limits
         if self.last_work is not None and work > self.last_work:
             raise LimitExceeded(
                 f"At {format_duration(self._cluster.now_ms)}, one instant would pass "
                 f"{limits.named('advance_changes')}. Spread its events over time, or drop some in a fork."
             )
         # Weighing is slow, so it waits until half of the room may be gone.
-        if (work - self._weighed_at) * CHANGE_BYTES > max(self._room // 2, limits.memory_bytes // _FINEST_SHARE):
-            self._weighed_at, self._room = work, limits.memory_bytes - self.held()
-            if weight > self._room:
+        grown, most = (work - self._weighed_at) * CHANGE_BYTES, limits.memory_bytes
+        if grown * _FINEST_SHARE > most and (self._held is None or 2 * grown > most - self._held):
+            self._weighed_at, self._held = work, self._weigh()
+            if weight > most - self._held:
                 raise self.outgrown("memory_bytes")
 
     def renumber(self, head: int) -> None:
@@ -75,29 +80,36 @@ class Meter:
 
     def note(self, record: Record) -> None:
         """Spends what a record that was written weighs beyond an ordinary change."""
-        self.spend(max(0, weigh(self._encode(record)) - _ORDINARY_RECORD))
+        encoded = self._encode(record)
+        self.spend(max(0, weigh(encoded) - _ORDINARY_RECORD) if len(encoded) > _SHORT_RECORD else 0)
 
     def note_pod(self, pod: Pod) -> None:
         """Does for a pod what `note` does, without the cost of encoding it."""
-        if (template := pod.template) is not self._last_template:
-            self._last_template = template
-            self._note_shared(template)
+        template = pod.template
+        if template.digest in self._seen and not template.spec.volumes and self._unchecked < _ORDINARY_STEPS:
+            self._unchecked += 1  # an ordinary change, which the next `spend` counts
+            return
+        self._unchecked = 0
+        self._note_shared(template)
         self.spend(_volumes_weight(pod) if template.spec.volumes else 0)
 
     def _note_shared(self, value: Shared) -> None:
         """Adds what a shared value weighs to the next `spend`, the first time that it is met."""
-        if value not in self._seen:
-            self._seen.add(value)
+        if value.digest not in self._seen:
+            self._seen.add(value.digest)
             self._spent += _weight_of(value)
 
-    def held(self) -> int:
+    def _weigh(self) -> int:
         """The estimated bytes of the live records and the caches."""
         shared: set[Shared] = set()
         encode = msgspec.json.Encoder(enc_hook=shared.add).encode
-        total = 0
-        for record in (version.record for version in self._cluster.versions()):
-            encoded = encode(record)
-            total += CHANGE_BYTES + _volumes_weight(record) if isinstance(record, Pod) else weigh(encoded)
+        pods = self._cluster.pods.values()
+        shared.update(filter(None, chain.from_iterable(map(_shared_in_pod, pods))))
+        total = CHANGE_BYTES * len(pods) + sum(map(_volumes_weight, pods))
+        for kind in KINDS.values():
+            if kind is not Pod and (records := self._cluster.table(kind)):
+                total += sum(map(weigh, map(encode, records.values())))
+        self._seen = {value.digest for value in shared}
         return total + sum(map(_weight_of, shared)) + sum(cache() for cache in self.caches)
 
     def outgrown(self, limit: str) -> LimitExceeded:

@@ -12,6 +12,7 @@ from typing import ClassVar, Literal, TypeVar
 
 from twin.cluster.record import Record
 from twin.kube.kinds import kind_of
+from twin.kube.memo import kept
 from twin.kube.operators.description import Behaviour
 from twin.kube.selectors import Selector
 from twin.kube.shared import Document
@@ -146,7 +147,7 @@ class Pod(Record, frozen=True, kw_only=True, array_like=True, gc=False):
         return self.template.annotations.get(CONFIG_SOURCE, "api") != "api"
 
 
-class Workload(Record, frozen=True, kw_only=True):
+class Workload(Record, frozen=True, kw_only=True, dict=True):
     """Anything that owns pods, ReplicaSets or Jobs: one of the `CONTROLLER_KINDS`, or a custom kind."""
 
     stored_as: ClassVar[str] = "workload"
@@ -172,7 +173,7 @@ class Workload(Record, frozen=True, kw_only=True):
     acts_as: Behaviour = ""  # for a custom kind that is modelled
     managed: Document | None = None
 
-    @property
+    @kept
     def spec(self) -> WorkloadSpec:
         return self.manifest.view(WorkloadView).spec
 
@@ -182,16 +183,16 @@ class Workload(Record, frozen=True, kw_only=True):
             return self.kind
         return kind_of({"kind": self.kind, "apiVersion": self.manifest.view(WorkloadView).api_version})
 
-    @property
+    @kept
     def reference(self) -> str:
         """Its kind and name, as in `replicaset/web-5d4f`."""
         return f"{self.kind.lower()}/{self.name}"
 
-    @property
+    @kept
     def key(self) -> str:
-        return f"{self.namespace}/{self.kind.lower()}/{self.name}"
+        return f"{self.namespace}/{self.reference}"
 
-    @property
+    @kept
     def scope(self) -> str:
         return f"{self.namespace}/{self.owner or self.reference}"
 

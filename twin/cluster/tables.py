@@ -8,8 +8,7 @@ from copy import copy
 from typing import Any, TypeVar
 
 from twin.cluster.journal import Journal
-from twin.cluster.listeners import About, Listeners, Watcher, about_pod
-from twin.cluster.objects import Pod
+from twin.cluster.listeners import About, ListenersByKind, Watcher
 from twin.cluster.record import R, Record, Version
 
 Scanned = TypeVar("Scanned")
@@ -23,7 +22,7 @@ class Tables:
         self.journal = Journal(head)
         self._records: defaultdict[type[Record], dict[str, Record]] = defaultdict(dict)
         self._versions: defaultdict[type[Record], dict[str, Version[Record]]] = defaultdict(dict)
-        self._listeners = defaultdict[type[Record], Listeners](Listeners)
+        self._listeners = ListenersByKind()
         self._scans: dict[str, Any] = {}
         self._scanned_head = head
         self._scanned_moment: Hashable = None
@@ -47,9 +46,13 @@ class Tables:
     def watch(self, kind: type[R], watcher: Watcher[R], about: int = About.ANYTHING) -> None:
         """For what acts on a change, such as a controller. It hears of the writes that begin after this, until a move.
 
-        With `about`, a watcher of pods is spared the writes that are about none of those things.
+        With `about`, a watcher of pods or workloads is spared the writes that are about none of those things.
         """
         self._listeners[kind].add_watcher(about, watcher)
+
+    def mute(self, kind: type[R], watcher: Watcher[R], is_muted: bool) -> None:
+        """Spares a watcher the writes that begin after this, for as long as it has nothing to look after."""
+        self._listeners[kind].mute(watcher, is_muted)
 
     def follow(self, kind: type[R], follower: Watcher[R], about: int = About.ANYTHING) -> None:
         """For an index that depends on the records alone. It hears of a write before any watcher, and of moves too."""
@@ -80,13 +83,13 @@ class Tables:
     def put(self, record: R) -> R:
         kind, key = type(record), record.key
         records, versions = self._records[kind], self._versions[kind]
-        old = records.get(key)
+        before = versions.get(key)
+        old = None if before is None else before.record
         if old is not None and old == record:
             return record
         records[key] = record
-        versions[key] = self.journal.write(versions.get(key), record, self.now_ms, self.cause)  # type: ignore[assignment]
-        for listener in self._listeners[kind][about_pod(old, record) if kind is Pod else About.ANYTHING]:  # type: ignore[arg-type]
-            listener(old, record)
+        versions[key] = self.journal.write(before, record, self.now_ms, self.cause)  # type: ignore[assignment]
+        self._listeners[kind].tell(old, record)
         return record
 
     def remove(self, record: Record) -> None:
@@ -96,11 +99,7 @@ class Tables:
         if old is None:
             return
         self.journal.write(self._versions[kind].pop(key), None, self.now_ms, self.cause)
-        self._tell(kind, old, None)
-
-    def _tell(self, kind: type[Record], old: Any, new: Any) -> None:
-        for listener in self._listeners[kind][about_pod(old, new) if kind is Pod else About.ANYTHING]:
-            listener(old, new)
+        self._listeners[kind].tell(old, None)
 
     def move(
         self, gone: Iterable[Version[Record]], come: Iterable[Version[Record]], now_ms: int, head: int, moment: Hashable
@@ -140,7 +139,7 @@ class Tables:
             if successor is None or _ordinal(successor) != _ordinal(version):
                 old = self._records[kind].pop(key)
                 del self._versions[kind][key]
-                self._tell(kind, old, None)
+                self._listeners[kind].tell(old, None)
         out_of_order = set()
         for (kind, key), version in coming.items():
             records = self._records[kind]
@@ -148,7 +147,7 @@ class Tables:
             if before is None and getattr(next(reversed(records.values()), None), "ordinal", 0) > _ordinal(version):
                 out_of_order.add(kind)
             records[key], self._versions[kind][key] = version.record, version
-            self._tell(kind, before, version.record)
+            self._listeners[kind].tell(before, version.record)
         return out_of_order
 
 

@@ -65,7 +65,7 @@ class CreateBackoff:
         return self._held is not None
 
     def holds(self, subject: str) -> bool:
-        return bool(self._subjects) and f"{self._controller.name}:{subject}" in self._failed
+        return bool(self._failed) and f"{self._controller.name}:{subject}" in self._failed
 
     def wake(self, subject: str, tries: int = 1) -> None:
         if self.holds(subject):
@@ -88,7 +88,7 @@ class CreateBackoff:
     def attempt(self, subject: str, scope: str, sync: Callable[[], int | None]) -> int | None:
         """Runs a sync for the workload that `scope` names, and returns when to look again, if ever."""
         cluster, tries, due_ms = self.cluster, self._wakes.pop(subject, 0), None
-        before = self._failed.get(f"{self._controller.name}:{subject}")
+        before = self._failed.get(f"{self._controller.name}:{subject}") if self._failed else None
         if before is not None:
             before = self._limit.caught_up(before, cluster.now_ms)
             tries = tries or int(before.retry_ms == cluster.now_ms and not self._limit.has_given_up(before))

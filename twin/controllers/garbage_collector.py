@@ -44,6 +44,8 @@ class GarbageCollector(Controller):
             self.cluster.watch(Pod, lambda old, new: self._went(old.namespace) if old and not new else None)
 
     def _changed(self, old: Workload | Resource | None, new: Workload | Resource | None) -> None:
+        if old is not None and new is not None and old.manifest is new.manifest and not self._waiting:
+            return
         if new is not None and (isinstance(new, Workload) or new.kind == "Namespace") and awaits_dependents(new):
             self._waiting[new.key] = _namespace_of(new)
             self.enqueue(new.key)

@@ -36,6 +36,7 @@ class CronWatch:
         for kind in (EventState, Node, Pod):
             cluster.watch(kind, self._changed)
         cluster.watch(Workload, self._workload_changed)
+        self._mute_if_idle()
 
     @property
     def is_all_that_is_left(self) -> bool:
@@ -72,13 +73,18 @@ class CronWatch:
     def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
         if new is not None and new.kind == "CronJob":
             self._cron_jobs.add(new.key)
+            self._mute_if_idle()
         elif old is not None and old.kind == "CronJob":
             self._cron_jobs.discard(old.key)
-        self._changed(old, new)
+            self._mute_if_idle()
+        if self._cron_jobs:
+            self._changed(old, new)
+
+    def _mute_if_idle(self) -> None:
+        for kind in (EventState, Node, Pod):
+            self._cluster.mute(kind, self._changed, not self._cron_jobs)
 
     def _changed(self, old: Record | None, new: Record | None) -> None:
-        if not self._cron_jobs:
-            return
         record = new or old
         if isinstance(record, Pod | Workload) and _is_of_cron_job(record):
             self._has_run = True

@@ -18,7 +18,8 @@ from twin.apiserver.admission.pod_source import PodSource, source_of
 from twin.apiserver.admission.priority import check_default_class, with_priority
 from twin.apiserver.admission.runtime_class import with_runtime_class
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import AnyObject, ApiObject, Pod, Resource, Workload
+from twin.cluster.objects import AnyObject, ApiObject, Node, Pod, Resource, Workload
+from twin.cluster.quotas import QuotaLedger
 from twin.cluster.state import Assumption, Config
 from twin.kube.kinds import kind_of
 from twin.kube.objects import PersistentVolumeClaim
@@ -35,6 +36,11 @@ def admit(cluster: Cluster, new: AnyObject) -> AnyObject:
     new = mutate(cluster, new)
     validate(cluster, new)
     return new
+
+
+def admits_alike(cluster: Cluster, admitted: Pod) -> bool:
+    """Whether pods that differ from one just admitted only in name and node would get the same answer."""
+    return not QuotaLedger.of(cluster).quotas(admitted.namespace)
 
 
 def mutate(cluster: Cluster, new: AnyObject) -> AnyObject:
@@ -54,7 +60,7 @@ def validate(cluster: Cluster, new: ApiObject) -> None:
         pod_security.check_pod(cluster, new)
     elif isinstance(new, Resource) and new.kind == _CLAIM:
         limit_ranger.check_claim(cluster, new.namespace, new.manifest.view(PersistentVolumeClaim))
-    if isinstance(new, Pod | Workload | Resource):
+    if not isinstance(new, Node):
         resource_quota.check(cluster, new)
 
 
@@ -104,7 +110,8 @@ class _Mutated(dict[_Key, PodTemplate]):
         spec = istio.with_sidecar(cluster, namespace, template, with_injected(template, injected).spec, source)
         spec = limit_ranger.with_default_resources(cluster, namespace, spec)
         spec = with_default_tolerations(cluster, with_runtime_class(cluster, with_priority(cluster, spec)))
-        spec = with_label_keys_merged(cluster.release, template.labels, spec)
+        if b"atchLabelKeys" in template.encoded:  # `matchLabelKeys` or `mismatchLabelKeys`
+            spec = with_label_keys_merged(cluster.release, template.labels, spec)
         limit_ranger.check_pod(cluster, namespace, spec)
         self[key] = PodTemplate.of(template.labels, template.annotations, spec)
         return self[key]

@@ -6,6 +6,7 @@ from typing import ClassVar, cast
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import Record
 from twin.kube.node_autoscalers import Program, program_of
@@ -41,7 +42,7 @@ class Installations(Controller):
         super().__init__(cluster)
         self._is_watching = False
         self._programs = cluster.scanned(self.name, lambda: _programs_in(*cluster.workloads.values()))
-        cluster.watch(Workload, self._workload_changed)
+        cluster.watch(Workload, self._workload_changed, About.DEPLOYMENT)
         self._watch_if_needed()
 
     def resync(self) -> None:

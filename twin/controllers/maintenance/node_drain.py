@@ -94,6 +94,7 @@ class Drainer(Controller):
         cluster.watch(Workload, self._workload_changed)
         cluster.watch(Resource, self._resource_changed)
         cluster.watch(FailedCreate, lambda old, new: self._rouse(new.namespace) if new and not old else None)
+        self._mute_if_idle()
 
     def resync(self) -> None:
         for key in self._drains:
@@ -160,7 +161,12 @@ class Drainer(Controller):
             drain, pods=tuple(pods), held=held, blocked_by=tuple(blocked_by), done_ms=done_ms, retry_ms=retry_ms
         )
 
+    def _mute_if_idle(self) -> None:
+        self.cluster.mute(Pod, self._pod_changed, not self._drains)
+        self.cluster.mute(Workload, self._workload_changed, not self._drains)
+
     def _drain_changed(self, old: NodeDrain | None, new: NodeDrain | None) -> None:
+        self._mute_if_idle()
         if old is not None:
             self._index(old, present=False)
         if new is not None:
@@ -180,7 +186,7 @@ class Drainer(Controller):
             self.enqueue(key)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
-        if self._drains and (pod := new or old):
+        if pod := new or old:
             self._rouse(pod.namespace)
             if new is None or new.terminating:
                 for key in self._by_node[pod.node or pod.stopped_on]:

@@ -12,6 +12,7 @@ from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.controller import Controller
 from twin.cluster.indexes import Groups
+from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.record import Record
 from twin.controllers.nodes.kubelet_admission import RECHECKED_FILTERS, admission_of, names_os
@@ -62,7 +63,7 @@ class Kubelet(Controller):
         self._due = Groups[int, str]()
         for key, due_ms in self._due_of.items():
             self._due.add(due_ms, key)
-        cluster.watch(Pod, self._pod_changed)
+        cluster.watch(Pod, self._pod_changed, About.BOUND_POD)
         cluster.watch(Node, self._node_changed)
 
     def resync(self) -> None:
@@ -181,7 +182,9 @@ class Kubelet(Controller):
             return None
         if not pod.ready:
             return pod.ready_due_ms or 0 if pod.running else self._began_ms(pod, node) + self._startup(pod).running_ms
-        if (pod.owner and not pod.owner.startswith("job/")) or (run_ms := annotated_ms(pod.template, RUN_TIME)) is None:
+        if RUN_TIME not in pod.template.annotations or (pod.owner and not pod.owner.startswith("job/")):
+            return None
+        if (run_ms := annotated_ms(pod.template, RUN_TIME)) is None:
             return None
         return self._began_ms(pod, node) + self._startup(pod).ready_ms + run_ms
 
@@ -197,12 +200,13 @@ class Kubelet(Controller):
 
     def _began_ms(self, pod: Pod, node: Node) -> int:
         """When its kubelet could begin to start the pod."""
-        return self._heard_ms(node, max(pod.bound_ms, pod.volumes_ready_ms or 0))
+        attached_ms = pod.volumes_ready_ms or 0
+        return self._heard_ms(node, pod.bound_ms if pod.bound_ms > attached_ms else attached_ms)
 
     def _heard_ms(self, node: Node, asked_ms: int) -> int:
         if self._outages and (outage := self._outages.get(node.name)) and outage.from_ms < asked_ms < outage.to_ms:
             return outage.to_ms
-        return max(asked_ms, node.created_ms, 0)
+        return asked_ms if asked_ms >= 0 and asked_ms >= node.created_ms else max(node.created_ms, 0)
 
     def _file(self, key: str, due_ms: int | None) -> None:
         before_ms = self._due_of.get(key)

@@ -43,7 +43,7 @@ class PodGarbageCollector(Controller):
             "out of service", lambda: {node.name for node in cluster.nodes.values() if is_out_of_service(node)}
         )
         cluster.watch(Node, self._node_changed)
-        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.PLACE | About.DELETION)
+        cluster.watch(Pod, self._pod_changed, About.REMOVAL | About.IDENTITY | About.PLACE | About.DELETION)
 
     def resync(self) -> None:
         missing = {pod.node for pod in self.cluster.pods.values()} - {None, *self._nodes}

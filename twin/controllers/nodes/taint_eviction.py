@@ -53,7 +53,8 @@ class TaintEviction(Controller):
             lambda: {node.name: taints for node in cluster.nodes.values() if (taints := _no_execute(node))},
         )
         cluster.watch(Node, self._node_changed)
-        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.PLACE | About.DELETION)
+        cluster.watch(Pod, self._pod_changed, About.REMOVAL | About.IDENTITY | About.PLACE | About.DELETION)
+        cluster.mute(Pod, self._pod_changed, not (self._taints or self._countdowns))
 
     def resync(self) -> None:
         for name in (*self._taints, *self._countdowns):
@@ -107,6 +108,7 @@ class TaintEviction(Controller):
             return
         if taints:
             self._taints[node.name] = taints
+            self.cluster.mute(Pod, self._pod_changed, False)
         else:
             self._taints.pop(node.name, None)
         self.enqueue(node.name)

@@ -11,6 +11,7 @@ from twin.apiserver.deletion import delete_claim, delete_pod
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import Groups
+from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.cluster.record import Record
 from twin.cluster.volumes import CLAIM
@@ -66,7 +67,7 @@ class PodSetController(PodOwner):
         self._is_watching = False
         for workload in cluster.scanned("pod sets", lambda: list(filter(self.handles, cluster.workloads.values()))):
             self._note_set(None, workload)
-        cluster.watch(Workload, self._note_set)
+        cluster.watch(Workload, self._note_set, About.OTHER_WORKLOAD)
 
     def handles(self, workload: Workload) -> bool:
         return workload.acts_as == "PodSet"

@@ -70,7 +70,7 @@ class Adoption(Controller):
         for pod in cluster.scanned("orphans", lambda: [each for each in cluster.pods.values() if not each.owner]):
             self._orphans.add(pod.namespace, pod.key)
         cluster.watch(Pod, self._pod_changed, About.OTHER_POD | About.IDENTITY)
-        cluster.watch(Workload, self._workload_changed)
+        cluster.watch(Workload, self._workload_changed, About.MEMBERSHIP)
 
     def resync(self) -> None:
         for namespace in self._orphans:

@@ -33,6 +33,11 @@ def is_available(pod: Pod, wait_ms: int, now_ms: int) -> bool:
     return pod.ready and pod.deleted_ms is None and pod.ready_ms + wait_ms <= now_ms
 
 
+def count_available(cluster: Cluster, owner: Workload, wait_ms: int) -> int:
+    pods = cluster.active_pods_of(owner.namespace, owner.reference)
+    return sum(is_available(pod, wait_ms, cluster.now_ms) for pod in pods)
+
+
 def next_available_ms(pods: Iterable[Pod], wait_ms: int, now_ms: int) -> int | None:
     """When the first of those that are Ready, but not yet for long enough, will be."""
     times = (pod.ready_ms + wait_ms for pod in pods if pod.ready and pod.deleted_ms is None)

@@ -10,6 +10,7 @@ from twin.apiserver.records.jobs import CronProgress, JobProgress
 from twin.apiserver.records.workloads import workload_from_manifest
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
+from twin.cluster.listeners import About
 from twin.cluster.objects import Workload
 from twin.cluster.stamps import unix_ms_at_start
 from twin.controllers.workloads.owner import WorkloadController, title_of
@@ -23,7 +24,7 @@ class CronJobController(WorkloadController):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._schedules, self._jobs = cluster.table(CronProgress), cluster.table(JobProgress)
-        cluster.watch(Workload, self._job_changed)
+        cluster.watch(Workload, self._job_changed, About.OTHER_WORKLOAD)
         cluster.watch(JobProgress, self._progress_changed)
 
     def handles(self, workload: Workload) -> bool:

@@ -38,9 +38,9 @@ class DaemonIndex:
         self.surveys: dict[str, Survey] = {}
         for pod in cluster.pods.values():
             self._pod_changed(None, pod)
-        cluster.follow(Pod, self._pod_changed, About.OTHER_POD)
+        cluster.follow(Pod, self._pod_changed, About.DAEMON_POD)
         cluster.follow(Node, self._node_changed)
-        cluster.follow(Workload, self._workload_changed)
+        cluster.follow(Workload, self._workload_changed, About.OTHER_WORKLOAD)
         cluster.follow(Config, lambda old, new: self.surveys.clear())  # the seed gives the places in line
 
     def survey(self, daemons: Workload) -> Survey:

@@ -65,7 +65,7 @@ class DaemonSetController(PodOwner):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._index = cluster.companion(DaemonIndex)
-        cluster.watch(Pod, self._pod_changed, About.OTHER_POD)
+        cluster.watch(Pod, self._pod_changed, About.DAEMON_POD)
         cluster.watch(Node, self._node_changed)
 
     def handles(self, workload: Workload) -> bool:

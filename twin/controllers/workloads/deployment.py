@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -10,14 +10,17 @@ from twin.apiserver.writes import remove, store
 from twin.cluster.cluster import Cluster
 from twin.cluster.listeners import About
 from twin.cluster.objects import Pod, Workload
+from twin.cluster.owner_counts import NO_PODS, OwnerCounts
 from twin.controllers.backoff import RateLimit
-from twin.controllers.workloads.availability import is_available, min_ready_ms, next_available_ms
+from twin.controllers.workloads.availability import count_available, min_ready_ms, next_available_ms
 from twin.controllers.workloads.deployment_sizes import is_recreated, max_surge, max_unavailable, proportional_sizes
 from twin.controllers.workloads.owner import WorkloadController
 from twin.kube.manifests.revisions import TEMPLATE_HASH
 from twin.kube.selectors import Selector
 from twin.kube.shared import Document
 from twin.kube.workloads import CONTROLLER_KINDS
+
+_replicas = attrgetter("replicas")
 
 
 class DeploymentController(WorkloadController):
@@ -28,62 +31,80 @@ class DeploymentController(WorkloadController):
 
     name = "deployment"
     rate_limit = RateLimit(retries=15)
+    may_handle = About.DEPLOYMENT | About.OTHER_WORKLOAD
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
+        self._counts = OwnerCounts.of(cluster)
         # Only a rollout under way cares what its pods do.
         self._rolling = cluster.scanned(
             "rolling",
-            lambda: {key for key, found in cluster.workloads.items() if self.handles(found) and self._rolls(found)},
+            lambda: {
+                key
+                for key, found in cluster.workloads.items()
+                if self.handles(found) and _rolls(found, *self._new_and_old(found))
+            },
         )
-        cluster.watch(Workload, self._replica_set_changed)
+        cluster.watch(Workload, self._replica_set_changed, About.REPLICA_SET | About.OTHER_WORKLOAD)
         cluster.watch(Pod, self._pod_changed, About.REMOVAL | About.READINESS | About.DELETION)
 
     def handles(self, workload: Workload) -> bool:
         if workload.kind in CONTROLLER_KINDS or workload.acts_as:
             return "Deployment" in (workload.kind, workload.acts_as)
-        return bool(self._replica_sets(workload))
+        return bool(self.cluster.workloads_of(workload.namespace, workload.reference))
 
     def forget(self, key: str) -> None:
         self._rolling.discard(key)
 
     def sync(self, workload: Workload) -> int | None:
-        self._refresh(workload)
-        sets = self._replica_sets(workload)
-        new = current_replica_set(workload, sets)
-        old = [found for found in sets if found is not new]
-        rescaled = any(found.replicas and found.sized_for and found.sized_for[0] != workload.replicas for found in sets)
-        if workload.spec.paused or rescaled:
+        cluster, spec = self.cluster, workload.spec
+        new, old = self._new_and_old(workload)
+        if new is not None:
+            new = self._refreshed(workload, new)
+        sets, head = [*old, new] if new else old, cluster.journal.head
+        is_rescaled, awaited = False, []
+        for found in sets:
+            if found.replicas and found.sized_for and found.sized_for[0] != workload.replicas:
+                is_rescaled = True
+            if found.spec.min_ready_seconds:
+                awaited.append(found)
+        if spec.paused or is_rescaled:
             self._rescale(workload, new, old)
         elif is_recreated(workload):
             self._recreate(workload, new, old)
         else:
             self._roll(workload, new, old)
-        if not self._rolls(workload):
+        if not _rolls(workload, *((new, old) if cluster.journal.head == head else self._new_and_old(workload))):
             self._rolling.discard(workload.key)
-            self._prune_history(workload, old)
+            if len(old) > spec.revision_history_limit:
+                self._prune_history(old[: len(old) - spec.revision_history_limit])
             return None
         self._rolling.add(workload.key)
+        return self._next_available_ms(awaited) if awaited else None
+
+    def _next_available_ms(self, sets: list[Workload]) -> int | None:
         times = (next_available_ms(self._pods(found), min_ready_ms(found), self.cluster.now_ms) for found in sets)
         return min((at_ms for at_ms in times if at_ms is not None), default=None)
 
     def _roll(self, deployment: Workload, new: Workload | None, old: list[Workload]) -> None:
-        size = 0 if new is None else new.replicas
-        total = size + sum(found.replicas for found in old)
-        room = max(0, deployment.replicas + max_surge(deployment) - total)
-        wanted = min(deployment.replicas, size + room)
+        size, active = 0 if new is None else new.replicas, [found for found in old if found.replicas]
+        wanted = deployment.replicas
+        if size < wanted and active:
+            room = wanted + max_surge(deployment) - size - sum(map(_replicas, active))
+            wanted = min(wanted, size + room) if room > 0 else size
         if new is None or wanted != size:
             self._resize(deployment, new or new_replica_set(self.cluster, deployment), wanted)
-        elif total > size:
-            self._retire(deployment, new, [found for found in old if found.replicas])
+        elif active:
+            self._retire(deployment, new, active)
 
     def _retire(self, deployment: Workload, new: Workload, old: list[Workload]) -> None:
         """Old pods that are not available go first, then as many others as availability allows."""
         needed = deployment.replicas - max_unavailable(deployment)
-        available_new, available = self._available(new), [self._available(found) for found in old]
-        allowance = sum(found.replicas for found in old) + available_new - needed
+        available_new = self._available(new)
+        allowance = sum(map(_replicas, old)) + available_new - needed
         if allowance <= 0:
             return
+        available = list(map(self._available, old))
         spare = max(0, available_new + sum(available) - needed)
         for found, healthy in zip(old, available, strict=True):
             sick = min(allowance, max(0, found.replicas - healthy))
@@ -118,43 +139,42 @@ class DeploymentController(WorkloadController):
 
     def _resize(self, deployment: Workload, replica_set: Workload, replicas: int) -> None:
         sized_for = deployment.replicas, deployment.replicas + max_surge(deployment)
-        write = partial(store, self.cluster) if replica_set.key in self.cluster.workloads else self.backoff.create
-        write(replace(replica_set, replicas=replicas, sized_for=sized_for))
+        resized = replace(replica_set, replicas=replicas, sized_for=sized_for)
+        if resized.key in self.cluster.workloads:
+            store(self.cluster, resized)
+        else:
+            self.backoff.create(resized)
 
-    def _refresh(self, deployment: Workload) -> None:
+    def _refreshed(self, deployment: Workload, new: Workload) -> Workload:
         """Hands on what may change without a rollout: `minReadySeconds`, and the twin's own annotations."""
-        new = current_replica_set(deployment, self._replica_sets(deployment))
-        if new is None or "Deployment" not in (deployment.kind, deployment.acts_as):
-            return
+        if deployment.kind != "Deployment" and deployment.acts_as != "Deployment":
+            return new
+        stored = new
         if new.template.annotations != (annotations := deployment.template.annotations):
             new = replace(new, template=new.template.of(new.template.labels, annotations, new.template.spec))
-        if min_ready_ms(new) != min_ready_ms(deployment):
+        if new.spec.min_ready_seconds != (seconds := deployment.spec.min_ready_seconds):
             manifest = new.manifest.json()
-            manifest["spec"]["minReadySeconds"] = deployment.spec.min_ready_seconds
+            manifest["spec"]["minReadySeconds"] = seconds
             new = replace(new, manifest=Document.of(manifest))
-        store(self.cluster, new)
+        return new if new is stored else store(self.cluster, new)
 
-    def _prune_history(self, deployment: Workload, old: list[Workload]) -> None:
-        for found in old[: max(0, len(old) - deployment.spec.revision_history_limit)]:
+    def _prune_history(self, oldest: list[Workload]) -> None:
+        for found in oldest:
             if not found.replicas and not self._pods(found):
                 remove(self.cluster, found)
 
-    def _rolls(self, deployment: Workload) -> bool:
-        sets = self._replica_sets(deployment)
+    def _new_and_old(self, deployment: Workload) -> tuple[Workload | None, list[Workload]]:
+        sets = self.cluster.workloads_of(deployment.namespace, deployment.reference)
         new = current_replica_set(deployment, sets)
-        if new is None or new.replicas != deployment.replicas:
-            return True
-        return any(found.replicas for found in sets if found is not new)
-
-    def _replica_sets(self, deployment: Workload) -> list[Workload]:
-        return self.cluster.workloads_of(deployment.namespace, deployment.reference)
+        return new, [found for found in sets if found is not new]
 
     def _pods(self, replica_set: Workload) -> list[Pod]:
         return self.cluster.pods_of(replica_set.namespace, replica_set.reference)
 
     def _available(self, replica_set: Workload) -> int:
-        wait_ms, now_ms = min_ready_ms(replica_set), self.cluster.now_ms
-        return sum(is_available(pod, wait_ms, now_ms) for pod in self._pods(replica_set))
+        if replica_set.spec.min_ready_seconds:
+            return count_available(self.cluster, replica_set, min_ready_ms(replica_set))
+        return self._counts.get(replica_set.key, NO_PODS).ready
 
     def _replica_set_changed(self, old: Workload | None, new: Workload | None) -> None:
         changed = new or old
@@ -164,8 +184,13 @@ class DeploymentController(WorkloadController):
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if not self._rolling or old is None:
             return
-        if (new is None or old.ready != new.ready or old.deleted_ms != new.deleted_ms) and old.scope in self._rolling:
-            self.enqueue(old.scope)
+        has_changed = new is None or old.ready != new.ready or old.deleted_ms != new.deleted_ms
+        if has_changed and (scope := old.scope) in self._rolling:
+            self.enqueue(scope)
+
+
+def _rolls(deployment: Workload, new: Workload | None, old: list[Workload]) -> bool:
+    return new is None or new.replicas != deployment.replicas or any(map(_replicas, old))
 
 
 def new_replica_set(cluster: Cluster, deployment: Workload, hash_label: str = TEMPLATE_HASH) -> Workload:
@@ -210,5 +235,8 @@ def current_replica_set(deployment: Workload, sets: list[Workload]) -> Workload 
 
     A dump may hold several with the same template, from before a server changed its defaults.
     """
-    same = [found for found in sets if found.revision == deployment.revision]
-    return next((found for found in reversed(same) if found.replicas), same[-1] if same else None)
+    current = None
+    for found in sets:
+        if found.revision == deployment.revision and (current is None or found.replicas or not current.replicas):
+            current = found
+    return current

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Literal
 
 from twin.cluster.objects import Workload
 from twin.kube.objects import scaled
-from twin.kube.workloads import RollingUpdate
+from twin.kube.workloads import RollingUpdate, Strategy
 
 
 def is_recreated(deployment: Workload) -> bool:
@@ -14,13 +15,20 @@ def is_recreated(deployment: Workload) -> bool:
 
 
 def max_surge(deployment: Workload) -> int:
-    return 0 if is_recreated(deployment) else _share(deployment, _rolling(deployment).max_surge, "up")
+    return _leeway(deployment.spec.strategy, deployment.replicas)[0]
 
 
 def max_unavailable(deployment: Workload) -> int:
-    unavailable = _share(deployment, _rolling(deployment).max_unavailable, "down")
+    return _leeway(deployment.spec.strategy, deployment.replicas)[1]
+
+
+@lru_cache(maxsize=1024)
+def _leeway(strategy: Strategy, replicas: int) -> tuple[int, int]:
+    rolling = strategy.rolling_update or RollingUpdate()
+    surge = 0 if strategy.type == "Recreate" else _share(rolling.max_surge, replicas, "up")
+    unavailable = _share(rolling.max_unavailable, replicas, "down")
     # Rounding can leave both at zero, and then nothing could ever move.
-    return min(deployment.replicas, unavailable if unavailable or max_surge(deployment) else 1)
+    return surge, min(replicas, unavailable if unavailable or surge else 1)
 
 
 def proportional_sizes(deployment: Workload, active: list[Workload]) -> list[tuple[Workload, int]]:
@@ -41,9 +49,5 @@ def proportional_sizes(deployment: Workload, active: list[Workload]) -> list[tup
     return list(zip(ranked, sizes, strict=True))
 
 
-def _rolling(deployment: Workload) -> RollingUpdate:
-    return deployment.spec.strategy.rolling_update or RollingUpdate()
-
-
-def _share(deployment: Workload, value: int | str | None, rounding: Literal["up", "down"]) -> int:
-    return scaled("25%" if value is None else value, deployment.replicas, rounding)
+def _share(value: int | str | None, replicas: int, rounding: Literal["up", "down"]) -> int:
+    return scaled("25%" if value is None else value, replicas, rounding)

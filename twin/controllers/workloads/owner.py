@@ -11,16 +11,20 @@ from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
+from twin.apiserver.admission import admits_alike
 from twin.apiserver.errors import Refused
 from twin.apiserver.finalizers import awaits_dependents, is_held
+from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
+from twin.cluster.listeners import About
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.record import Record
 from twin.controllers.backoff import CreateBackoff, RateLimit
 from twin.controllers.nodes.rejections import Rejection, rejection_key
 from twin.kube.finalizers import holding
 from twin.kube.template import PodTemplate
+from twin.kube.workloads import WorkloadView
 
 # A lap is as many pods as the workload wants, made this many times over.
 TURNOVERS_PER_LAP = 10
@@ -55,7 +59,8 @@ def title_of(workload: Workload) -> str:
 
 
 def _is_going(workload: Workload) -> bool:
-    return is_held(workload) or awaits_dependents(workload)
+    is_deleted = workload.manifest.view(WorkloadView).metadata.deletion_timestamp is not None
+    return is_deleted and (is_held(workload) or awaits_dependents(workload))
 
 
 class WorkloadController(Controller):
@@ -65,11 +70,12 @@ class WorkloadController(Controller):
     """
 
     rate_limit: ClassVar[RateLimit] = RateLimit()
+    may_handle: ClassVar[int] = About.OTHER_WORKLOAD
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self.backoff = CreateBackoff(self, self.rate_limit)
-        cluster.watch(Workload, self._workload_changed)
+        cluster.watch(Workload, self._workload_changed, self.may_handle)
 
     @abstractmethod
     def handles(self, workload: Workload) -> bool: ...
@@ -106,8 +112,8 @@ class WorkloadController(Controller):
     def _workload_changed(self, old: Workload | None, new: Workload | None) -> None:
         workload = new or old
         if workload is not None and self.handles(workload):
-            self.enqueue(workload.key)
-            self.backoff.wake(workload.key)
+            self.enqueue(key := workload.key)
+            self.backoff.wake(key)
 
 
 class PodOwner(WorkloadController):
@@ -134,9 +140,16 @@ class PodOwner(WorkloadController):
             template = template.with_spec(node_name="")
         owner, now_ms = workload.reference, cluster.now_ms
         finalizers = holding(workload.spec.template.metadata.finalizers)
+        admitted: Pod | None = None  # one that vouches for the rest
         with suppress(Refused):
             for name, pinned_node in zip(names, pinned_nodes, strict=False):
                 if self._rejections and self._is_held_back(workload, revision, node or pinned_node):
+                    continue
+                if admitted is not None:
+                    store(
+                        cluster, replace(admitted, name=name, ordinal=cluster.next_ordinal(), pinned_node=pinned_node)
+                    )
+                    made += 1
                     continue
                 pod = Pod(
                     namespace=workload.namespace,
@@ -152,7 +165,8 @@ class PodOwner(WorkloadController):
                     pinned_node=pinned_node,
                     finalizers=finalizers,
                 )
-                self.backoff.create(pod)
+                pod = self.backoff.create(pod)
+                admitted = pod if admits_alike(cluster, pod) else None
                 made += 1
         if made:
             self._count_made(workload, made)
@@ -160,8 +174,8 @@ class PodOwner(WorkloadController):
     def new_names(self, workload: Workload, count: int) -> Iterator[str]:
         """Generated names for a workload's next pods. Each is free at the moment when it is asked for."""
         pods, namespace, stem = self.cluster.pods, workload.namespace, f"{workload.name}-"[:58]
-        made = turnover.made if (turnover := self._turnovers.get(workload.key)) else 0
-        number = self.cluster.draw("pod name", workload.key) % _SUFFIXES + made * _STRIDE
+        made = turnover.made if (turnover := self._turnovers.get(key := workload.key)) else 0
+        number = self.cluster.draw("pod name", key) % _SUFFIXES + made * _STRIDE
         while count:
             number = (number + _STRIDE) % _SUFFIXES
             name = f"{stem}{_PAIRS[number % 729]}{_PAIRS[number // 729 % 729]}{_LETTERS[number // 531441]}"
@@ -183,9 +197,9 @@ class PodOwner(WorkloadController):
 
     def _count_made(self, workload: Workload, count: int) -> None:
         cluster = self.cluster
-        before = self._turnovers.get(workload.key) or Turnover(owner=workload.key, lap_ms=cluster.now_ms)
+        before = self._turnovers.get(key := workload.key) or Turnover(owner=key, lap_ms=cluster.now_ms)
         after = replace(before, made=before.made + count)
-        lapped = after.made - before.made_before_lap >= TURNOVERS_PER_LAP * max(1, workload.replicas)
+        lapped = after.made - before.made_before_lap >= TURNOVERS_PER_LAP * (workload.replicas or 1)
         if lapped and workload.kind != "Job":
             reasons = (pod.deletion_reason for pod in reversed(cluster.pods_of(workload.namespace, workload.reference)))
             after = replace(

@@ -5,7 +5,7 @@ The deadline moves no pod, so its timer is in the background: a stuck rollout se
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
@@ -14,9 +14,10 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.listeners import About
 from twin.cluster.objects import Pod, Workload
+from twin.cluster.owner_counts import OwnerCounts, PodCount
 from twin.cluster.record import Record
 from twin.cluster.stamps import condition_of, time_of
-from twin.controllers.workloads.availability import is_available, min_ready_ms, next_available_ms
+from twin.controllers.workloads.availability import count_available, min_ready_ms, next_available_ms
 from twin.controllers.workloads.owner import title_of
 from twin.kube.shared import Json
 
@@ -33,8 +34,12 @@ class Counts(NamedTuple):
     available: int
 
     def is_ahead_of(self, before: Counts) -> bool:
-        gains = self.updated - before.updated, self.ready - before.ready, self.available - before.available
-        return self.old < before.old or max(gains) > 0
+        return (
+            self.updated > before.updated
+            or self.old < before.old
+            or self.ready > before.ready
+            or self.available > before.available
+        )
 
 
 class DeploymentProgress(Record, frozen=True, kw_only=True):
@@ -66,8 +71,9 @@ class ProgressDeadline(Controller):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._rollouts = cluster.table(DeploymentProgress)
+        self._counts = OwnerCounts.of(cluster)
         self._restarted: set[str] = set()  # those that began or resumed a rollout in this instant
-        cluster.watch(Workload, self._workload_changed)
+        cluster.watch(Workload, self._workload_changed, About.DEPLOYMENT | About.CREATION)
         cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.READINESS | About.DELETION)
 
     def resync(self) -> None:
@@ -101,12 +107,12 @@ class ProgressDeadline(Controller):
     ) -> DeploymentProgress | None:
         """The rollout as it stands, or None if there is none."""
         now_ms, spec = self.cluster.now_ms, deployment.spec
-        pods = _live_pods(self.cluster, deployment)
-        counts = _count(deployment, pods, now_ms)
+        counts = _count(self.cluster, self._counts, deployment)
         is_complete = not counts.old and counts.updated == counts.available == deployment.replicas
         if is_complete or not (before or is_restarted or counts.old):
             return None
-        if min_ready_ms(deployment):
+        if spec.min_ready_seconds:
+            pods = self.cluster.workload_pods(deployment.namespace, deployment.reference)
             self.wake_at(deployment.key, next_available_ms(pods, min_ready_ms(deployment), now_ms), background=True)
         if before is None or is_restarted or counts.is_ahead_of(before.counts):
             before = DeploymentProgress(deployment=deployment.key, counts=counts, since_ms=now_ms)
@@ -147,7 +153,7 @@ class ProgressDeadline(Controller):
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if not self._rollouts or (old and new and old.ready == new.ready and old.deleted_ms == new.deleted_ms):
             return
-        if (pod := new or old) and (scope := pod.scope) in self._rollouts:
+        if (pod := new or old) and self.queue.get(scope := pod.scope) is None and scope in self._rollouts:
             self.enqueue(scope)
 
 
@@ -160,7 +166,7 @@ def learn_progress(cluster: Cluster, manifests: Iterable[Json], epoch_ms: int | 
         deployment = cluster.workloads[f"{metadata['namespace']}/deployment/{metadata['name']}"]
         rollout = DeploymentProgress(
             deployment=deployment.key,
-            counts=_count(deployment, _live_pods(cluster, deployment), cluster.now_ms),
+            counts=_count(cluster, OwnerCounts.of(cluster), deployment),
             since_ms=time_of(cluster, condition.get("lastUpdateTime"), epoch_ms),
         )
         if condition["reason"] == "ProgressDeadlineExceeded":
@@ -169,15 +175,16 @@ def learn_progress(cluster: Cluster, manifests: Iterable[Json], epoch_ms: int | 
             cluster.put(rollout)
 
 
-def _live_pods(cluster: Cluster, deployment: Workload) -> list[Pod]:
-    return [pod for pod in cluster.workload_pods(deployment.namespace, deployment.reference) if pod.deleted_ms is None]
-
-
-def _count(deployment: Workload, pods: list[Pod], now_ms: int) -> Counts:
-    updated, wait_ms = sum(pod.revision == deployment.revision for pod in pods), min_ready_ms(deployment)
-    ready = [pod for pod in pods if pod.ready]
-    available = sum(is_available(pod, wait_ms, now_ms) for pod in ready) if wait_ms else len(ready)
-    return Counts(updated, len(pods) - updated, len(ready), available)
+def _count(cluster: Cluster, counts: Mapping[str, PodCount], deployment: Workload) -> Counts:
+    active = updated = ready = available = 0
+    wait_ms = min_ready_ms(deployment)
+    for owner in (deployment, *cluster.workloads_of(deployment.namespace, deployment.reference)):
+        if count := counts.get(owner.key):
+            active += count.active
+            updated += count.by_revision.get(deployment.revision, 0)
+            ready += count.ready
+            available += count_available(cluster, owner, wait_ms) if wait_ms else count.ready
+    return Counts(updated, active - updated, ready, available)
 
 
 def _time_out(cluster: Cluster, deployment: Workload, rollout: DeploymentProgress) -> None:
