@@ -4,9 +4,10 @@ import pytest
 from sqlalchemy import func, select
 
 from tests.support.scenarios import WEB, endless, hard_outage, in_flight
-from twin.service import queries
+from twin.engine.engine import Goal
+from twin.service import advancing, queries
 from twin.service.core import Service
-from twin.service.errors import Conflict, InvalidInput, NotFound
+from twin.service.errors import Conflict, InvalidInput, NotFound, Unavailable
 from twin.store import tables
 
 CORDON = {"action": "cordon", "node": "node-1"}
@@ -197,3 +198,43 @@ def test_a_small_event_writes_only_what_it_changed(service):
     service.append_events(scenario_id, {"events": [{"action": "scale", "workload": WEB, "replicas": 201}]})
     service.advance(scenario_id, {"by": 10})
     assert 0 < row_counts(service)["versions"] - before < 20
+
+
+def test_a_commit_that_the_engine_has_overtaken_stores_only_its_own_instants(on_each_database):
+    service = on_each_database
+    scenario_id = service.create(in_flight()).id
+    with service.reading(scenario_id) as stored:
+        row, engine = stored.row, stored.loader.take_engine()
+    engine.advance(Goal(62_000))
+    unsaved = advancing.Unsaved.take(engine)
+    engine.advance(Goal(900_000))
+    with service.database.writing() as connection:
+        row = unsaved.store(connection, row)
+        assert connection.scalar(select(func.max(tables.versions.c.until))) <= row.head
+    service.advance(scenario_id, {"to": 900})
+    assert history(service, scenario_id) == history(service, advanced(service, in_flight(), 900))
+
+
+def test_commits_beside_the_engine_give_the_same_history(on_each_database, monkeypatch):
+    service = on_each_database
+    whole = advanced(service, in_flight(), 900)
+    monkeypatch.setattr(advancing, "COMMIT_EVERY_CHANGES", 1)
+    assert history(service, advanced(service, in_flight(), 900)) == history(service, whole)
+
+
+def test_an_advance_fails_with_a_commit_that_failed_beside_it(service, monkeypatch):
+    scenario_id = service.create(in_flight()).id
+    failures, store = iter([True]), advancing.Unsaved.store
+
+    def fail_once(*arguments):
+        if next(failures, False):
+            raise Unavailable("The disk is full.")
+        return store(*arguments)
+
+    monkeypatch.setattr(advancing, "COMMIT_EVERY_CHANGES", 1)
+    monkeypatch.setattr(advancing.Unsaved, "store", fail_once)
+    with pytest.raises(Unavailable):
+        service.advance(scenario_id, {"to": 900})
+    assert service.scenario(scenario_id).decisions == 0
+    service.advance(scenario_id, {"to": 900})
+    assert history(service, scenario_id) == history(service, advanced(service, in_flight(), 900))

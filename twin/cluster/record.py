@@ -6,7 +6,8 @@ Stored records must open in every later release: give a new field a default, put
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, TypeVar
+from functools import cache
+from typing import ClassVar, Generic, TypeVar
 
 import msgspec
 
@@ -60,14 +61,20 @@ class UnknownKind(LookupError):
     """A stored record of a kind that this release does not define."""
 
 
-class Codec:
-    """Records to JSON and back. A shared value is written as its digest, and kept apart by the caller."""
+class Digests(dict[Shared, str]):
+    """The shared values that were looked up, in that order. A record is stored with their digests in their place."""
+
+    def __missing__(self, value: Shared) -> str:
+        self[value] = value.digest
+        return value.digest
+
+
+class Decoder:
+    """Stored records from their JSON. `fetch_shared` gives the bytes of a shared value by its digest."""
 
     def __init__(self, fetch_shared: Callable[[str], bytes]) -> None:
-        self.shared: dict[str, Shared] = {}  # all that was met so far, by digest
-        self._fetch_shared = fetch_shared
         self._decoders: dict[str, Callable[[bytes | str], Record]] = {}
-        self.encode: Callable[[Record], bytes] = msgspec.json.Encoder(enc_hook=self._to_digest).encode
+        self._from_digest = cache(lambda shape, digest: interned(digest) or shape.decode(fetch_shared(digest)))
 
     def decode(self, kind: str, data: bytes | str) -> Record:
         if kind not in self._decoders:
@@ -75,12 +82,3 @@ class Codec:
                 raise UnknownKind(f"a record of kind {kind!r}")
             self._decoders[kind] = msgspec.json.Decoder(KINDS[kind], dec_hook=self._from_digest).decode
         return self._decoders[kind](data)
-
-    def _to_digest(self, value: Shared) -> str:
-        self.shared[value.digest] = value
-        return value.digest
-
-    def _from_digest(self, shape: Any, digest: str) -> Shared:
-        if digest not in self.shared:
-            self.shared[digest] = interned(digest) or shape.decode(self._fetch_shared(digest))
-        return self.shared[digest]

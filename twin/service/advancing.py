@@ -1,10 +1,11 @@
-"""The advance of a stored scenario. It simulates outside any transaction, and commits whole instants as it goes."""
+"""The advance of a stored scenario. It simulates outside any transaction, while a thread commits whole instants."""
 
 from __future__ import annotations
 
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from twin.cluster.journal import Changes
+from twin.cluster.record import Digests
 from twin.engine.engine import Engine, Goal, Stop
 from twin.kube.faults import refusal
 from twin.results.views import Advanced, AdvanceRequest, Progress
@@ -25,12 +28,13 @@ from twin.service.requests import read_field, read_request
 from twin.service.stored import StoredScenario, notices
 from twin.store import scenarios
 from twin.store.calls import KeyedCall
+from twin.store.changes import write_changes
 from twin.store.database import Database
-from twin.store.history import write_changes
 from twin.store.scenarios import ScenarioRow
 from twin.version import ENGINE
 
 COMMIT_EVERY_S = 1.0
+COMMIT_EVERY_CHANGES = 10_000  # or sooner, so that little is left to store once the engine is done
 PROGRESS_EVERY_S = 0.3
 
 
@@ -90,25 +94,33 @@ class Advance:
         self._last_work = self.engine.cluster.meter.work + limits.input.advance_changes
         self._instants, self._begun_before = 0, self.engine.events_begun
         self._decisions_before = self.row.decisions, self.engine.cluster.journal.decisions
+        self._stored_values = Digests()
 
     def run(self, stopping: threading.Event, on_progress: Callable[[Progress], None] | None) -> Advanced:
-        commit_at = 0.0
+        commit_at, journal = 0.0, self.engine.cluster.journal
+        committing: Future[object] | None = None
 
         def pause() -> bool:
             self._instants += 1
-            return time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
+            is_due = len(journal) >= COMMIT_EVERY_CHANGES and (committing is None or committing.done())
+            return is_due or time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
 
-        with self._reporting(on_progress):
+        with self._reporting(on_progress), ThreadPoolExecutor(1, "twin-commit") as committer:
             while True:
                 commit_at = time.monotonic() + COMMIT_EVERY_S
-                if reply := self._commit(self.engine.advance(self._goal, pause)):
-                    keep_engine(self._cache, self.row, self.engine, self._inherited)
-                    return reply
-                saved = f"All up to {format_duration(self.row.now_ms)} is saved"
-                if stopping.is_set():
-                    raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
-                if limit := self._passed_limit():
-                    raise LimitExceeded(f"The advance passed {limit}. {saved}; advance again to go on.")
+                stop = self.engine.advance(self._goal, pause)
+                if committing:
+                    committing.result()
+                if stop or stopping.is_set() or self._passed_limit():
+                    break
+                committing = committer.submit(self._commit, self._take(), None)
+            if reply := self._commit(self._take(), stop):
+                keep_engine(self._cache, self.row, self.engine, self._inherited)
+                return reply
+        saved = f"All up to {format_duration(self.row.now_ms)} is saved"
+        if stopping.is_set():
+            raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
+        raise LimitExceeded(f"The advance passed {self._passed_limit()}. {saved}; advance again to go on.")
 
     def run_for(self, most_s: float) -> None:
         """Go toward the goal for about that long, and save what was done."""
@@ -118,7 +130,8 @@ class Advance:
             self._instants += 1
             return time.monotonic() >= deadline or self._passed_limit() is not None
 
-        reply = self._commit(self.engine.advance(self._goal, pause))
+        stop = self.engine.advance(self._goal, pause)
+        reply = self._commit(self._take(), stop)
         if reply is None and (limit := self._passed_limit()):
             raise LimitExceeded(f"One tick passed {limit}.")
         keep_engine(self._cache, self.row, self.engine, self._inherited)
@@ -132,14 +145,21 @@ class Advance:
             return f"the limit of {self._limits.advance_instants:,} instants ({variable('advance_instants')})"
         return None
 
-    def _commit(self, stop: Stop | None) -> Advanced | None:
-        cluster = self.engine.cluster
-        reply = Advanced(now=seconds(cluster.now_ms), stopped=stop.why, loop=stop.loop) if stop else None
+    def _take(self) -> Unsaved:
+        unsaved = Unsaved.take(self.engine)
+        self._decisions_before = (
+            self.row.decisions + len(unsaved.changes.decisions),
+            self.engine.cluster.journal.decisions,
+        )
+        return unsaved
+
+    def _commit(self, unsaved: Unsaved, stop: Stop | None) -> Advanced | None:
+        """Does not look at the engine, which may be going on in another thread."""
+        reply = Advanced(now=seconds(unsaved.now_ms), stopped=stop.why, loop=stop.loop) if stop else None
         with self._database.writing() as connection:
-            row = store_changes(connection, self.row, self.engine)
+            row = unsaved.store(connection, self.row, self._stored_values)
             self._call.save(connection, row.number, reply, self._goal)
         self.row = row
-        self._decisions_before = row.decisions, cluster.journal.decisions
         return reply
 
     @contextmanager
@@ -173,16 +193,24 @@ class Advance:
             scenarios.set_progress(connection, self.row.number, progress)
 
 
-def store_changes(connection: Connection, row: ScenarioRow, engine: Engine) -> ScenarioRow:
-    """Store what an engine at rest has done since it was last stored."""
-    cluster, changes = engine.cluster, engine.cluster.journal.take()
-    details = replace(row.details, notices=notices(cluster), quiet_until_ms=engine.quiet_until_ms, quiet_engine=ENGINE)
-    decisions = row.decisions + len(changes.decisions)
-    row = scenarios.change(
-        connection, row, now_ms=cluster.now_ms, head=changes.head, decisions=decisions, details=details
-    )
-    write_changes(connection, row, changes)
-    return row
+class Unsaved(NamedTuple):
+    """What an engine at rest has done since it was last stored."""
+
+    changes: Changes
+    now_ms: int
+    quiet_until_ms: int
+    notices: tuple[str, ...]
+
+    @classmethod
+    def take(cls, engine: Engine) -> Unsaved:
+        return cls(engine.cluster.journal.take(), engine.now_ms, engine.quiet_until_ms, notices(engine.cluster))
+
+    def store(self, connection: Connection, row: ScenarioRow, stored_values: Digests | None = None) -> ScenarioRow:
+        details = replace(row.details, notices=self.notices, quiet_until_ms=self.quiet_until_ms, quiet_engine=ENGINE)
+        counts = {"head": self.changes.head, "decisions": row.decisions + len(self.changes.decisions)}
+        row = scenarios.change(connection, row, now_ms=self.now_ms, details=details, **counts)
+        write_changes(connection, row, self.changes, stored_values)
+        return row
 
 
 def _target_ms(stored: StoredScenario, request: AdvanceRequest) -> int | None:

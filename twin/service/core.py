@@ -41,8 +41,8 @@ from twin.service.requests import read_request
 from twin.service.stored import StoredScenario, notices, scenario_view
 from twin.store import ancestry, clocks, origins, scenarios, schema, timeline
 from twin.store.calls import KeyedCall
+from twin.store.changes import write_changes
 from twin.store.database import Database
-from twin.store.history import write_changes
 from twin.store.locks import lock
 from twin.store.scenarios import Details, ScenarioRow
 

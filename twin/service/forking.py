@@ -14,7 +14,7 @@ from twin.service.editing import add_events
 from twin.service.errors import Conflict
 from twin.service.stored import StoredScenario, notices
 from twin.store import ancestry, scenarios, timeline
-from twin.store.history import write_changes
+from twin.store.changes import write_changes
 from twin.store.lineage import up_to
 from twin.store.scenarios import ScenarioRow
 

@@ -2,28 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice
+from functools import cache
 from math import nan
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Integer, LargeBinary, Table
 
 from twin.cluster.record import Record, Version
+from twin.kube.shared import Shared
 
-_ROWS_PER_STATEMENT = 64
+Item = TypeVar("Item")
+Columns = Iterable[Iterable[Any]]
+
+_MOST_IN_BATCH = 512
 _POSTGRES_TYPES: dict[type, str] = {Integer: "int4", BigInteger: "int8", LargeBinary: "bytea"}
 
 # An upsert finds each row by its key whatever the planner believes, and it has no statistics on rows just written.
-_POSTGRES_CLOSE = """
-    INSERT INTO versions (scenario, since, until, until_ms, since_ms, kind, scope, data)
-    SELECT %s, *, 0, '', '', '' FROM unnest(%b::int8[], %b::int8[], %b::int8[])
+_CLOSE = """
+    INTO versions (scenario, since, until, until_ms, since_ms, kind, scope, data) {}
     ON CONFLICT (scenario, since) DO UPDATE SET until = excluded.until, until_ms = excluded.until_ms
 """
-_POSTGRES_SHARE = """
-    INSERT INTO shared_values SELECT %s, * FROM unnest(%b::text[], %b::bytea[]) ON CONFLICT DO NOTHING
-"""
+_POSTGRES_SPANS = "SELECT %s, *, 0, '', '', '' FROM unnest(%b::int8[], %b::int8[], %b::int8[])"
+_SHARE = "INTO shared_values {} ON CONFLICT DO NOTHING"
+_POSTGRES_SHARED = "SELECT %s, * FROM unnest(%b::text[], %b::bytea[])"
+
+
+def insert_rows(connection: Connection, table: Table, rows: Iterable[tuple[object, ...]]) -> None:
+    """Insert rows that have a value for every column, in the table's order."""
+    insert(connection, table, list(rows), lambda batch: zip(*batch, strict=True))
+
+
+def insert(
+    connection: Connection, table: Table, items: Sequence[Item], to_columns: Callable[[Sequence[Item]], Columns]
+) -> None:
+    """Insert a row for each item. `to_columns` gives every column for some of them, in the table's order."""
+    target = f"{table.name} ({', '.join(table.columns.keys())})"
+    with _cursor(connection) as cursor:
+        if _is_sqlite(connection):
+            marks, binders = ", ".join("?" * len(table.columns)), _binders(table)
+            for batch in _batches(items):
+                columns = [bind(values) for bind, values in zip(binders, to_columns(batch), strict=True)]
+                _execute_on_sqlite(cursor, f"INTO {target} {{}}", marks, len(batch), columns)
+            return
+        with cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types([_POSTGRES_TYPES.get(type(column.type), "text") for column in table.columns])
+            for batch in _batches(items):
+                for row in zip(*to_columns(batch), strict=True):
+                    copy.write_row(row)
+
+
+def close_versions(connection: Connection, scenario: int, closed: Sequence[Version[Record]]) -> None:
+    def spans(some: Sequence[Version[Record]]) -> list[Iterable[Any]]:
+        return [[v.since for v in some], [v.until for v in some], [v.until_ms for v in some]]
+
+    with _cursor(connection) as cursor:
+        if _is_sqlite(connection):
+            for batch in _batches(closed):
+                columns = [[scenario] * len(batch), *spans(batch)]
+                _execute_on_sqlite(cursor, _CLOSE, "?, ?, ?, ?, 0, '', '', ''", len(batch), columns)
+        else:
+            cursor.execute(f"INSERT {_CLOSE.format(_POSTGRES_SPANS)}", (scenario, *spans(closed)))
+
+
+def add_shared(connection: Connection, scenario: int, values: Sequence[Shared]) -> None:
+    """Store shared values by digest, skipping those that the scenario has already."""
+    with _cursor(connection) as cursor:
+        if _is_sqlite(connection):
+            for batch in _batches(values):
+                columns = [scenario] * len(batch), [v.digest for v in batch], [bytearray(v.encoded) for v in batch]
+                _execute_on_sqlite(cursor, _SHARE, "?, ?, ?", len(batch), columns)
+        else:
+            arrays = [v.digest for v in values], [v.encoded for v in values]
+            cursor.execute(f"INSERT {_SHARE.format(_POSTGRES_SHARED)}", (scenario, *arrays))
 
 
 def _cursor(connection: Connection) -> Any:
@@ -34,56 +86,41 @@ def _is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
 
 
-def insert_rows(connection: Connection, table: Table, rows: Iterable[tuple[object, ...]]) -> None:
-    """Insert rows that have a value for every column, in the table's order."""
-    target = f"{table.name} ({', '.join(table.columns.keys())})"
-    with _cursor(connection) as cursor:
-        if _is_sqlite(connection):
-            _insert_on_sqlite(cursor, target, table, iter(rows))
-            return
-        with cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types([_POSTGRES_TYPES.get(type(column.type), "text") for column in table.columns])
-            for row in rows:
-                copy.write_row(row)
+def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Their sizes are powers of two, since a statement of every length would crowd the driver's cache."""
+    first = 0
+    while left := len(items) - first:
+        size = min(_MOST_IN_BATCH, 1 << left.bit_length() - 1)
+        yield items[first : first + size]
+        first += size
 
 
-def _insert_on_sqlite(cursor: Any, target: str, table: Table, rows: Iterator[tuple[object, ...]]) -> None:
-    """Many rows to a statement. OR FAIL spares it a journal of its own; an error ends the whole transaction anyway."""
-    width, marks = len(table.columns), f"({', '.join('?' * len(table.columns))})"
-    nullable = [place for place, column in enumerate(table.columns) if column.nullable]
-    binary = [place for place, column in enumerate(table.columns) if isinstance(column.type, LargeBinary)]
-    while values := list[Any](chain.from_iterable(islice(rows, _ROWS_PER_STATEMENT))):
-        # The driver looks for an adapter for each None and each `bytes`, but not for these. SQLite stores NaN as NULL.
-        for place in nullable:
-            values[place::width] = [nan if value is None else value for value in values[place::width]]
-        for place in binary:
-            values[place::width] = map(bytearray, values[place::width])
-        if len(values) == width * _ROWS_PER_STATEMENT:
-            cursor.execute(f"INSERT OR FAIL INTO {target} VALUES {', '.join([marks] * _ROWS_PER_STATEMENT)}", values)
-        else:  # a statement of every length would crowd the driver's cache
-            rest = (values[first : first + width] for first in range(0, len(values), width))
-            cursor.executemany(f"INSERT INTO {target} VALUES {marks}", rest)
+@cache
+def _binders(table: Table) -> list[Callable[[Iterable[Any]], Iterable[Any]]]:
+    """SQLite's driver looks for an adapter for each None and each `bytes`, but not for these. It stores NaN as NULL."""
+
+    def binary(values: Iterable[Any]) -> Iterable[Any]:
+        return map(bytearray, values)
+
+    def nullable(values: Iterable[Any]) -> Iterable[Any]:
+        return [nan if value is None else value for value in values]
+
+    def plain(values: Iterable[Any]) -> Iterable[Any]:
+        return values
+
+    return [
+        nullable if column.nullable else binary if isinstance(column.type, LargeBinary) else plain
+        for column in table.columns
+    ]
 
 
-def close_versions(connection: Connection, scenario: int, closed: Sequence[Version[Record]]) -> None:
-    with _cursor(connection) as cursor:
-        if _is_sqlite(connection):
-            cursor.executemany(
-                "UPDATE versions SET until = ?, until_ms = ? WHERE scenario = ? AND since = ?",
-                ((version.until, version.until_ms, scenario, version.since) for version in closed),
-            )
-        else:
-            spans = [v.since for v in closed], [v.until for v in closed], [v.until_ms for v in closed]
-            cursor.execute(_POSTGRES_CLOSE, (scenario, *spans))
+def _execute_on_sqlite(cursor: Any, statement: str, marks: str, rows: int, columns: Sequence[Iterable[Any]]) -> None:
+    """Many rows in one statement, during which other threads run.
 
-
-def add_shared(connection: Connection, scenario: int, encoded: dict[str, bytes]) -> None:
-    """Store shared values by digest, skipping those that the scenario has already."""
-    with _cursor(connection) as cursor:
-        if _is_sqlite(connection):
-            cursor.executemany(
-                "INSERT INTO shared_values VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                ((scenario, digest, data) for digest, data in encoded.items()),
-            )
-        else:
-            cursor.execute(_POSTGRES_SHARE, (scenario, list(encoded), list(encoded.values())))
+    OR FAIL spares the statement a journal of its own; an error ends the whole transaction anyway.
+    """
+    width = len(columns)
+    values: list[Any] = [None] * (rows * width)
+    for place, column in enumerate(columns):
+        values[place::width] = column
+    cursor.execute(f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * rows))}", values)

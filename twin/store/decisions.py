@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import count, islice
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection, Select, bindparam, select
 
 from twin.cluster.state import Decision
-from twin.store.bulk import insert_rows
+from twin.store import bulk
 from twin.store.errors import decoding
 from twin.store.lineage import Lineage
 from twin.store.tables import NOT_A_BINDING, by_index, decisions
@@ -22,13 +23,15 @@ _FIELDS = Decision.__struct_fields__
 _TIME_OF = select(decisions.c.at_ms).where(decisions.c.scenario == bindparam("own"), decisions.c.seq == bindparam("at"))
 
 
-def add(connection: Connection, scenario: int, first_seq: int, made: Iterable[Decision]) -> None:
-    encode = msgspec.json.encode
-    rows = (
-        (scenario, seq, *values[:_IN_COLUMNS], encode(values[_IN_COLUMNS:]))
-        for seq, values in enumerate(map(astuple, made), start=first_seq)
-    )
-    insert_rows(connection, decisions, rows)
+def add(connection: Connection, scenario: int, first_seq: int, made: Sequence[Decision]) -> None:
+    numbers = count(first_seq)
+
+    def to_columns(batch: Sequence[Decision]) -> bulk.Columns:
+        fields = list(zip(*map(astuple, batch), strict=True))
+        data = map(msgspec.json.encode, zip(*fields[_IN_COLUMNS:], strict=True))
+        return [scenario] * len(batch), list(islice(numbers, len(batch))), *fields[:_IN_COLUMNS], data
+
+    bulk.insert(connection, decisions, made, to_columns)
 
 
 def count_until(connection: Connection, lineage: Lineage, at_ms: int) -> int:

@@ -1,27 +1,25 @@
-"""Versions of records: written from a journal, and read back as a history or as a cluster."""
+"""Stored versions of records, read back as a history or as a cluster."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 from typing import Any, cast
 
-import msgspec
 from sqlalchemy import Connection, bindparam, select
 
 import twin.cluster.node_decisions
 import twin.engine.engine  # noqa: F401  (its parts define kinds of record)
 from twin.cluster.cluster import Cluster
-from twin.cluster.journal import Changes, Write
-from twin.cluster.objects import Pod
-from twin.cluster.record import Codec, R, Record, Version
+from twin.cluster.journal import Write
+from twin.cluster.record import Decoder, R, Record, Version
 from twin.cluster.state import Decision
 from twin.kube.shared import interned
 from twin.scenario.limits import Limits, weigh
-from twin.store import bulk, decisions, journal, tables, versions
+from twin.store import decisions, journal, versions
 from twin.store.errors import decoding
 from twin.store.lineage import Lineage, lineage_of, up_to
 from twin.store.scenarios import ScenarioRow
@@ -30,50 +28,9 @@ from twin.store.versions import BATCH
 
 _DIGEST = re.compile(rb'"([0-9a-f]{20})"')
 _SMALL_ROW = 500  # bytes; pods and their like are bounded by their number
-# Most pods have only defaults after `ready_ms`. That is a third of a row, and reading fills it in again.
-_RARE_FIELDS = Pod.__struct_fields__[Pod.__struct_fields__.index("ready_ms") + 1 :]
-_POD_TAIL = b"," + msgspec.json.encode(Pod.__struct_defaults__[-len(_RARE_FIELDS) :])[1:]
-_TAIL_AT = -len(_POD_TAIL)
 _SHARED = select(shared_values.c.digest, shared_values.c.data).where(
     shared_values.c.scenario == bindparam("own"), shared_values.c.digest.in_(bindparam("wanted", expanding=True))
 )
-
-
-def write_changes(connection: Connection, row: ScenarioRow, changes: Changes) -> None:
-    """Store what a journal handed over. `row` counts these changes already."""
-    number = row.number
-    if changes.closed:
-        inherited = lineage_of(connection, row)[-1].after_change
-        if own := [version for version in changes.closed if version.since > inherited]:
-            bulk.close_versions(connection, number, own)
-        if endings := [version for version in changes.closed if version.since <= inherited]:
-            bulk.insert_rows(connection, tables.versions, _to_rows(number, endings, lambda _: b""))
-    if changes.opened:
-        codec = Codec(lambda digest: b"")
-        bulk.insert_rows(connection, tables.versions, _to_rows(number, changes.opened, codec.encode))
-        if codec.shared:
-            bulk.add_shared(connection, number, {digest: value.encoded for digest, value in codec.shared.items()})
-    if changes.decisions:
-        decisions.add(connection, number, row.decisions - len(changes.decisions) + 1, changes.decisions)
-
-
-def _to_rows(
-    scenario: int, opened: Iterable[Version[Record]], encode: Callable[[Record], bytes]
-) -> Iterator[tuple[object, ...]]:
-    for v in opened:
-        record = v.record
-        data = encode(record)
-        yield (
-            scenario,
-            v.since,
-            v.since_ms,
-            v.until,
-            v.until_ms,
-            v.cause,
-            record.stored_as,
-            record.scope,
-            data[:_TAIL_AT] + b"]" if type(record) is Pod and data.endswith(_POD_TAIL) else data,
-        )
 
 
 class StoredHistory:
@@ -89,7 +46,7 @@ class StoredHistory:
         self._fetched: dict[str, bytes] = {}
         self._rows_in_hand: Sequence[Sequence[Any]] = ()
         self._source_in_hand: Lineage = ()
-        self._codec = Codec(self._fetch_shared)
+        self._decoder = Decoder(self._fetch_shared)
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -154,7 +111,7 @@ class StoredHistory:
 
     def _decoded(self, rows: Iterable[Sequence[Any]], source: Lineage = ()) -> list[Version[Record]]:
         self._source_in_hand = source or self.lineage
-        decode, found, weight, unread = self._codec.decode, [], 0, iter(rows)
+        decode, found, weight, unread = self._decoder.decode, [], 0, iter(rows)
         while batch := list(islice(unread, BATCH)):
             weight += sum(weigh(data) for row in batch if len(data := row[1]) > _SMALL_ROW)
             self.limits.check_memory(weight, "Reading this much of the history")

@@ -19,7 +19,7 @@ from twin.kubeapi.writes import refusals
 from twin.kubeapi.writes.plans import plan_write
 from twin.kubeapi.writes.request import Plan, Write
 from twin.scenario.events import Event
-from twin.service.advancing import store_changes
+from twin.service.advancing import Unsaved
 from twin.service.core import Service
 from twin.service.editing import read_new_events, store_events
 from twin.service.errors import LimitExceeded
@@ -75,7 +75,7 @@ def write(service: Service, scenario_id: str, request: Write) -> Written:
         if outcome.events:
             with service.database.writing() as connection:
                 row = store_events(connection, row, outcome.events, outcome.parse_warnings)
-                row = store_changes(connection, row, engine)
+                row = Unsaved.take(engine).store(connection, row)
         # An engine that is ahead of the store is dropped.
         if not engine.cluster.journal:
             keep_engine(service.cache, row, engine, inherited)
