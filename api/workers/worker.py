@@ -23,6 +23,8 @@ from twin.service.errors import InvalidInput, ServiceError
 from twin.store.database import Database
 from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
+_IDLE_S = 1.0
+
 
 def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
@@ -38,17 +40,28 @@ def main() -> None:
         inbox.put(b"")
 
     signal.signal(signal.SIGTERM, stop)
-    # A large cluster is millions of objects with no garbage among them: looking for some took a third of the time.
+    # A large cluster is millions of objects with no garbage among them, so it is looked for mostly between calls.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 50)
+    gc.set_threshold(2_000_000, 1, 2)
+    sys.setswitchinterval(0.0002)  # a commit's thread waits this long for the engine's, several times a statement
     # A server that has died takes no reply, and a traceback would be a line of its log that is not JSON.
     with suppress(BrokenPipeError):
         replies.writelines(frame(None))
         replies.flush()
-        while call := inbox.get():
+        while call := _next_call(service, inbox):
             replies.writelines(_carry_out(service, pickle.loads(call)))
             replies.flush()
     os._exit(0)  # without the seconds that freeing a large cluster takes
+
+
+def _next_call(service: Service, inbox: queue.SimpleQueue[bytes]) -> bytes:
+    """Waits for a call, and tidies up if none comes soon."""
+    with suppress(queue.Empty):
+        return inbox.get(timeout=_IDLE_S)
+    gc.collect(1)
+    with suppress(ServiceError):
+        service.database.checkpoint()
+    return inbox.get()
 
 
 def _listen(calls: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:

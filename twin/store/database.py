@@ -72,6 +72,12 @@ class Database:
         if self._remove_folder:
             self._remove_folder()
 
+    def checkpoint(self) -> None:
+        """Copy SQLite's write-ahead log into its file now, so that no later commit has to. It blocks nobody."""
+        if self.is_sqlite:
+            with self.connection() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A transaction that reads one snapshot, and blocks no writer."""
@@ -189,6 +195,10 @@ def _sqlite(url: URL, *, durable: bool) -> sa.Engine:
         connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
         connection.execute("PRAGMA cache_size = -32000")
         connection.execute("PRAGMA journal_size_limit = 67108864")
+        if durable:
+            connection.execute("PRAGMA page_size = 16384")  # of a new file
+            # A checkpoint waits for the disk twice, and holds up the commit that meets it.
+            connection.execute("PRAGMA wal_autocheckpoint = 4000")
 
     return engine
 
