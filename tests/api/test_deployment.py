@@ -19,6 +19,7 @@ from tests.support.postgres import free_port
 from tests.support.scenarios import hard_outage
 from tests.support.server import clean_environment
 from tests.support.waiting import wait_for
+from twin.scheduler.kernel import IS_COMPILED
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 SECRETS = {"TWIN_API_TOKEN": "sesame", "TWIN_POSTGRES_PASSWORD": "unused"}
@@ -30,13 +31,18 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_migrates_and_serves(origin, start_server, tmp_path):
+@pytest.mark.parametrize(("origin", "compiler"), [("wheel", IS_COMPILED), ("git", False)])
+def test_an_installed_copy_migrates_and_serves(origin, compiler, start_server, tmp_path, monkeypatch):
     source, home = tmp_path / "source", tmp_path / "environment"
     source.mkdir()
     # What an image is built from, so this also shows that .dockerignore lets enough through.
     for name in (line[1:] for line in (ROOT / ".dockerignore").read_text().split() if line.startswith("!")):
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", "*.so"))
+        else:
+            shutil.copy(ROOT / name, source / name)
+    if not compiler:
+        monkeypatch.setenv("CC", "no-such-compiler")
     venv.create(home)
     # Its libraries are this environment's. A bare path does not bring the editable install along.
     next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(sysconfig.get_path("purelib"))
@@ -54,6 +60,7 @@ def test_an_installed_copy_migrates_and_serves(origin, start_server, tmp_path):
     shutil.rmtree(source)
 
     assert {path.parent.name for path in home.glob("lib/*/site-packages/*/__init__.py")} == {"twin", "twin_api"}
+    assert any(home.glob("lib/*/site-packages/twin/scheduler/kernel/_loops*")) == compiler
     server = start_server(command=[home / "bin/twin"])
     assert server.post(f"{server.create(hard_outage())}/advance", {"to": 900})["now"] == 900
     assert server.http.get("/").status_code == 200

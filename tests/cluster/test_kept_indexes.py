@@ -18,9 +18,9 @@ from twin.scheduler.cycle import Cycle
 def test_preemption_hears_that_a_pod_was_bound_at_another_time():
     cluster = simulate(1, [pod("first"), pod("second")]).to(30).cluster
     residents = Cycle.of(cluster).cache.residents()
-    assert [each.name for each in residents.below(1, 0)] == ["first", "second"]
+    assert [each.name for each in residents.below(1).on(0)] == ["first", "second"]
     cluster.put(replace(cluster.pods["default/first"], bound_ms=20_000))
-    assert [each.name for each in residents.below(1, 0)] == ["second", "first"]
+    assert [each.name for each in residents.below(1).on(0)] == ["second", "first"]
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,12 @@ def test_without_node_affinity_a_daemon_pod_may_go_to_any_node():
 def test_a_plan_follows_the_selector_of_its_owner():
     sim = simulate(3, [statefulset("db", 1)]).to(30)
     cluster, member = sim.cluster, sim.pods("statefulset/db")[0]
-    cycle = Cycle.of(cluster)
-    nodes, owner = cycle.cache.columns.order, cluster.workloads[member.scope]
-    before = cycle.plan(member).totals(nodes).tolist()
+    waiting, owner = replace(member, node=None), cluster.workloads[member.scope]
+    before = Cycle.of(cluster).attempt(waiting).totals_checksum
     cluster.put(replace(owner, selector=Selector.of({"app": "other"})))
-    assert cycle.plan(member).totals(nodes).tolist() == Cycle(cluster).plan(member).totals(nodes).tolist() != before
+    assert (
+        Cycle.of(cluster).attempt(waiting).totals_checksum == Cycle(cluster).attempt(waiting).totals_checksum != before
+    )
 
 
 def test_volumes_are_counted_again_when_a_pod_has_others_in_another_fork():

@@ -146,12 +146,11 @@ def test_a_table_that_changed_below_its_two_best_nodes_does_not_match_the_log(mo
     sim = simulate(sizes, [deployment("web", 1, cpu="900m")]).to(5)
     (made,) = sim.history.decisions()
     assert explain_decision(sim.cluster_before(made), made)[1:] == (True, ENGINE)
-    totals = Plan.totals
+    scores = Plan.scores
 
     def worst_is_worse(plan, nodes):
-        found = totals(plan, nodes)
-        found[found.argmin()] -= 1
-        return found
+        *others, (weight, points) = scores(plan, nodes)
+        return [*others, (weight, points - (nodes == 0))]
 
-    monkeypatch.setattr(Plan, "totals", worst_is_worse)
+    monkeypatch.setattr(Plan, "scores", worst_is_worse)
     assert not explain_decision(sim.cluster_before(made), made).matches_log

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import zlib
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
@@ -14,10 +14,12 @@ from twin.kube.config.scheduler import DEFAULT_SCHEDULER, Profile
 from twin.kube.config.schedulers import default_profile
 from twin.scheduler import messages
 from twin.scheduler.cache.cache import SchedulerCache
-from twin.scheduler.cache.columns import Ints, Slots
-from twin.scheduler.plan import Plan
-from twin.scheduler.plugin import PluginRequest
+from twin.scheduler.cache.columns import Slots
+from twin.scheduler.cache.node_sets import packed, unpacked
+from twin.scheduler.plan import Filtered, Plan
+from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.preemption import PreemptionCandidate, preempt
+from twin.scheduler.selection import among, choose, search
 
 _ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
 _PLANNED_NODES = 2_000_000  # plans times nodes; each such pair takes some 30 bytes
@@ -25,7 +27,7 @@ _ORDINARY_RULES = 200  # up to this many, a plan and an attempt are part of an o
 _BYTES_PER_RULE_AND_NODE = 8
 
 
-class Placement(NamedTuple):
+class Placement(Struct, gc=False):
     """An attempt that found a node."""
 
     slot: int
@@ -33,10 +35,10 @@ class Placement(NamedTuple):
     feasible: Slots
     best_totals: tuple[int, ...]  # empty when there was nothing to choose between
     next_start: int
-    totals_checksum: int = 0
+    totals_checksum: int = 0  # tells whether an attempt, repeated later, gave each feasible node the same total
 
 
-class Unschedulable(NamedTuple):
+class Unschedulable(Struct, gc=False):
     """An attempt that found no node, like upstream's FitError. `candidate` is where preemption would make room."""
 
     gist: str  # what the filters said
@@ -58,11 +60,6 @@ def pod_signature(pod: Pod) -> str:
     return f"{pod.namespace}/{pod.owner}/{pod.template.digest}/{pod.name if unique else ''}"
 
 
-def checksum_of(totals: Ints) -> int:
-    """A number that tells whether an attempt, repeated later, gave each feasible node the same total."""
-    return zlib.crc32(totals.astype("<i4").tobytes()) or 1
-
-
 def sample_size(profile: Profile, nodes: int) -> int:
     """How many feasible nodes kube-scheduler finds before it stops looking."""
     if not profile.scores:
@@ -82,7 +79,6 @@ class Cycle:
         self._plans: dict[str, Plan] = {}
         self._refusals: dict[str, Unschedulable] = {}
         self._refusals_version = -1
-        self._reach = _ALWAYS_SCORED  # a guess at how far the next search must go; a wrong one costs only time
         cluster.meter.caches.append(lambda: sum(self._plan_weight(plan.request.pod) for plan in self._plans.values()))
 
     @staticmethod
@@ -117,7 +113,7 @@ class Cycle:
                 del self._plans[next(iter(self._plans))]
             profile = self.profile(pod) or default_profile(self.cache.release)
             self.cluster.meter.spend(self._plan_weight(pod))
-            self._plans[key] = plan = Plan(PluginRequest(self.cache, profile, pod))
+            self._plans[key] = plan = Plan(self.cache, profile, pod)
         return plan
 
     def attempt(self, pod: Pod, start: int = 0, *, sampled: bool = True) -> Placement | Unschedulable:
@@ -145,13 +141,14 @@ class Cycle:
         slots = self.cache.columns.slots
         if pod.pinned_node not in slots or pod.nominated_node or self.cache.nominated:
             return None
-        slot = slots[pod.pinned_node]
         plan = self.plan(replace(pod, pinned_node=None))
-        # Only that filter keeps a daemon pod to its own node.
-        if "NodeAffinity" not in plan.profile.filters or not plan.plainly_admits(slot):
+        # Only NodeAffinity keeps a daemon pod to its own node, and only spreading takes note of that.
+        if "NodeAffinity" not in plan.profile.filters or plan.rejected is not None or plan.only_nodes is not None:
             return None
-        only = np.array([slot], dtype=np.intp)
-        return Placement(slot, only, only, (), (start + 1) % len(slots))
+        if any(isinstance(prepared, SpreadFilter) for _, prepared in plan.filters):
+            return None
+        only = np.array([slot := slots[pod.pinned_node]], dtype=np.intp)
+        return Placement(slot, only, only, (), (start + 1) % len(slots)) if len(plan.feasible(pod, only)) else None
 
     def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Unschedulable:
         columns = self.cache.columns
@@ -161,67 +158,53 @@ class Cycle:
         if plan.rejected is not None:
             gist, remarks = messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile, pod)
             return Unschedulable(gist, nodes[:0], remarks=remarks)
-        nominees = plan.nominees(pod)
         if sampled and pod.nominated_node in columns.slots:
             promised = np.array([columns.slots[pod.nominated_node]], dtype=np.intp)
-            if plan.passing(promised, nominees)[0]:
+            if len(plan.feasible(pod, promised)):
                 return Placement(int(promised[0]), promised, promised, (), start)
         if plan.only_nodes is None:
             ring = columns.order_twice
         else:
-            nodes = nodes[columns.named(plan.only_nodes)[nodes]]
+            nodes = nodes[plan.only_nodes[nodes]]
             ring = np.tile(nodes, 2)
+        # A pod that was refused will likely be again, and then the reasons are needed.
+        if pod.refusal or self.cache.nominated:
+            if not (filtered := self._filter_all(plan, pod)).feasible:
+                return self._refuse(plan, pod, nodes, filtered)
+            bounds = [among(unpacked(filtered.feasible, columns.size))]
+        else:
+            bounds = plan.bounds()
         turn = start % max(len(nodes), 1)
         wanted = sample_size(plan.profile, len(nodes)) if sampled else len(nodes)
-        examined, feasible = self._search(plan, ring[turn : turn + len(nodes)], wanted, nominees)
+        looked_at, feasible = search(ring[turn : turn + len(nodes)], wanted, bounds)
         if not len(feasible):
-            return self._refuse(plan, pod, nodes, nominees)
-        if plan.scoring_error is not None and len(feasible) > 1:
+            return self._refuse(plan, pod, nodes, self._filter_all(plan, pod))
+        if plan.eligibility.scoring_error is not None and len(feasible) > 1:
             active = frozenset(name for name, prepared in plan.filters if not prepared.is_idle(self.cache))
-            return Unschedulable(plan.scoring_error, nodes, active)
-        return self._choose(plan, pod, examined, feasible, (start + len(examined)) % len(columns.slots))
-
-    def _search(self, plan: Plan, nodes: Slots, wanted: int, nominees: Ints | None) -> tuple[Slots, Slots]:
-        """The nodes examined and those feasible. The search stops at the first feasible node that it has no need of."""
-        (places,) = plan.passing(nodes[: self._reach], nominees).nonzero()
-        if len(places) <= wanted and self._reach < len(nodes):
-            (places,) = plan.passing(nodes, nominees).nonzero()
-        if len(places) > wanted:
-            nodes, places = nodes[: places[wanted]], places[:wanted]
-            self._reach = max(len(nodes) * 9 // 8 + 1, self._reach * 31 // 32)
-        elif len(places):
-            self._reach = len(nodes)
-        return nodes, nodes[places]
-
-    def _choose(self, plan: Plan, pod: Pod, examined: Slots, feasible: Slots, next_start: int) -> Placement:
+            return Unschedulable(plan.eligibility.scoring_error, nodes, active)
+        examined, next_start = ring[turn : turn + looked_at], (start + looked_at) % len(columns.slots)
         if len(feasible) == 1:
-            return Placement(int(feasible[0]), examined, feasible, (), next_start)
-        totals = plan.totals(feasible)
-        winner, checksum = totals.argmax(), checksum_of(totals)
-        best = int(totals[winner])
-        (ties,) = (totals == best).nonzero()
-        if len(ties) > 1:
-            winner, second = ties[self.cluster.draw("tie", pod.key, pod.created_ms) % len(ties)], best
-        else:
-            totals[winner] = -1
-            second = int(totals[totals.argmax()])
-        return Placement(int(feasible[winner]), examined, feasible, (best, second), next_start, checksum)
+            return Placement(feasible.item(), examined, feasible, (), next_start)
+        draw = self.cluster.draw("tie", pod.key, pod.created_ms)
+        winner, best_totals, totals = choose(len(feasible), plan.scores(feasible), draw)
+        return Placement(feasible.item(winner), examined, feasible, best_totals, next_start, zlib.crc32(totals) or 1)
 
-    def _refuse(self, plan: Plan, pod: Pod, examined: Slots, nominees: Ints | None) -> Unschedulable:
-        nodes, rejections = len(self.cache.columns.slots), plan.rejections(examined, nominees)
-        reasons = messages.count_reasons(rejections)
+    def _filter_all(self, plan: Plan, pod: Pod) -> Filtered:
+        columns = self.cache.columns
+        nodes = (
+            columns.cached("live", lambda: packed(columns.live)) if plan.only_nodes is None else packed(plan.only_nodes)
+        )
+        return plan.filtered(nodes, self.cache.outlook(pod))
+
+    def _refuse(self, plan: Plan, pod: Pod, examined: Slots, filtered: Filtered) -> Unschedulable:
+        nodes, reasons = len(self.cache.columns.slots), messages.count_reasons(filtered.rejections)
         if self.cache.release.reports_unnamed_nodes:
             reasons[messages.NOT_NAMED] = nodes - len(examined)
-        gist, plugins = messages.unavailable(nodes, reasons), frozenset(r.plugin for r in rejections)
+        gist = messages.unavailable(nodes, reasons)
+        plugins = frozenset([rejection.plugin for rejection in filtered.rejections])
         if not plan.profile.preemption:
             return Unschedulable(gist, examined, plugins, remarks=messages.post_filter_remarks(plan.profile, None))
-        unresolvable = np.zeros(len(examined), dtype=np.bool_)
-        for rejection in rejections:
-            if rejection.unresolvable is not False:
-                unresolvable |= (
-                    rejection.nodes if rejection.unresolvable is True else rejection.nodes & rejection.unresolvable
-                )
-        found = preempt(plan, pod, examined[~unresolvable], nominees)
+        found = preempt(plan, pod, filtered.resolvable)
         if isinstance(found, PreemptionCandidate):
             return Unschedulable(gist, examined, plugins, found)
         remarks = messages.post_filter_remarks(plan.profile, found.message)

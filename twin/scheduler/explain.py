@@ -9,8 +9,12 @@ import numpy as np
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod
 from twin.cluster.state import Decision
+from twin.kube.config.scheduler import PLUGINS
 from twin.scheduler import messages
+from twin.scheduler.cache.columns import Ints, Slots
+from twin.scheduler.cache.node_sets import packed, unpacked
 from twin.scheduler.cycle import Cycle, Placement, Unschedulable
+from twin.scheduler.plan import Plan
 from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.scheduler import new_decision
 
@@ -109,7 +113,7 @@ def judge_binding(cluster: Cluster, pod: Pod, node: str) -> Decision:
         return decision
     decision.feasible, decision.best_totals = len(result.feasible), result.best_totals
     decision.totals_checksum = result.totals_checksum
-    totals = cycle.plan(pod).totals(result.feasible)
+    totals = sum(_weighted_scores(cycle.plan(pod), result.feasible).values(), np.zeros(len(result.feasible), np.int64))
     acceptable = result.feasible if node == pod.nominated_node else result.feasible[totals == totals.max()]
     decision.agrees = cycle.cache.columns.slots.get(node, -1) in acceptable
     return decision
@@ -125,25 +129,37 @@ def spread_arithmetic(cluster: Cluster, pod: Pod) -> list[SpreadCount]:
             counts, values = counted.current(), columns.label(constraint.topology_key).values
             minimum = hard.minimum(counts)
             emptiest = np.flatnonzero((counted.ids != 0) & (counts[counted.ids] == minimum))
-            by_domain = dict(sorted((values[domain] or "", int(counts[domain])) for domain in hard.domains))
+            by_domain = dict(sorted((values[domain] or "", int(counts[domain])) for domain in hard.spread.domains))
             holding = sorted(columns.node(slot).name for slot in emptiest.tolist())
             limits = (constraint.topology_key, constraint.max_skew, constraint.min_domains)
             found.append(SpreadCount(*limits, by_domain, minimum, hard.own, holding))
     return found
 
 
+def _weighted_scores(plan: Plan, slots: Slots) -> dict[str, Ints]:
+    """From each plugin that is not skipped, in upstream's order."""
+    scored = {
+        name: np.broadcast_to(points * weight, len(slots))
+        for (name, _, _), (weight, points) in zip(plan.scorers, plan.scores(slots), strict=True)
+        if points is not None
+    }
+    return {name: scored[name] for name in PLUGINS if name in scored}
+
+
 def _rows(cycle: Cycle, pod: Pod, result: Placement | Unschedulable) -> list[NodeRow]:
     """Feasible nodes first, best first."""
     plan, columns, rows = cycle.plan(pod), cycle.cache.columns, []
     if isinstance(result, Placement):
-        scored = plan.scores(result.feasible) if result.best_totals else {}
-        scores = {name: np.broadcast_to(points, len(result.feasible)).tolist() for name, points in scored.items()}
+        scored = _weighted_scores(plan, result.feasible) if result.best_totals else {}
+        scores = {name: points.tolist() for name, points in scored.items()}
         for place, slot in enumerate(result.feasible.tolist()):
             own = {name: points[place] for name, points in scores.items()}
             rows.append(NodeRow(columns.node(slot).name, True, own, sum(own.values())))
     refused: dict[int, NodeRow] = {}
-    for plugin, reason, nodes, *_ in plan.rejections(result.examined, plan.nominees(pod)):
-        for slot in result.examined[nodes].tolist():
-            earlier = refused[slot].reasons if slot in refused else ()
-            refused[slot] = NodeRow(columns.node(slot).name, False, {}, 0, plugin, (*earlier, reason))
+    examined = np.zeros(columns.size, dtype=np.bool_)
+    examined[result.examined] = True
+    for rejection in plan.filtered(packed(examined), cycle.cache.outlook(pod)).rejections:
+        for slot in np.flatnonzero(unpacked(rejection.nodes, columns.size)).tolist():
+            reasons = (*refused[slot].reasons, rejection.reason) if slot in refused else (rejection.reason,)
+            refused[slot] = NodeRow(columns.node(slot).name, False, {}, 0, rejection.plugin, reasons)
     return sorted([*rows, *refused.values()], key=lambda row: (not row.feasible, -row.total, row.name))

@@ -5,14 +5,11 @@ from __future__ import annotations
 from twin.kube.objects import PersistentVolume, PersistentVolumeClaim
 from twin.kube.selectors import HOSTNAME
 from twin.scheduler.plugin import PluginRequest, PreFilterFailure
-from twin.scheduler.plugins.node_affinity import named_nodes
 
 
-def narrowed_nodes(request: PluginRequest) -> set[str] | PreFilterFailure | None:
-    """The nodes' names, or None for all nodes."""
-    filters = request.profile.filters
-    named = named_nodes(request.pod) if "NodeAffinity" in filters else None
-    if not (request.release.narrows_to_local_volumes and "VolumeBinding" in filters):
+def narrowed_nodes(request: PluginRequest, named: set[str] | None) -> set[str] | PreFilterFailure | None:
+    """The nodes' names, or None for all nodes. `named` are those that NodeAffinity leaves."""
+    if not (request.release.narrows_to_local_volumes and "VolumeBinding" in request.profile.filters):
         return named
     if not (hosts := _hosts_of_volumes(request)):
         return named

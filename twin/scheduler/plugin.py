@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from enum import StrEnum
-from itertools import chain
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from twin.cluster.cluster import Cohort
 from twin.cluster.objects import Pod
@@ -17,14 +17,15 @@ from twin.kube.releases.release import Release
 from twin.kube.selectors import Selector
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.cache.pod_counts import PodsPerNode
-from twin.scheduler.cache.residents import Residents
+from twin.scheduler.cache.node_sets import EVERY_NODE, NodeSet, has, packed, unpacked
+from twin.scheduler.cache.outlook import Outlook
+from twin.scheduler.cache.pod_counts import HeldTerm, PodsPerNode
+from twin.scheduler.kernel import compiled
+from twin.scheduler.selection import Bound, Points, among
 
 MAX_SCORE = 100
 ALL = slice(None)
 Where = Slots | slice
-# Scores some nodes as an array, or one as a plain integer.
-LocalScorer = Callable[[Slots | int], Any]
 
 
 class ClusterEvent(StrEnum):
@@ -44,24 +45,30 @@ class ClusterEvent(StrEnum):
     POD_GONE = "pod-gone"
 
 
-class PluginRequest(NamedTuple):
+class PluginRequest(Struct):
     """A plugin's input. What it prepares serves all pods of a signature, so it must not use the pod's name."""
 
     cache: SchedulerCache
     profile: Profile
     pod: Pod
+    node_rules: Hashable  # equal only for pods whose profile, tolerations, node selector and node affinity are
+    terms_about: list[tuple[HeldTerm, PodsPerNode]]  # those of other pods that select this one
 
     @property
     def release(self) -> Release:
         return self.cache.release
 
 
-class FilterRule(NamedTuple):
+class FilterRule(Struct, gc=False):
     """One condition of a filter: the nodes that meet it, and upstream's reason for those that do not."""
 
     passes: Mask
     reason: str
-    unresolvable: Mask | bool  # where removing pods cannot help: upstream's UnschedulableAndUnresolvable
+    unresolvable: bool  # removing pods cannot help: upstream's UnschedulableAndUnresolvable
+
+
+# A rule as sets: the nodes that it refuses, its reason, and the nodes on which that is unresolvable.
+Verdict = tuple[NodeSet, str, NodeSet]
 
 
 class PreFilterFailure(NamedTuple):
@@ -71,8 +78,8 @@ class PreFilterFailure(NamedTuple):
     retry_on: tuple[ClusterEvent, ...] = ()
 
 
-class Filter(ABC):
-    """A filter plugin, prepared for one pod signature."""
+class Filter:
+    """A filter plugin, prepared for one pod signature. It is no ABC, since those make `isinstance` slow."""
 
     lists_every_reason = False  # otherwise a node gets the reason of the first rule that it breaks
     retry_on: tuple[ClusterEvent, ...] = ()
@@ -81,14 +88,29 @@ class Filter(ABC):
     width = 0  # the length of `effect`
     effect_varies = False  # between pods that are alike
     namespace: str | None = None  # the only one whose pods have an effect, if there is such a one
+    wants_company = False  # one more pod on a node can make the node pass
+    _verdicts: tuple[int | None, list[Verdict]] = None, []
 
-    @abstractmethod
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         """Checks the nodes `where`. Column i of `extra` is the summed effect of pods imagined on node i alone."""
+        raise NotImplementedError
 
-    def passing(self, where: Where, extra: Ints | None) -> list[Mask]:
-        """The masks of `rules` alone, for a filter to override if its reasons cost something."""
-        return [rule.passes for rule in self.rules(where, extra)]
+    def verdicts(self, nodes: NodeSet, outlook: Outlook) -> list[Verdict]:
+        """The `rules` in an outlook. They are right for `nodes`."""
+        if (extra := self.effect_in(nodes, outlook)) is not None:
+            return _as_sets(self.rules(ALL, extra))
+        if (changes := self.changes()) is None or changes != self._verdicts[0]:
+            self._verdicts = changes, _as_sets(self.rules(ALL, None))
+        return self._verdicts[1]
+
+    def changes(self) -> int | None:
+        """A number that rises whenever `rules` may change, if there is one."""
+        counted = self.pods_with_effect()
+        return None if counted is None else sum([per_node.changes for per_node in counted])
+
+    def bounds(self) -> list[Bound]:
+        """What the `rules` come to as the nodes are, for a filter to override if it can spare a look at all of them."""
+        return [among(rule.passes) for rule in self.rules(ALL, None)]
 
     def effect(self, other: Pod) -> Sequence[int]:
         """What another pod on a node adds to each of the amounts that the rules read."""
@@ -107,68 +129,84 @@ class Filter(ABC):
                     columns[place] = known[cohort]
         return columns.T
 
-    def pods_with_effect(self) -> Iterable[PodsPerNode] | None:
+    def pods_with_effect(self) -> Sequence[PodsPerNode] | None:
         """Counts that take in every placed pod that has an `effect`. None if any pod may have one."""
         return None
 
-    def effect_below(self, residents: Residents, priority: int, slots: Slots) -> Ints:
-        """The summed effect, on each of these nodes, of its pods of lower priority."""
-        total, counted = np.zeros((self.width, len(slots)), dtype=np.int64), self.pods_with_effect()
-        if counted is None:
-            places = np.arange(len(slots))
-        elif hosts := [slot for per_node in counted if per_node.least_priority < priority for slot in per_node.by_slot]:
-            wanted = np.zeros(residents.size, dtype=np.bool_)
-            wanted[hosts] = True
-            (places,) = wanted[slots].nonzero()
-        else:
-            return total
-        if len(places):
-            lesser = [residents.below(priority, slot) for slot in slots[places].tolist()]
-            np.add.at(total.T, places.repeat(list(map(len, lesser))), self.effects(list(chain(*lesser))).T)
+    def effect_in(self, nodes: NodeSet, outlook: Outlook) -> Ints | None:
+        """For each of `nodes`, the effect of the pods that the outlook adds less those that it takes off, if any."""
+        coming = outlook.nominees.within(self.namespace) if outlook.nominees is not None else []
+        going: list[tuple[int, Pod]] = []
+        if (lesser := outlook.lesser) is not None:
+            if (counted := self.pods_with_effect()) is None:
+                hosts = set(unpacked(nodes, outlook.columns.size).nonzero()[0].tolist())
+            else:
+                hosts = {slot for each in counted if each.least_priority < lesser.priority for slot in each.by_slot}
+            if hosts:
+                going = [(slot, pod) for slot in hosts if has(nodes, slot) for pod in lesser.on(slot)]
+        if not coming and not going:
+            return None
+        slots, pods = zip(*coming, *going, strict=True)
+        effects = self.effects(pods)
+        if not np.count_nonzero(effects):
+            return None
+        effects[:, len(coming) :] *= -1
+        total = np.zeros((self.width, outlook.columns.size), dtype=np.int64)
+        np.add.at(total.T, list(slots), effects.T)
         return total
 
     def is_idle(self, cache: SchedulerCache) -> bool:
         """Whether it has nothing to object to. Such a filter may be left over from a taint or a pod that is gone."""
         return False
 
-    def reserve(self, slot: int) -> None:  # noqa: B027 (most filters hold nothing)
+    def reserve(self, slot: int) -> None:
         """Takes what the pod needs on this node, just before it is bound."""
-
-
-class LocalFilter(Filter):
-    """A filter whose answer for a node depends on that node's pods alone. It is asked again when they change."""
-
-    @abstractmethod
-    def admits(self, slot: int) -> bool:
-        """Whether the node passes all of `rules`."""
 
 
 class FixedFilter(Filter):
     """A filter whose answer does not depend on other pods."""
 
     def __init__(self, rules: Sequence[tuple[Mask, str]], *retry_on: ClusterEvent) -> None:
-        self.fixed, self.retry_on = rules, retry_on
+        self._rules, self.retry_on = rules, retry_on
+        self.mask: Mask = reduce(np.logical_and, [passes for passes, _ in rules])
+        self._is_idle: bool | None = None
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
-        return [FilterRule(passes[where], reason, True) for passes, reason in self.fixed]
+        return [FilterRule(passes[where], reason, True) for passes, reason in self._rules]
+
+    def bounds(self) -> list[Bound]:
+        return [among(self.mask)]
+
+    def changes(self) -> int:
+        return 0
+
+    def effect_in(self, nodes: NodeSet, outlook: Outlook) -> None:
+        return None
 
     def is_idle(self, cache: SchedulerCache) -> bool:
-        return all(passes[cache.columns.live].all() for passes, _ in self.fixed)
+        if self._is_idle is None:
+            self._is_idle = bool(self.mask[cache.columns.live].all())
+        return self._is_idle
 
 
-# From the feasible nodes to their scores, 0 to 100: one number if all score the same, None if the plugin is skipped.
-Scorer = Callable[[Slots], Ints | int | None]
+def _as_sets(rules: list[FilterRule]) -> list[Verdict]:
+    return [(~packed(rule.passes), rule.reason, EVERY_NODE if rule.unresolvable else 0) for rule in rules]
+
+
+# From the feasible nodes to their scores, 0 to 100.
+Scorer = Callable[[Slots], Points]
 
 
 def extremes(values: Ints) -> tuple[int, int]:
     """The least and the greatest value. This is several times quicker than `min` and `max` on such arrays."""
-    return int(values[values.argmin()]), int(values[values.argmax()])
+    return values.item(values.argmin()), values.item(values.argmax())
 
 
-def normalised(raw: Ints) -> Ints:
-    """Scales raw scores so that the highest is 100."""
-    highest = int(raw[raw.argmax()])
-    return raw * MAX_SCORE // highest if highest else raw
+@compiled
+def normalised(slots: Slots, raw: Ints) -> Ints:
+    """The raw scores of these nodes, scaled so that the highest is 100."""
+    own = raw[slots]
+    return own * MAX_SCORE // max(extremes(own)[1], 1)
 
 
 def plus(counts: Ints, extra: Ints | None, row: int) -> Ints:

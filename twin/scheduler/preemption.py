@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from twin.cluster.budgets import budget_finder, budget_status, selects_all
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource
 from twin.kube.config.scheduler import Profile
-from twin.kube.quantity import PODS
 from twin.kube.shared import Document
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
+from twin.scheduler.cache.node_sets import NodeSet, has, unpacked
+from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.cache.residents import importance
 from twin.scheduler.messages import NEVER_PREEMPTS, NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
@@ -24,7 +24,7 @@ from twin.scheduler.plan import Plan
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
 
 
-class PreemptionCandidate(NamedTuple):
+class PreemptionCandidate(Struct):
     """A node on which the pod fits once the victims are gone. `violations` of them break a budget."""
 
     slot: int
@@ -38,7 +38,7 @@ class PreemptionCandidate(NamedTuple):
         return self.violations, first.template.priority, total, len(self.victims), -earliest_ms
 
 
-class NoPreemption(NamedTuple):
+class NoPreemption(Struct, gc=False):
     """Why preemption does not help the pod."""
 
     message: str
@@ -49,74 +49,78 @@ def could_preempt(cache: SchedulerCache, profile: Profile, pod: Pod) -> bool:
     """Whether the pod may preempt, and some placed pod has a lower priority."""
     if not profile.preemption or pod.template.spec.preemption_policy == "Never":
         return False
-    priorities = cache.pod_counts.priorities
-    return any(count and priority < pod.template.priority for priority, count in priorities.items())
+    return cache.pod_counts.least_priority < pod.template.priority
 
 
-def preempt(plan: Plan, pod: Pod, resolvable: Slots, nominees: Ints | None) -> PreemptionCandidate | NoPreemption:
+def preempt(plan: Plan, pod: Pod, resolvable: NodeSet) -> PreemptionCandidate | NoPreemption:
     """Picks the best node to preempt on, among the `resolvable` ones: those on which removing pods might help."""
-    cluster, columns = plan.request.cache.cluster, plan.request.cache.columns
+    cache = plan.request.cache
     if pod.template.spec.preemption_policy == "Never":
         return NoPreemption(NEVER_PREEMPTS, keeps_nomination=True)
-    if columns.slots.get(pod.nominated_node or "", -1) in resolvable and any(
-        other.is_preempted and other.template.priority < pod.template.priority
-        for other in cluster.pods_on(pod.nominated_node)
-    ):
+    if _awaits_victims(cache, pod, resolvable):
         return NoPreemption("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)
-    search = _VictimSearch(plan, pod, nominees)
-    if len(resolvable) and could_preempt(plan.request.cache, plan.profile, pod):
-        offset = cluster.draw("preemption", pod.key) % len(resolvable)
-        if candidates := search.run(np.concatenate((resolvable[offset:], resolvable[:offset]))):
+    tried, reasons = 0, {}
+    if resolvable and could_preempt(cache, plan.profile, pod):
+        tried = resolvable & cache.residents().below(pod.template.priority).hosts
+        emptied = plan.filtered(tried, cache.outlook(pod, preempting=True))
+        if emptied.feasible and (candidates := _VictimSearch(plan, pod).run(resolvable, emptied.feasible)):
             best = min(candidates, key=PreemptionCandidate.cost)
-            return best._replace(victims=[cluster.pods[victim.key] for victim in best.victims])
-    reasons = search.reasons
-    reasons["No preemption victims found for incoming pod"] = len(resolvable) - search.tried
-    reasons[NOT_HELPFUL] = len(columns.slots) - len(resolvable)
-    return NoPreemption(unavailable(len(columns.slots), reasons))
+            best.victims = [cache.cluster.pods[victim.key] for victim in best.victims]
+            return best
+        reasons = count_reasons(emptied.rejections)
+    nodes = len(cache.columns.slots)
+    reasons["No preemption victims found for incoming pod"] = (resolvable & ~tried).bit_count()
+    reasons[NOT_HELPFUL] = nodes - resolvable.bit_count()
+    return NoPreemption(unavailable(nodes, reasons))
+
+
+def _awaits_victims(cache: SchedulerCache, pod: Pod, resolvable: NodeSet) -> bool:
+    if (slot := cache.columns.slots.get(pod.nominated_node or "")) is None or not has(resolvable, slot):
+        return False
+    neighbours = cache.cluster.pods_on(pod.nominated_node)
+    return any(other.is_preempted and other.template.priority < pod.template.priority for other in neighbours)
 
 
 class _VictimSearch:
     """Takes every less important pod off each node, then gives back as many as it can; many nodes at a time."""
 
-    def __init__(self, plan: Plan, pod: Pod, nominees: Ints | None) -> None:
-        self._plan, self._priority, self._nominees = plan, pod.template.priority, nominees
-        self._cache = plan.request.cache
-        self.reasons = Counter[str]()
-        self.tried = 0  # nodes that had pods to take off
+    def __init__(self, plan: Plan, pod: Pod) -> None:
+        self._plan, self._pod, self._cache = plan, pod, plan.request.cache
+        self._lesser = self._cache.residents().below(pod.template.priority)
+        self._budgets = _Budgets(self._cache.cluster)
 
-    def run(self, slots: Slots) -> list[PreemptionCandidate]:
-        plan, arguments = self._plan, self._plan.profile.preemption_args
+    def run(self, resolvable: NodeSet, viable: NodeSet) -> list[PreemptionCandidate]:
+        """`viable` are the nodes that take the pod once all their lesser pods are gone."""
+        plan, columns, arguments = self._plan, self._cache.columns, self._plan.profile.preemption_args
+        slots = columns.order[unpacked(resolvable, columns.size)[columns.order]]
         share = len(slots) * arguments.min_candidate_nodes_percentage // 100
         enough = max(share, arguments.min_candidate_nodes_absolute, 1)
-        slots = slots[self._cache.residents().requested_below(self._priority, PODS)[slots] > 0]
-        if not len(slots):
-            return []
-        self.tried, emptied = len(slots), -plan.effect_below(self._priority, slots)
-        rejections, refused = plan.rejections(slots, self._nominees, emptied), np.zeros(len(slots), dtype=np.bool_)
-        for rejection in rejections:
-            refused |= rejection.nodes
-        (viable,) = (~refused).nonzero()
-        budgets, found, harmless = _Budgets(self._cache.cluster), [], False
-        for start in range(0, len(viable), enough):
-            places = viable[start : start + enough]
-            for candidate in self._spare_most(slots[places], emptied[:, places], budgets):
+        offset = self._cache.cluster.draw("preemption", self._pod.key) % len(slots)
+        slots = np.concatenate((slots[offset:], slots[:offset]))
+        slots = slots[unpacked(viable, columns.size)[slots]]
+        emptied = plan.effects_in(Outlook(columns, None, self._lesser), viable)
+        ahead = self._cache.outlook(self._pod)
+        nominees = None if ahead.nominees is None else plan.effects_in(ahead, viable)
+        found, harmless = [], False
+        for start in range(0, len(slots), enough):
+            batch = slots[start : start + enough]
+            for candidate in self._spare_most(
+                batch, emptied[:, batch], None if nominees is None else nominees[:, batch]
+            ):
                 found.append(candidate)
                 harmless |= candidate.violations == 0
                 if harmless and len(found) >= enough:
                     return found
-        if not found:
-            self.reasons = count_reasons(rejections)
         return found
 
-    def _spare_most(self, slots: Slots, extra: Ints, budgets: _Budgets) -> list[PreemptionCandidate]:
+    def _spare_most(self, slots: Slots, extra: Ints, nominees: Ints | None) -> list[PreemptionCandidate]:
         """The candidates among nodes that take the pod once `extra`, all their lesser pods, is taken off."""
-        plan, residents = self._plan, self._cache.residents()
-        split = [budgets.split(residents.below(self._priority, slot)) for slot in slots.tolist()]
+        split = [self._budgets.split(self._lesser.on(slot)) for slot in slots.tolist()]
         queues = [protected + unprotected for protected, unprotected in split]
         effects = self._effects(queues)
         spared = np.zeros((len(effects), len(slots)), dtype=np.bool_)
         for turn, effect in enumerate(effects):
-            spared[turn] = plan.passing(slots, self._nominees, extra + effect)
+            spared[turn] = self._plan.passing_with(slots, extra + effect, nominees)
             extra += effect * spared[turn]
         candidates = []
         for slot, queue, kept, (protected, _) in zip(slots.tolist(), queues, spared.T.tolist(), split, strict=True):

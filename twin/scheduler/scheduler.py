@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import heapq
 import zlib
-from typing import NamedTuple
+from bisect import bisect_left
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from twin.apiserver.binding import bind_pod
@@ -16,18 +16,18 @@ from twin.cluster.controller import Controller
 from twin.cluster.listeners import About
 from twin.cluster.objects import Pod
 from twin.cluster.state import TIES, Counter, Decision, Outcome
+from twin.scheduler.cache.node_sets import node_set
+from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.cycle import Cycle, Placement, Unschedulable, pod_signature
-from twin.scheduler.plan import Plan
 from twin.scheduler.plugin import ClusterEvent
 from twin.scheduler.plugins.node_resources_fit import needs
 from twin.scheduler.preemption import could_preempt
+from twin.scheduler.retries import Triggers, triggers
 from twin.scheduler.unschedulable_queue import UnschedulableGroup, UnschedulableQueue
 
 _SAMPLING_START = "scheduler/sampling-start"
 # Upstream looks every 30 s for pods that have waited more than five minutes.
 _FLUSH_TICK_MS, _LONGEST_WAIT_MS = 30_000, 300_000
-# After one of these, a pod may have to give up waiting for its victims, and preempt on another node.
-_NOMINATION_LOST = (ClusterEvent.NODE_REMOVED, ClusterEvent.NODE_LABELS, ClusterEvent.ALLOCATABLE)
 # The filters that wait for one of these are those that, with no queueing hints, retry when any pod is gone.
 _ABOUT_PODS = frozenset(
     {ClusterEvent.ROOM, ClusterEvent.PORT_FREED, ClusterEvent.CLAIM_FREED, ClusterEvent.ANTI_AFFINITY_LIFTED}
@@ -37,7 +37,7 @@ _ABOUT_PODS = frozenset(
 _RETRY, _LATE, _BACKED_OFF, _ROOM = "retry:", "late:", "backed-off:", "room:"
 
 
-class _QueueEntry(NamedTuple):
+class _QueueEntry(Struct, order=True, gc=False):
     """Pods in the active queue, sorted as upstream's pops.
 
     With SchedulerPopFromBackoffQ, a pod in back-off is taken as soon as no other is waiting.
@@ -86,12 +86,13 @@ class Scheduler(Controller):
         super().take_turn()
         self._retry_where_room_helps()
         entries, self._entries, self._retried = self._entries, [], set()
-        heapq.heapify(entries)
+        entries.sort(reverse=True)  # quicker than a heap, since they come nearly in order
         while entries:
-            entry = heapq.heappop(entries)
+            entry = entries.pop()
             self.cluster.cause = entry.cause
             if self._schedule(entry.pods.pop()) and entry.pods:
-                heapq.heappush(entries, entry._replace(ordinal=entry.pods[-1].ordinal))
+                entry.ordinal = entry.pods[-1].ordinal
+                entries.insert(bisect_left(entries, True, key=entry.__gt__), entry)
         self.cluster.put(Counter(name=_SAMPLING_START, value=self._start))
 
     def reconcile(self, subject: str) -> None:
@@ -146,15 +147,15 @@ class Scheduler(Controller):
     def _retry_where_room_helps(self) -> None:
         freed, self._freed = self._freed, {}
         columns = self._cycle.cache.columns
-        slots = [columns.slots[node] for node in freed if node in columns.slots]
-        if not slots and not (freed and self._cycle.cache.nominated):
+        nodes = node_set(columns.slots[node] for node in freed if node in columns.slots)
+        if not nodes and not (freed and self._cycle.cache.nominated):
             return
-        self.cluster.cause = next(filter(None, freed.values()), None)
+        self.cluster.cause, outlook = next(filter(None, freed.values()), None), Outlook(columns)
         for group, late in sorted(self._unschedulable.waiting_for(ClusterEvent.ROOM)):
             pod = self._unschedulable.any_member(group)
             if pod is not None and (profile := self._cycle.profile(pod)) is not None:
-                fits = columns.have_room(slots, needs(pod.template, profile))
-                if fits or pod.nominated_node or (slots and could_preempt(self._cycle.cache, profile, pod)):
+                may_preempt = pod.nominated_node or (nodes and could_preempt(self._cycle.cache, profile, pod))
+                if may_preempt or outlook.has_room(nodes, needs(pod.template, profile)):
                     self._wake(group, late=late)
 
     def _schedule(self, queued: Pod) -> bool:
@@ -202,7 +203,7 @@ class Scheduler(Controller):
             cluster.journal.decisions.append(decision)
         refused = replace(pod, refusal=digest, nominated_node=pod.nominated_node if refusal.keeps_nomination else node)
         # Parked before the victims go, since some go at once, and that must wake it.
-        self._park(refused, refusal, self._cycle.plan(pod))
+        self._park(refused, triggers(self._cycle.plan(pod), refused, refusal.plugins))
         store(cluster, refused)
         if candidate is None:
             return
@@ -213,33 +214,18 @@ class Scheduler(Controller):
                 store(cluster, replace(other, nominated_node=None))
                 self.enqueue(other.key)
 
-    def _park(self, pod: Pod, refusal: Unschedulable, plan: Plan) -> None:
-        group, cache = pod_signature(pod), plan.request.cache
-        refusing = [prepared for name, prepared in plan.filters if name in refusal.plugins]
-        # With victims to choose from, any filter may be what stands between the pod and a node.
-        others = (
-            [prepared for name, prepared in plan.filters if name in refusal.plugins or not prepared.is_idle(cache)]
-            if could_preempt(cache, plan.profile, pod)
-            else []
-        )
-        prompt = {event for prepared in refusing for event in prepared.retry_on}
-        prompt.update(plan.rejected.retry_on if plan.rejected else ())
-        late = {event for prepared in refusing + others for event in (*prepared.retry_on, *prepared.retry_late_on)}
-        late.update(_NOMINATION_LOST if pod.nominated_node else ())
-        if pod.nominated_node or ClusterEvent.TAINTS in late:
-            prompt.add(ClusterEvent.TAINTS)  # upstream's filters hear of any change of taints, on any node
-        counts = {selector for prepared in refusing for selector in prepared.counts}
+    def _park(self, pod: Pod, awaited: Triggers) -> None:
+        group, now_ms = pod_signature(pod), self.cluster.now_ms
         before = self._unschedulable.records.get(group)
-        repeat = before is not None and before.attempted_ms == self.cluster.now_ms
         self.cluster.put(
             UnschedulableGroup(
                 group=group,
-                attempted_ms=self.cluster.now_ms,
-                attempts=1 if before is None else before.attempts + (not repeat),
-                retry_on=tuple(sorted(prompt)),
-                retry_late_on=tuple(sorted(late - prompt)),
-                counts=tuple(sorted(counts)),
-                counts_late=tuple(sorted({selector for prepared in others for selector in prepared.counts} - counts)),
+                attempted_ms=now_ms,
+                attempts=1 if before is None else before.attempts + (before.attempted_ms != now_ms),
+                retry_on=awaited.retry_on,
+                retry_late_on=awaited.retry_late_on,
+                counts=awaited.counts,
+                counts_late=awaited.counts_late,
             )
         )
 

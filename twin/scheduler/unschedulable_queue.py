@@ -14,6 +14,8 @@ from twin.cluster.volumes import Attachment
 from twin.kube.quantity import PODS
 from twin.kube.selectors import Selector
 from twin.kube.taints import NO_SCHEDULE, repels
+from twin.scheduler.cache.node_sets import node_set
+from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.cycle import Cycle, pod_signature
 from twin.scheduler.plugin import ClusterEvent
 
@@ -41,6 +43,10 @@ class UnschedulableGroup(Record, frozen=True, kw_only=True):
     def key(self) -> str:
         return self.group
 
+    @property
+    def triggers(self) -> tuple[object, ...]:
+        return self.retry_on, self.retry_late_on, self.counts, self.counts_late
+
 
 class UnschedulableQueue:
     """Watches the cluster, and wakes each group on the events that its refusing plugins name."""
@@ -64,10 +70,12 @@ class UnschedulableQueue:
         cluster.watch(Attachment, self._attachment_changed)
 
     def members(self, group: str) -> list[Pod]:
-        return sorted((self._cluster.pods[key] for key in self._members[group]), key=by_ordinal)
+        return sorted(map(self._cluster.pods.__getitem__, self._members[group]), key=by_ordinal)
 
     def any_member(self, group: str) -> Pod | None:
-        return next((self._cluster.pods[key] for key in self._members[group]), None)
+        for key in self._members[group]:
+            return self._cluster.pods[key]
+        return None
 
     def waiting_for(self, event: ClusterEvent) -> list[tuple[str, bool]]:
         return list(self._by_event[event])
@@ -85,7 +93,7 @@ class UnschedulableQueue:
             template.accepts_node(node.name, node.labels)
             and pod.pinned_node in (None, node.name)
             and not repels([taint for taint in node.taints if taint.effect == NO_SCHEDULE], template.spec.tolerations)
-            and columns.have_room([columns.slots[node.name]], {PODS: 1, **template.requests})
+            and Outlook(columns).has_room(node_set([columns.slots[node.name]]), {PODS: 1, **template.requests})
         )
 
     def _track(self, pod: Pod, *, joins: bool) -> None:
@@ -100,6 +108,8 @@ class UnschedulableQueue:
             self._wake(group, True)  # so that its record and timer are cleared away
 
     def _record_changed(self, old: UnschedulableGroup | None, new: UnschedulableGroup | None) -> None:
+        if old is not None and new is not None and old.triggers == new.triggers:
+            return
         if old is not None:
             for event, late in _tagged(old.retry_on, old.retry_late_on):
                 self._by_event.discard(event, (old.group, late))

@@ -153,7 +153,7 @@ def test_a_node_that_was_needed_is_looked_at_again_after_a_change():
 def test_a_pod_that_no_new_node_helps_is_planned_once_a_scan_however_many_zones_there_are(monkeypatch):
     sim = simulate([group(3, zones=["a", "b", "c"])], [deployment("web", 1, cpu="5")]).to(5)
     plans = []
-    monkeypatch.setattr(cycle, "Plan", lambda request: plans.append(request) or Plan(request))
+    monkeypatch.setattr(cycle, "Plan", lambda *request: plans.append(request) or Plan(*request))
     sim.to(15)
     assert len(plans) == 1
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from twin.cluster.cluster import Cluster, Cohort
 from twin.cluster.indexes import SelectorIndex
 from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.kube.objects import Service
 from twin.kube.selectors import Selector
-from twin.scheduler.cache.columns import NodeColumns, Slots
+from twin.scheduler.cache.columns import NodeColumns
+from twin.scheduler.cache.outlook import Nominees, Outlook
 from twin.scheduler.cache.pod_counts import PodCountIndex
 from twin.scheduler.cache.residents import Residents
 from twin.scheduler.cache.volume_counts import VolumeCounts
@@ -25,7 +24,8 @@ class SchedulerCache:
         self.pod_counts = PodCountIndex(cluster, self.columns)
         cluster.meter.caches.append(self._weight)
         self.nominated: dict[str, Pod] = {}
-        self._nominees: dict[int, tuple[list[Pod], Slots]] = {}
+        self._nominees: dict[int, Nominees] = {}  # by the least priority among them
+        self._outlooks: dict[tuple[int, bool], Outlook] = {}
         self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._selection_version = self._storage_version = self._owners_version = 0
         self._volume_counts: VolumeCounts | None = None
@@ -46,22 +46,26 @@ class SchedulerCache:
         return nodes + self.pod_counts.version + self._selection_version + self._storage_version + self._owners_version
 
     def basis(self, pod: Pod) -> tuple[object, ...]:
-        """What this pod's plan rests on, taints aside. Terms are only ever added, so their number tells."""
+        """What this pod's plan rests on, but for taints and the terms of other pods."""
         storage = self._storage_version if pod.template.spec.volumes else 0
         owner = self.cluster.workloads.get(f"{pod.namespace}/{pod.owner}")
         peers = owner.selector if owner else None  # the default spreading counts these
-        return self.columns.version, self._selection_version, storage, peers, len(self.pod_counts.terms_about(pod))
+        return self.columns.version, self._selection_version, storage, peers
 
     def service_selectors(self, pod: Pod) -> list[Selector]:
         return [selector for _, selector in self._services.matching(pod.labels, pod.namespace)]
 
-    def nominees_from(self, priority: int) -> tuple[list[Pod], Slots]:
-        """The pods of at least this priority that are nominated for a node that is there, and those nodes."""
-        if priority not in self._nominees:
-            slots, pods = self.columns.slots, self.nominated.values()
-            ahead = [pod for pod in pods if pod.template.priority >= priority and pod.nominated_node in slots]
-            self._nominees[priority] = ahead, np.array([slots[pod.nominated_node or ""] for pod in ahead], np.intp)
-        return self._nominees[priority]
+    def outlook(self, pod: Pod, *, preempting: bool = False) -> Outlook:
+        """The nodes with the nominees that `pod` must leave room for, and if `preempting`, with no lesser pods."""
+        priority = pod.template.priority
+        if not pod.nominated_node and (known := self._outlooks.get((priority, preempting))):
+            return known
+        nominees = self._nominees_ahead_of(pod) if self.nominated else None
+        lesser = self.residents().below(priority) if preempting else None
+        outlook = Outlook(self.columns, nominees if nominees and nominees.pods else None, lesser)
+        if not pod.nominated_node:
+            self._outlooks[priority, preempting] = outlook
+        return outlook
 
     def residents(self) -> Residents:
         """Kept from the first search for victims on."""
@@ -74,6 +78,20 @@ class SchedulerCache:
         if self._volume_counts is None and self.cluster.resources("CSINode"):
             self._volume_counts = VolumeCounts(self.cluster, self.columns, self._attachments_changed)
         return self._volume_counts
+
+    def _nominees_ahead_of(self, pod: Pod) -> Nominees:
+        priority = pod.template.priority
+        ahead = (other for other in self.nominated.values() if other.template.priority >= priority)
+        if pod.nominated_node:
+            return Nominees((other for other in ahead if other.ordinal != pod.ordinal), self.columns)
+        if priority not in self._nominees:
+            self._nominees[priority] = Nominees(ahead, self.columns)
+        return self._nominees[priority]
+
+    def _nominations_changed(self) -> None:
+        self._nominees.clear()
+        self._outlooks.clear()
+        self.pods_version += 1
 
     def _weight(self) -> int:
         return self.pod_counts.weight() + (self._residents.weight() if self._residents else 0)
@@ -101,6 +119,7 @@ class SchedulerCache:
             self.pod_counts.place(slot, pod, sign)
             if self._residents is not None:
                 self._residents.place(slot, pod, sign)
+            self._outlooks.clear()
             self.pods_version += 1
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
@@ -113,19 +132,18 @@ class SchedulerCache:
                 self._place(old, -1)
             elif old.nominated_node is not None:
                 del self.nominated[old.key]
-                self._nominees.clear()
-                self.pods_version += 1
+                self._nominations_changed()
         if new is not None:
             if new.node is not None:
                 self._place(new, 1)
             elif new.nominated_node is not None:
                 self.nominated[new.key] = new
-                self._nominees.clear()
                 self.pod_counts.held_terms(new)  # so that plans know its terms before it is placed
-                self.pods_version += 1
+                self._nominations_changed()
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         self._nominees.clear()
+        self._outlooks.clear()
         if old is not None and new is not None:
             self.columns.update(self.columns.slots[new.name], new)
         elif new is not None:

@@ -81,6 +81,9 @@ class NodeColumns:
         self.allocatable: dict[str, Ints] = {}
         self.free: dict[str, Ints] = {}  # allocatable less requests
         self.free_for_scoring: dict[str, Ints] = {}  # the same, with defaults for what containers leave out
+        # The same memory again: changing one node through NumPy takes three times as long.
+        self._free_cells: dict[str, memoryview] = {}
+        self._scoring_cells: dict[str, memoryview] = {}
         meter.caches.append(self._weight)
         self._lay_out()
         for slot, node in enumerate(self.nodes):
@@ -126,6 +129,7 @@ class NodeColumns:
             self.free[resource] = np.zeros(self.size, dtype=np.int64)
             if resource in (CPU, MEMORY):
                 self.free_for_scoring[resource] = np.zeros(self.size, dtype=np.int64)
+            self._view_cells(resource)
 
     def cached(self, key: Hashable, make: Callable[[], T], *, reads_taints: bool = False) -> T:
         """Keeps a value that follows from the nodes and `key` alone. The caller must not change it."""
@@ -166,24 +170,17 @@ class NodeColumns:
 
         return self.cached(selector, make)
 
-    def have_room(self, slots: list[int], amounts: dict[str, int]) -> bool:
-        """Whether any of these nodes has all of these amounts free."""
-        enough = np.ones(len(slots), dtype=np.bool_)
-        for resource, amount in amounts.items():
-            self.track(resource)
-            enough &= self.free[resource][slots] >= amount
-        return bool(enough.any())
-
     def place(self, slot: int, template: PodTemplate, sign: int) -> None:
         """Takes a pod's requests from the node, or with `sign` -1 gives them back."""
-        self.free[PODS][slot] -= sign
+        free = self._free_cells
+        free[PODS][slot] -= sign
         for resource, amount in template.requests.items():
-            if resource not in self.free:
+            if resource not in free:
                 self.track(resource)
-            self.free[resource][slot] -= sign * amount
+            free[resource][slot] -= sign * amount
         scored = self._scored(template)
-        for resource, column in self.free_for_scoring.items():
-            column[slot] -= sign * scored.get(resource, 0)
+        for resource, cells in self._scoring_cells.items():
+            cells[slot] -= sign * scored.get(resource, 0)
 
     def place_all(self, placed: list[tuple[PodTemplate, list[int]]]) -> None:
         """Does what `place` does for each template on each of its slots."""
@@ -234,6 +231,11 @@ class NodeColumns:
             self._cache.clear()
             self._taints_cache.clear()
 
+    def _view_cells(self, resource: str) -> None:
+        self._free_cells[resource] = self.free[resource].data
+        if resource in self.free_for_scoring:
+            self._scoring_cells[resource] = self.free_for_scoring[resource].data
+
     def _scored(self, template: PodTemplate) -> dict[str, int]:
         return template.requests_as_resident if self._scores_sidecars else template.requests_with_sidecars_as_init
 
@@ -258,6 +260,8 @@ class NodeColumns:
         self.nodes += [None] * extra
         for columns in (self.allocatable, self.free, self.free_for_scoring):
             columns.update({resource: np.pad(column, (0, extra)) for resource, column in columns.items()})
+        for resource in self.free:
+            self._view_cells(resource)
         self._lay_out()
 
     def _lay_out(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -64,7 +64,8 @@ class DomainCounts:
     def __init__(self, per_node: PodsPerNode, ids: Slots, domains: int) -> None:
         self.per_node, self.ids = per_node, ids
         self._counts: Ints = np.zeros(domains, dtype=np.int64)
-        self._seen = -1
+        self._cells = self._counts.data  # the same memory, but quicker for one domain
+        self._seen = 0 if per_node.by_slot else per_node.changes
 
     def current(self) -> Ints:
         per_node, counts = self.per_node, self._counts
@@ -75,9 +76,16 @@ class DomainCounts:
                 np.add.at(counts, self.ids[slots], np.fromiter(per_node.by_slot.values(), np.int64, len(slots)))
             else:
                 for slot, step in recent:
-                    counts[self.ids[slot]] += step
-            counts[0], self._seen = 0, per_node.changes
+                    self._cells[self.ids.item(slot)] += step
+            self._cells[0], self._seen = 0, per_node.changes
         return counts
+
+    def has_any(self) -> bool:
+        """Whether any pod is on a node that counts."""
+        for slot in self.per_node.by_slot:  # noqa: SIM110 (the first nearly always is, and `any` is slow to start)
+            if self.ids.item(slot):
+                return True
+        return False
 
 
 class NamespaceScope(NamedTuple):
@@ -135,7 +143,8 @@ class PodCountIndex:
         self._cluster, self._columns = cluster, columns
         self.version = 0  # rises when a count that a plan should have, or has, is added or dropped
         self.all_pods = PodsPerNode()
-        self.priorities = Counter[int]()
+        self.least_priority: float = math.inf  # among the placed pods
+        self._priorities: dict[int, int] = {}
         self.by_use: defaultdict[Hashable, PodsPerNode] = defaultdict(PodsPerNode)  # of host ports and claims
         self._by_term: dict[HeldTerm, PodsPerNode] = {}
         self._terms = SelectorIndex[HeldTerm]()
@@ -165,7 +174,8 @@ class PodCountIndex:
 
     def terms_about(self, pod: Pod) -> list[tuple[HeldTerm, PodsPerNode]]:
         """The terms of other pods that select this one, each with the count of the pods that hold it."""
-        matching = self._terms.matching(pod.labels, pod.namespace)
+        if not (matching := self._terms.matching(pod.labels, pod.namespace)):
+            return []
         return [
             (held, self._by_term[held]) for held in matching if held.namespaces.include(self._cluster, pod.namespace)
         ]
@@ -202,7 +212,7 @@ class PodCountIndex:
             for claim in template.claim_names(pod.name):
                 self.by_use[pod.namespace, claim].add(slot, sign)
                 self.by_use[pod.namespace, claim].note_priority(template.priority)
-        self.priorities[template.priority] += sign
+        self._count_priority(template.priority, sign)
 
     def place_alike(self, slots: list[int], pod: Pod) -> None:
         """Places a pod like this one on each slot. They have no volumes, and are not Terminating."""
@@ -210,7 +220,15 @@ class PodCountIndex:
         for per_node in (*memberships.always, *memberships.until_terminating):
             self._cluster.meter.step(len(slots))
             per_node.add_all(slots)
-        self.priorities[pod.template.priority] += len(slots)
+        self._count_priority(pod.template.priority, len(slots))
+
+    def _count_priority(self, priority: int, step: int) -> None:
+        self._priorities[priority] = count = self._priorities.get(priority, 0) + step
+        if not count:
+            del self._priorities[priority]
+            self.least_priority = min(self._priorities, default=math.inf)
+        elif priority < self.least_priority:
+            self.least_priority = priority
 
     def _find_memberships(self, pod: Pod) -> _Memberships:
         found = _Memberships([self.all_pods, *self.held_terms(pod)], [])

@@ -6,10 +6,8 @@ NodeName needs none, since a pod that names its node never reaches the scheduler
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
-from twin.kube.config.scheduler import PLUGINS
-from twin.scheduler.plugin import Filter, LocalScorer, PluginRequest, PreFilterFailure, Scorer
+from twin.scheduler.plugin import Filter, PluginRequest, PreFilterFailure, Scorer
 from twin.scheduler.plugins import (
     balanced_allocation,
     image_locality,
@@ -27,10 +25,21 @@ from twin.scheduler.plugins import (
 )
 
 # Each returns None when it has nothing to say about the pod.
-FILTERS: dict[str, Callable[[PluginRequest], Filter | PreFilterFailure | None]] = {
+PrepareFilter = Callable[[PluginRequest], Filter | PreFilterFailure | None]
+PrepareScore = Callable[[PluginRequest], Scorer | None]
+
+# These read of a pod only its tolerations, node selector and node affinity, so many workloads share them.
+NODE_FILTERS: dict[str, PrepareFilter] = {
     "NodeUnschedulable": node_unschedulable.prepare_filter,
     "TaintToleration": taint_toleration.prepare_filter,
     "NodeAffinity": node_affinity.prepare_filter,
+}
+NODE_SCORERS: dict[str, PrepareScore] = {
+    "TaintToleration": taint_toleration.prepare_score,
+    "NodeAffinity": node_affinity.prepare_score,
+}
+
+POD_FILTERS: dict[str, PrepareFilter] = {
     "NodePorts": node_ports.prepare_filter,
     "NodeResourcesFit": node_resources_fit.prepare_filter,
     "VolumeRestrictions": volume_restrictions.prepare_filter,
@@ -40,31 +49,16 @@ FILTERS: dict[str, Callable[[PluginRequest], Filter | PreFilterFailure | None]] 
     "PodTopologySpread": pod_topology_spread.prepare_filter,
     "InterPodAffinity": inter_pod_affinity.prepare_filter,
 }
-
-GLOBAL_SCORERS: dict[str, Callable[[PluginRequest], Scorer | None]] = {
-    "TaintToleration": taint_toleration.prepare_score,
-    "NodeAffinity": node_affinity.prepare_score,
+POD_SCORERS: dict[str, PrepareScore] = {
     "PodTopologySpread": pod_topology_spread.prepare_score,
     "InterPodAffinity": inter_pod_affinity.prepare_score,
-}
-
-# These read only a node, its own pods, and the pod's requests and images, so their scores are kept and shared.
-LOCAL_SCORERS: dict[str, Callable[[PluginRequest], LocalScorer | None]] = {
     "NodeResourcesFit": node_resources_fit.prepare_score,
     "NodeResourcesBalancedAllocation": balanced_allocation.prepare_score,
     "ImageLocality": image_locality.prepare_score,
 }
 
-_ALL_SCORERS = GLOBAL_SCORERS | LOCAL_SCORERS
-# In upstream's order, which a decision's table shows.
-SCORERS = {name: _ALL_SCORERS[name] for name in PLUGINS if name in _ALL_SCORERS}
 
-AnyScorer = TypeVar("AnyScorer")
-
-
-def prepared_scorers(
-    request: PluginRequest, among: Mapping[str, Callable[[PluginRequest], AnyScorer | None]]
-) -> list[tuple[str, int, AnyScorer]]:
+def prepared_scorers(request: PluginRequest, among: Mapping[str, PrepareScore]) -> list[tuple[str, int, Scorer]]:
     """The name, weight and scorer of each of these plugins that the profile has, and that has something to say."""
     weights = request.profile.scores
     return [

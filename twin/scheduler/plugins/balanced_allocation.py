@@ -2,44 +2,41 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from twin.scheduler.cache.columns import Slots
-from twin.scheduler.plugin import MAX_SCORE, LocalScorer, PluginRequest
-from twin.scheduler.plugins.node_resources_fit import usages
+from twin.scheduler.cache.columns import Ints, Slots
+from twin.scheduler.kernel import compiled
+from twin.scheduler.plugin import MAX_SCORE, PluginRequest, Scorer
+from twin.scheduler.plugins.node_resources_fit import Usage, usages
 
 
-def prepare_score(request: PluginRequest) -> LocalScorer | None:
+def prepare_score(request: PluginRequest) -> Scorer | None:
     resources, requests = request.profile.balanced.resources, request.pod.template.requests
     parts = usages(request.cache.columns, resources, requests, defaulted=False)
     if not (request.release.balances_best_effort_pods or any(part.wanted for part in parts)):
         return None
     if not parts:
         return lambda _: MAX_SCORE
-    two_everywhere = len(parts) == 2 and all(part.present is None for part in parts)
+    if not request.release.scores_change_in_balance:
+        return lambda slots: balance_scores(slots, parts, True)
+    middle = MAX_SCORE // 2
+    return lambda slots: (
+        middle + (middle + balance_scores(slots, parts, True) - balance_scores(slots, parts, False)) // 2
+    )
 
-    def balance(where: Slots | int, with_pod: bool = True) -> Any:
-        shares = []
-        for part in parts:
-            capacity, left = part.room(where, part.wanted * with_pod)
-            shares.append(1.0 * (capacity - left) / capacity)
-        if two_everywhere:
-            deviation = abs(shares[0] - shares[1]) / 2
-        else:
-            present = [
-                np.full(np.shape(where), True) if part.present is None else part.present[where] for part in parts
-            ]
-            deviation = _deviation(np.array(shares), np.array(present))
-        score = (1 - deviation) * MAX_SCORE
-        return int(score) if isinstance(where, int) else score.astype(np.int64)
 
-    def change(where: Slots | int) -> Any:
-        middle = MAX_SCORE // 2
-        return middle + (middle + balance(where) - balance(where, with_pod=False)) // 2
-
-    return change if request.release.scores_change_in_balance else balance
+@compiled
+def balance_scores(slots: Slots, parts: list[Usage], with_pod: bool) -> Ints:
+    shares = []
+    for part in parts:
+        capacity, left = part.room(slots, part.wanted * with_pod)
+        shares.append((capacity - left) / capacity)
+    if len(parts) == 2 and all(part.present is None for part in parts):
+        deviation = abs(shares[0] - shares[1]) / 2
+    else:
+        present = [np.full(len(slots), True) if part.present is None else part.present[slots] for part in parts]
+        deviation = _deviation(np.array(shares), np.array(present))
+    return np.asarray((1 - deviation) * MAX_SCORE, dtype=np.int64)
 
 
 def _deviation(shares: np.ndarray, present: np.ndarray) -> np.ndarray:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from twin.scheduler.cache.columns import Ints, NodeColumns
-from twin.scheduler.plugin import MAX_SCORE, LocalScorer, PluginRequest
+from twin.scheduler.plugin import MAX_SCORE, PluginRequest, Scorer
 
 _TOO_SMALL_TO_MATTER = 23 << 20
 _MOST_PER_CONTAINER = 1000 << 20
 
 
-def prepare_score(request: PluginRequest) -> LocalScorer:
+def prepare_score(request: PluginRequest) -> Scorer:
     columns, spec = request.cache.columns, request.pod.template.spec
     if not columns.image_holders:
         return lambda _: 0

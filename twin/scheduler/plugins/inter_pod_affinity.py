@@ -12,7 +12,19 @@ from twin.kube.template import AffinityTerm
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
 from twin.scheduler.cache.pod_counts import DomainCounts, HeldTerm, NamespaceScope, PodQuery, PodsPerNode
-from twin.scheduler.plugin import MAX_SCORE, ClusterEvent, Filter, FilterRule, PluginRequest, Scorer, Where, extremes
+from twin.scheduler.kernel import compiled
+from twin.scheduler.plugin import (
+    ALL,
+    MAX_SCORE,
+    ClusterEvent,
+    Filter,
+    FilterRule,
+    PluginRequest,
+    Scorer,
+    Where,
+    extremes,
+)
+from twin.scheduler.selection import Bound, among, at_most
 
 OWN_AFFINITY = "node(s) didn't match pod affinity rules"
 OWN_ANTI_AFFINITY = "node(s) didn't match pod anti-affinity rules"
@@ -21,6 +33,8 @@ OTHERS_ANTI_AFFINITY = "node(s) didn't satisfy existing pods anti-affinity rules
 
 def _query(request: PluginRequest, *terms: AffinityTerm) -> PodQuery:
     """The pods that match all of these terms."""
+    if len(terms) == 1:
+        return PodQuery(terms[0].selector, (_namespaces(request, terms[0]),))
     selector = Selector.of(requirements=(requirement for term in terms for requirement in term.selector.requirements))
     return PodQuery(selector, tuple(dict.fromkeys(_namespaces(request, term) for term in terms)))
 
@@ -65,7 +79,8 @@ class _Required(Filter):
         terms = (*own, *(held.term for held in self._held))
         if not any(term.namespaces or term.namespace_selector is not None for term in terms):
             self.namespace = pod.namespace
-        self.width = 1 + len(self._apart)
+        self.width, self.wants_company = 1 + len(self._apart), bool(drawn)
+        self._counted = [counts.per_node for counts in (*self._partners, *(counts for counts, _ in self._apart))]
         self.counts = [query.selector for query in (self._partner, *self._rivals) if query is not None]
 
     def effect(self, other: Pod) -> Sequence[int]:
@@ -77,7 +92,11 @@ class _Required(Filter):
         ]
 
     def pods_with_effect(self) -> list[PodsPerNode]:
-        return [counts.per_node for counts in (*self._partners, *(counts for counts, _ in self._apart))]
+        return self._counted
+
+    def bounds(self) -> list[Bound]:
+        apart = [at_most(0, counts.current(), counts.ids) for counts, _ in self._apart if counts.per_node.by_slot]
+        return [among(self._near_partners(ALL, 0)), *apart] if self._partners else apart
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         rules = []
@@ -85,11 +104,11 @@ class _Required(Filter):
             near = self._near_partners(where, 0 if extra is None else extra[0])
             rules.append(FilterRule(near, OWN_AFFINITY, True))
         for row, (counts, reason) in enumerate(self._apart, start=1):
-            ids = counts.ids[where]
             if extra is not None:
+                ids = counts.ids[where]
                 rules.append(FilterRule(counts.current()[ids] + extra[row] * (ids != 0) <= 0, reason, False))
             elif counts.per_node.by_slot:
-                rules.append(FilterRule(counts.current()[ids] == 0, reason, False))
+                rules.append(FilterRule(counts.current()[counts.ids[where]] == 0, reason, False))
         return rules
 
     def is_idle(self, cache: SchedulerCache) -> bool:
@@ -109,32 +128,39 @@ class _Required(Filter):
 
 
 def prepare_filter(request: PluginRequest) -> Filter | None:
+    if not request.terms_about and not request.pod.template.affinity_terms:
+        return None
     own = [term for term in request.pod.template.affinity_terms if term.weight == 0]
-    about = request.cache.pod_counts.terms_about(request.pod)
-    theirs = [(held, per_node) for held, per_node in about if held.term.anti and held.term.weight == 0]
+    theirs = [(held, per_node) for held, per_node in request.terms_about if held.term.anti and held.term.weight == 0]
     return _Required(request, own, theirs) if own or theirs else None
 
 
 def prepare_score(request: PluginRequest) -> Scorer | None:
+    if not request.terms_about and not request.pod.template.affinity_terms:
+        return None
     pod, pod_counts, arguments = request.pod, request.cache.pod_counts, request.profile.inter_pod_affinity
     pulls = [(term, pod_counts.of_pods(_query(request, term))) for term in pod.template.affinity_terms if term.weight]
     if not pulls and arguments.ignore_preferred_terms_of_existing_pods:
         return None
-    pulls += [(held.term, per_node) for held, per_node in pod_counts.terms_about(pod)]
+    pulls += [(held.term, per_node) for held, per_node in request.terms_about]
     weighted = [
         (weight, _by_domain(request, per_node, term))
         for term, per_node in pulls
         if (weight := -term.weight if term.anti else term.weight or arguments.hard_pod_affinity_weight)
     ]
 
-    def score(slots: Slots) -> Ints | int | None:
-        parts = [weight * counts.current()[counts.ids[slots]] for weight, counts in weighted if counts.per_node.by_slot]
-        if not parts:
-            return None
-        raw = sum(parts[1:], parts[0])
-        least, most = extremes(raw)
-        if least == most:
-            return 0 if any(counts.current().any() for _, counts in weighted) else None
-        return np.asarray(MAX_SCORE * ((raw - least) / (most - least)), dtype=np.int64)
+    def score(slots: Slots) -> Ints | None:
+        terms = [(weight, counts.current(), counts.ids) for weight, counts in weighted if counts.has_any()]
+        return affinity_scores(slots, terms) if terms else None
 
     return score if weighted else None
+
+
+@compiled
+def affinity_scores(slots: Slots, terms: list[tuple[int, Ints, Slots]]) -> Ints:
+    """Each term gives its weight, its counts and the nodes' domains. The least sum scores 0, and the greatest 100."""
+    raw = np.zeros(len(slots), dtype=np.int64)
+    for weight, counts, ids in terms:
+        raw += weight * counts[ids[slots]]
+    least, most = extremes(raw)
+    return (MAX_SCORE * ((raw - least) / max(most - least, 1))).astype(np.int64)

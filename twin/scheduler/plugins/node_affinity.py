@@ -78,4 +78,4 @@ def prepare_score(request: PluginRequest) -> Scorer | None:
         return weights
 
     weights = columns.cached(preferred, sum_weights)
-    return lambda slots: normalised(weights[slots])
+    return lambda slots: normalised(slots, weights)

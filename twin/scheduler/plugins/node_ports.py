@@ -9,6 +9,7 @@ from twin.kube.demand import ANY_ADDRESS
 from twin.scheduler.cache.columns import Ints
 from twin.scheduler.cache.pod_counts import DomainCounts, PodsPerNode
 from twin.scheduler.plugin import ClusterEvent, Filter, FilterRule, PluginRequest, Where, plus
+from twin.scheduler.selection import Bound, at_most
 
 
 class _Ports(Filter):
@@ -31,6 +32,9 @@ class _Ports(Filter):
 
     def pods_with_effect(self) -> list[PodsPerNode]:
         return [counts.per_node for counts in (self._first, *self._others)]
+
+    def bounds(self) -> list[Bound]:
+        return [at_most(0, counts.current(), counts.ids) for counts in (self._first, *self._others)]
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         clashes = sum((counts.current() for counts in self._others), self._first.current())[1:][where]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,22 +15,27 @@ from twin.kube.config.scheduler import Profile
 from twin.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS
 from twin.kube.template import PodTemplate
 from twin.scheduler.cache.columns import Ints, Mask, NodeColumns, Slots
-from twin.scheduler.cache.residents import Residents
+from twin.scheduler.cache.node_sets import NodeSet
+from twin.scheduler.cache.outlook import Outlook
+from twin.scheduler.kernel import compiled
 from twin.scheduler.plugin import (
     MAX_SCORE,
     ClusterEvent,
     Filter,
     FilterRule,
-    LocalFilter,
-    LocalScorer,
     PluginRequest,
+    Scorer,
+    Verdict,
     Where,
 )
+from twin.scheduler.selection import Bound, at_least, nodes_below
 
 
 def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
     """The amounts that must be free on a node for this pod to fit."""
     ignored, groups = profile.fit.ignored_resources, profile.fit.ignored_resource_groups
+    if not ignored and not groups:
+        return {PODS: 1, **template.requests}
     wanted = {PODS: 1}
     for name, amount in template.requests.items():
         extended = "/" in name and "kubernetes.io/" not in name
@@ -44,7 +49,7 @@ def shortage_of(resource: str) -> str:
     return "Too many pods" if resource == PODS else f"Insufficient {resource}"
 
 
-class _Fit(LocalFilter):
+class _Fit(Filter):
     lists_every_reason = True
     retry_on = (ClusterEvent.ROOM, ClusterEvent.ALLOCATABLE)
 
@@ -52,46 +57,42 @@ class _Fit(LocalFilter):
         self._columns, self._release = request.cache.columns, request.release
         self._needs = needs(request.pod.template, request.profile)
         self.width = len(self._needs)
+        self._reasons: list[tuple[str, int, str, NodeSet]] = []
         for name in self._needs:
             self._columns.track(name)
+        self._bounds = [at_least(amount, self._columns.free[name]) for name, amount in self._needs.items()]
 
     def effects(self, others: Sequence[Pod]) -> Ints:
         requests = [other.template.requests for other in others]
         rows = [[1] * len(others) if name == PODS else [each.get(name, 0) for each in requests] for name in self._needs]
         return np.array(rows, dtype=np.int64)
 
-    def effect_below(self, residents: Residents, priority: int, slots: Slots) -> Ints:
-        return np.array([residents.requested_below(priority, name)[slots] for name in self._needs])
+    def effect_in(self, nodes: NodeSet, outlook: Outlook) -> Ints:
+        return np.array([self._columns.free[name] - outlook.free(name) for name in self._needs])
 
-    def admits(self, slot: int) -> bool:
-        free = self._columns.free
-        for name, amount in self._needs.items():  # noqa: SIM110 - `all` takes twice as long, for every pod
-            if free[name].item(slot) < amount:
-                return False
-        return True
+    def bounds(self) -> list[Bound]:
+        return self._bounds
 
-    def passing(self, where: Where, extra: Ints | None) -> list[Mask]:
+    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         free = self._columns.free
         return [
-            free[name][where] >= (amount if extra is None else extra[row] + amount)
+            FilterRule(
+                free[name][where] >= (amount if extra is None else extra[row] + amount), shortage_of(name), False
+            )
             for row, (name, amount) in enumerate(self._needs.items())
         ]
 
-    def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
-        return [
-            FilterRule(fits, reason, oversized is not None and oversized[where])
-            for fits, (reason, oversized) in zip(self.passing(where, extra), self._reasons, strict=True)
-        ]
+    def verdicts(self, nodes: NodeSet, outlook: Outlook) -> list[Verdict]:
+        if not self._reasons:
+            self._reasons = [
+                (name, amount, shortage_of(name), self._too_small(name, amount)) for name, amount in self._needs.items()
+            ]
+        return [(outlook.short_of(name, amount), reason, never) for name, amount, reason, never in self._reasons]
 
-    @cached_property
-    def _reasons(self) -> list[tuple[str, Mask | None]]:
-        """For each resource, with the nodes that could never have enough, if there are any."""
-        found, columns = [], self._columns
-        for name, amount in self._needs.items():
-            oversized = (columns.allocatable[name] < amount) & columns.live
-            counts = self._release.oversized_is_unresolvable and name != PODS and np.count_nonzero(oversized)
-            found.append((shortage_of(name), oversized if counts else None))
-        return found
+    def _too_small(self, name: str, amount: int) -> NodeSet:
+        """The nodes that could never have enough, if the release looks for them."""
+        counts = self._release.oversized_is_unresolvable and name != PODS
+        return nodes_below(amount, self._columns.allocatable[name]) if counts else 0
 
 
 def prepare_filter(request: PluginRequest) -> Filter:
@@ -107,11 +108,9 @@ class Usage(NamedTuple):
     capacity: Ints  # 1 where the node has none, to divide by
     present: Mask | None  # None when every node has some
 
-    def room(self, where: Slots | int, wanted: int) -> tuple[Any, Any]:
-        """The capacity of some nodes or of one, and what is left of it once that much more is taken."""
-        if isinstance(where, int):
-            return self.capacity.item(where), max(self.free.item(where) - wanted, 0)
-        return self.capacity[where], np.maximum(self.free[where] - wanted, 0)
+    def room(self, slots: Slots, wanted: int) -> tuple[Ints, Ints]:
+        """The capacity of some nodes, and what is left of it once that much more is taken."""
+        return self.capacity[slots], np.maximum(self.free[slots] - wanted, 0)
 
 
 def usages(
@@ -122,18 +121,20 @@ def usages(
     An extended resource counts only for a pod that asks for it, and no resource counts on a node that lacks it.
     """
     found = []
-    for name, weight in ((resource.name, resource.weight) for resource in resources):
-        if name in (CPU, MEMORY, EPHEMERAL_STORAGE) or name in requests:
-            columns.track(name)
-            free = columns.free_for_scoring.get(name, columns.free[name]) if defaulted else columns.free[name]
-            capacity, present = columns.cached(("capacity", name), lambda: _capacity(columns, name))  # noqa: B023
-            found.append(Usage(weight, requests.get(name, 0), free, capacity, present))
+    for resource in resources:
+        if (name := resource.name) in requests or name in (CPU, MEMORY, EPHEMERAL_STORAGE):
+            free, for_scoring, capacity, present = columns.cached(("usage", name), partial(_columns_of, columns, name))
+            found.append(
+                Usage(resource.weight, requests.get(name, 0), for_scoring if defaulted else free, capacity, present)
+            )
     return found
 
 
-def _capacity(columns: NodeColumns, name: str) -> tuple[Ints, Mask | None]:
-    present = columns.allocatable[name] > 0
-    return np.maximum(columns.allocatable[name], 1), None if present[columns.live].all() else present
+def _columns_of(columns: NodeColumns, name: str) -> tuple[Ints, Ints, Ints, Mask | None]:
+    columns.track(name)
+    free, present = columns.free[name], columns.allocatable[name] > 0
+    capacity = np.maximum(columns.allocatable[name], 1)
+    return free, columns.free_for_scoring.get(name, free), capacity, None if present[columns.live].all() else present
 
 
 @cache
@@ -146,23 +147,27 @@ def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
     return np.array(scores + [points[-1][1]] * (101 - len(scores)), dtype=np.int64)
 
 
-def prepare_score(request: PluginRequest) -> LocalScorer:
+def prepare_score(request: PluginRequest) -> Scorer:
     fit = request.profile.fit
     parts = usages(request.cache.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
     curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
+    counts_room = fit.strategy == "LeastAllocated"
+    return lambda slots: fit_scores(slots, parts, counts_room, curve)
 
-    def score(where: Slots | int) -> Any:
-        total: Any = 0
-        weights: Any = 0
-        for part in parts:
-            capacity, left = part.room(where, part.wanted)
-            points = (left if fit.strategy == "LeastAllocated" else capacity - left) * MAX_SCORE // capacity
-            weight = part.weight if part.present is None else part.weight * part.present[where]
-            if curve is not None:
-                points = curve[points]
-                weight = weight * (points > 0)
-            total, weights = total + points * weight, weights + weight
-        divisor = weights + (weights == 0)
-        return total // divisor if curve is None else (2 * total + divisor) // (2 * divisor)
 
-    return score if parts else lambda _: 0
+@compiled
+def fit_scores(slots: Slots, parts: list[Usage], counts_room: bool, curve: Ints | None) -> Ints:
+    """The weighted mean of the percentages that would be left, or else used, each put through the curve."""
+    total = np.zeros(len(slots), dtype=np.int64)
+    weights: Any = 0
+    for part in parts:
+        capacity, left = part.room(slots, part.wanted)
+        points = (left if counts_room else capacity - left) * MAX_SCORE // capacity
+        weight = part.weight if part.present is None else part.weight * part.present[slots]
+        if curve is not None:
+            points = curve[points]
+            weight = weight * (points > 0)
+        total, weights = total + points * weight, weights + weight
+    divisor = weights + (weights == 0)
+    scores: Ints = total // divisor if curve is None else (2 * total + divisor) // (2 * divisor)
+    return scores

@@ -43,17 +43,21 @@ class _Taints(FixedFilter):
     """The filter. A release may name each node's first untolerated taint, so reasons are worded only on request."""
 
     def __init__(self, request: PluginRequest) -> None:
-        self._taints, self._tolerations = request.cache.columns.taints, request.pod.template.spec.tolerations
+        self._columns, self._tolerations = request.cache.columns, request.pod.template.spec.tolerations
         self._wording = request.release.untolerated_taint
-        self._tolerable = tolerable_nodes(request.cache.columns, self._tolerations)
+        self._tolerable = tolerable_nodes(self._columns, self._tolerations)
         super().__init__([(self._tolerable, self._wording)], ClusterEvent.TAINT_LIFTED)
+
+    def changes(self) -> int:
+        return self._columns.taints_version
 
     def rules(self, where: Where, extra: Ints | None) -> list[FilterRule]:
         if "{" not in self._wording:
             return super().rules(where, extra)
-        ids, by_reason = self._taints.ids[where], defaultdict(list)
+        taints = self._columns.taints
+        ids, by_reason = taints.ids[where], defaultdict(list)
         for number in np.unique(ids[~self._tolerable[where]]).tolist():
-            first = next(taint for taint in self._taints.values[number] if repels((taint,), self._tolerations))
+            first = next(taint for taint in taints.values[number] if repels((taint,), self._tolerations))
             by_reason[self._wording.format(key=first.key, value=first.value)].append(number)
         return [FilterRule(~np.isin(ids, numbers), reason, True) for reason, numbers in sorted(by_reason.items())]
 
@@ -79,4 +83,4 @@ def prepare_score(request: PluginRequest) -> Scorer:
     disliked = _disliked(request.cache.columns, request.pod.template.spec.tolerations)
     if disliked is None:
         return lambda _: MAX_SCORE
-    return lambda slots: MAX_SCORE - normalised(disliked[slots])
+    return lambda slots: MAX_SCORE - normalised(slots, disliked)

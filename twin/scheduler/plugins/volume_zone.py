@@ -13,6 +13,8 @@ _KEYS = {OLD_ZONE: ZONE, OLD_REGION: REGION, ZONE: ZONE, REGION: REGION}
 
 
 def prepare_filter(request: PluginRequest) -> Filter | PreFilterFailure | None:
+    if not request.pod.template.spec.volumes:
+        return None
     cluster, columns, pod = request.cache.cluster, request.cache.columns, request.pod
     limits = []
     for source in filter(None, (volume.persistent_volume_claim for volume in pod.template.spec.volumes)):

@@ -112,7 +112,7 @@ class Sandbox:
         if plan.rejected is not None:
             return []
         slots = np.flatnonzero(columns.live) if among is None else np.array([columns.slots[n] for n in among], np.intp)
-        return [columns.node(slot).name for slot in slots[plan.passing(slots, plan.nominees(pod))].tolist()]
+        return [columns.node(slot).name for slot in plan.feasible(pod, slots).tolist()]
 
     def _open_a_domain(self, new: Slots, pod: Pod) -> bool:
         """Whether a new node is alone in a zone, say, that the pod spreads over. That can bar it from the others."""
