@@ -9,7 +9,7 @@ from twin.cli import play as playing
 from twin.cluster.cluster import Cluster
 from twin.cluster.history import MemoryHistory
 from twin.cluster.objects import Node, Pod
-from twin.cluster.record import Decoder, Digests, Version
+from twin.cluster.record import Decoders, Digests, Version
 from twin.cluster.state import EventState, Notice
 from twin.engine.engine import Engine, Goal
 from twin.scenario.parsing.scenario import parse_events, parse_scenario
@@ -96,6 +96,6 @@ def restored(cluster):
     """As a store would give it back: through JSON, and in another order."""
     digests = Digests()
     rows = [(v, msgspec.json.encode(v.record, enc_hook=digests.__getitem__)) for v in reversed(cluster.versions())]
-    reader = Decoder({digest: value.encoded for value, digest in digests.items()}.__getitem__)
-    versions = [Version(reader.decode(v.record.stored_as, data), v.since, v.since_ms, v.cause) for v, data in rows]
+    reader = Decoders({digest: value.encoded for value, digest in digests.items()}.__getitem__)
+    versions = [Version(reader[v.record.stored_as](data), v.since, v.since_ms, v.cause) for v, data in rows]
     return Cluster(versions, cluster.now_ms, cluster.journal.head)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from hashlib import blake2b
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 
@@ -27,6 +28,7 @@ Cohort = tuple[str, PodTemplate]  # the pods of one namespace that are alike
 Companion = TypeVar("Companion")
 
 by_ordinal = attrgetter("ordinal")
+_family = attrgetter("namespace", "owner", "template")
 
 
 class Cluster(Tables):
@@ -52,8 +54,7 @@ class Cluster(Tables):
         self._labelled: dict[str | None, LabelIndex[Cohort]] = {}  # for each namespace, or for all, once asked
         self._workloads_by_owner = Groups[tuple[str, str], str]()
         self._resources_by_kind = Groups[str, str]()
-        for pod in self.pods.values():
-            self._index_pod(None, pod)
+        self._index_all_pods()
         for workload in self.workloads.values():
             self._index_workload(None, workload)
         for resource in self._resources.values():
@@ -172,6 +173,19 @@ class Cluster(Tables):
 
     def _sorted_pods(self, keys: Iterable[str]) -> list[Pod]:
         return sorted(map(self.pods.__getitem__, keys), key=by_ordinal)
+
+    def _index_all_pods(self) -> None:
+        """Does what `_index_pod` does for each, but for a run of siblings at a time."""
+        keys = iter(self.pods)
+        for (namespace, owner, template), siblings in groupby(self.pods.values(), _family):
+            own = dict.fromkeys(islice(keys, len(list(siblings))))
+            self._pods_by_owner.add_all((namespace, owner), own)
+            self._pods_by_cohort.add_all((namespace, template), own)
+            self._cohorts.add(namespace, (namespace, template))
+        for key, pod in self.pods.items():
+            self._pods_by_node.add(pod.node, key)
+            if pod.stopped_on:
+                self._stopped_pods.add(pod.stopped_on, key)
 
     def _index_pod(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None and old.stopped_on:

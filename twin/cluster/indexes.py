@@ -38,6 +38,9 @@ class Groups(Generic[K, V]):
         group[value] = None
         return False
 
+    def add_all(self, key: K, values: dict[V, None]) -> None:
+        self._groups.setdefault(key, {}).update(values)
+
     def discard(self, key: K, value: V) -> bool:
         """Removes a value, and returns whether this ended a group."""
         group = self._groups.get(key)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import groupby
+from operator import attrgetter
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.listeners import About
@@ -27,8 +29,12 @@ class OwnerCounts:
 
     def __init__(self, cluster: Cluster) -> None:
         self._counts: dict[str, PodCount] = {}
-        for pod in cluster.pods.values():
-            self._pod_changed(None, pod)
+        active = [pod for pod in cluster.pods.values() if pod.deleted_ms is None]
+        for (namespace, owner, revision), siblings in groupby(active, attrgetter("namespace", "owner", "revision")):
+            count, ready = self._counts.setdefault(f"{namespace}/{owner}", PodCount()), [pod.ready for pod in siblings]
+            count.active += len(ready)
+            count.ready += sum(ready)
+            count.by_revision[revision] = count.by_revision.get(revision, 0) + len(ready)
         cluster.follow(Pod, self._pod_changed, About.MEMBERSHIP | About.READINESS | About.DELETION)
 
     @staticmethod

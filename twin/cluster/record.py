@@ -69,16 +69,14 @@ class Digests(dict[Shared, str]):
         return value.digest
 
 
-class Decoder:
-    """Stored records from their JSON. `fetch_shared` gives the bytes of a shared value by its digest."""
+class Decoders(dict[str, Callable[[bytes | str], Record]]):
+    """What reads a stored record's JSON, by kind. `fetch_shared` gives the bytes of a shared value by its digest."""
 
     def __init__(self, fetch_shared: Callable[[str], bytes]) -> None:
-        self._decoders: dict[str, Callable[[bytes | str], Record]] = {}
         self._from_digest = cache(lambda shape, digest: interned(digest) or shape.decode(fetch_shared(digest)))
 
-    def decode(self, kind: str, data: bytes | str) -> Record:
-        if kind not in self._decoders:
-            if kind not in KINDS:
-                raise UnknownKind(f"a record of kind {kind!r}")
-            self._decoders[kind] = msgspec.json.Decoder(KINDS[kind], dec_hook=self._from_digest).decode
-        return self._decoders[kind](data)
+    def __missing__(self, kind: str) -> Callable[[bytes | str], Record]:
+        if kind not in KINDS:
+            raise UnknownKind(f"a record of kind {kind!r}")
+        self[kind] = msgspec.json.Decoder(KINDS[kind], dec_hook=self._from_digest).decode
+        return self[kind]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from twin.cluster.journal import Journal
@@ -26,11 +27,14 @@ class Tables:
         self._scans: dict[str, Any] = {}
         self._scanned_head = head
         self._scanned_moment: Hashable = None
-        for version in sorted(versions, key=_ordinal):
-            record = version.record
-            kind, key = type(record), record.key
-            self._records[kind][key] = record
-            self._versions[kind][key] = Version(record, version.since, version.since_ms, version.cause)
+        by_kind = defaultdict[type[Record], list[Version[Record]]](list)
+        for v in versions:
+            by_kind[type(v.record)].append(Version(v.record, v.since, v.since_ms, v.cause))
+        for kind, held in by_kind.items():
+            if "ordinal" in kind.__struct_fields__:
+                held.sort(key=attrgetter("record.ordinal"))
+            self._versions[kind] = {version.record.key: version for version in held}
+            self._records[kind] = {key: version.record for key, version in self._versions[kind].items()}
 
     def table(self, kind: type[R]) -> Mapping[str, R]:
         """A live view. A kind with an `ordinal` comes in that order; sort any other before you act on its order."""

@@ -48,7 +48,8 @@ class VolumeIndex:
         self.claims = Groups[str, str]()
         self._by_volume, self._by_node = Groups[str, str](), Groups[str, str]()
         for pod in cluster.pods.values():
-            self._pod_changed(None, pod)
+            if pod.template.spec.volumes:
+                self._pod_changed(None, pod)
         for claim in cluster.resources(CLAIM):
             self._resource_changed(None, claim)
         for attachment in self._attachments.values():

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
-from operator import attrgetter
+from operator import attrgetter, call
 from typing import Any, cast
 
 from sqlalchemy import Connection, bindparam, select
@@ -15,7 +15,7 @@ import twin.cluster.node_decisions
 import twin.engine.engine  # noqa: F401  (its parts define kinds of record)
 from twin.cluster.cluster import Cluster
 from twin.cluster.journal import Write
-from twin.cluster.record import Decoder, R, Record, Version
+from twin.cluster.record import Decoders, R, Record, Version
 from twin.cluster.state import Decision
 from twin.kube.shared import interned
 from twin.scenario.limits import Limits, weigh
@@ -28,6 +28,7 @@ from twin.store.versions import BATCH
 
 _DIGEST = re.compile(rb'"([0-9a-f]{20})"')
 _SMALL_ROW = 500  # bytes; pods and their like are bounded by their number
+_ONE_SHARED = "SELECT data FROM shared_values WHERE scenario = ? AND digest = ?"
 _SHARED = select(shared_values.c.digest, shared_values.c.data).where(
     shared_values.c.scenario == bindparam("own"), shared_values.c.digest.in_(bindparam("wanted", expanding=True))
 )
@@ -44,9 +45,9 @@ class StoredHistory:
         self._connection = connection
         self._scenario = scenario
         self._fetched: dict[str, bytes] = {}
-        self._rows_in_hand: Sequence[Sequence[Any]] = ()
+        self._data_in_hand: Sequence[bytes] = ()
         self._source_in_hand: Lineage = ()
-        self._decoder = Decoder(self._fetch_shared)
+        self._decoders = Decoders(self._fetch_shared)
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -111,20 +112,26 @@ class StoredHistory:
 
     def _decoded(self, rows: Iterable[Sequence[Any]], source: Lineage = ()) -> list[Version[Record]]:
         self._source_in_hand = source or self.lineage
-        decode, found, weight, unread = self._decoder.decode, [], 0, iter(rows)
+        found: list[Version[Record]] = []
+        weight, unread = 0, iter(rows)
         while batch := list(islice(unread, BATCH)):
-            weight += sum(weigh(data) for row in batch if len(data := row[1]) > _SMALL_ROW)
+            kinds, self._data_in_hand, *spans = zip(*batch, strict=True)
+            weight += sum([weigh(data) for data in self._data_in_hand if len(data) > _SMALL_ROW])
             self.limits.check_memory(weight, "Reading this much of the history")
-            self._rows_in_hand = batch
             with decoding():
-                found += [Version(decode(row[0], row[1]), *row[2:]) for row in batch]
-        self._rows_in_hand = ()
+                found += map(Version, map(call, map(self._decoders.__getitem__, kinds), self._data_in_hand), *spans)
+        self._data_in_hand = ()
         return found
 
     def _fetch_shared(self, digest: str) -> bytes:
-        """A shared value's bytes. One query serves all the rows in hand, since each may have its own template."""
-        if digest not in self._fetched:
-            mentioned = map(bytes.decode, set(_DIGEST.findall(b"".join(row[1] for row in self._rows_in_hand))))
+        """A shared value's bytes. On Postgres one query serves all the rows in hand, since each may have its own."""
+        if self._connection.dialect.name == "sqlite":  # where a query costs less than the search of those rows
+            driver: Any = self._connection.connection.driver_connection
+            for segment in self._source_in_hand:
+                if found := driver.execute(_ONE_SHARED, (segment.scenario, digest)).fetchall():
+                    return cast("bytes", found[0][0])
+        elif digest not in self._fetched:
+            mentioned = map(bytes.decode, set(_DIGEST.findall(b"".join(self._data_in_hand))))
             missing = {digest, *(text for text in mentioned if interned(text) is None)}
             for segment in self._source_in_hand:
                 wanted = sorted(missing - self._fetched.keys())

@@ -57,9 +57,7 @@ class Kubelet(Controller):
         self._arrivals: set[str] = set()  # pods that have reached a node in this instant, and need checking
         profiles = self._settings.schedulers.profiles().values() if self._settings.scheduler else ()
         self._trusts_scheduler = all(RECHECKED_FILTERS.issubset(profile.filters) for profile in profiles)
-        self._due_of = cluster.scanned(
-            "pods due", lambda: {key: at for key, pod in cluster.pods.items() if (at := self._due_ms(pod)) is not None}
-        )
+        self._due_of = cluster.scanned("pods due", self._scan)
         self._due = Groups[int, str]()
         for key, due_ms in self._due_of.items():
             self._due.add(due_ms, key)
@@ -168,6 +166,14 @@ class Kubelet(Controller):
                 self._act(pod, cluster.nodes[name])
             else:
                 self._file(pod.key, due_ms)
+
+    def _scan(self) -> dict[str, int]:
+        # Most pods are Ready and run for ever, and need no closer look.
+        pods = self.cluster.pods.values()
+        busy = [
+            p for p in pods if not p.ready or p.broken or p.deleted_ms is not None or RUN_TIME in p.template.annotations
+        ]
+        return {pod.key: at for pod in busy if (at := self._due_ms(pod)) is not None}
 
     def _due_ms(self, pod: Pod) -> int | None:
         """When its kubelet next does something about the pod."""

@@ -37,7 +37,8 @@ class DaemonIndex:
         self.pods = defaultdict[str, Groups[str, str]](Groups)  # DaemonSet -> node -> pods
         self.surveys: dict[str, Survey] = {}
         for pod in cluster.pods.values():
-            self._pod_changed(None, pod)
+            if pod.owner.startswith(_PREFIX):
+                self._pod_changed(None, pod)
         cluster.follow(Pod, self._pod_changed, About.DAEMON_POD)
         cluster.follow(Node, self._node_changed)
         cluster.follow(Workload, self._workload_changed, About.OTHER_WORKLOAD)
