@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -12,6 +14,7 @@ import msgspec
 
 from twin.kube.shared import Json
 
+_ROWS_AT_ONCE = 50  # a large file is never held whole
 _ENDINGS = (".json", ".yaml", ".yml")
 
 
@@ -28,14 +31,15 @@ def write_scenario_file(scenario: Json, output: Path) -> None:
     from twin.kube.manifests.yaml import dump_yaml
 
     is_yaml = output.suffix.lower() in (".yaml", ".yml")
-    data = dump_yaml(scenario).encode() if is_yaml else b"".join(_json_lines(scenario, 0)) + b"\n"
+    pieces = [dump_yaml(scenario).encode()] if is_yaml else chain(_json_lines(scenario, 0), [b"\n"])
     if str(output) == "-":
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(pieces)
         return
     target = output.resolve()
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name[:100]}.") as folder:
-        with (draft := Path(folder, "draft")).open("wb") as file:
-            file.write(data)
+        with (draft := Path(folder, "draft")).open("wb", buffering=1 << 18) as file:
+            file.writelines(pieces)
+            file.flush()
             os.fsync(file.fileno())
         if target.exists():
             draft.chmod(target.stat().st_mode)
@@ -44,16 +48,19 @@ def write_scenario_file(scenario: Json, output: Path) -> None:
         draft.replace(target)
 
 
-def _json_lines(value: object, depth: int) -> list[bytes]:
+def _json_lines(value: object, depth: int) -> Iterator[bytes]:
     """One object or event to a line: fit for grep and diff, at half the size of indented JSON."""
     encode, margin = msgspec.json.encode, b"\n" + b"  " * (depth + 1)
     if isinstance(value, dict):
-        rows, brackets = (
-            [encode(key) + b": " + b"".join(_json_lines(item, depth + 1)) for key, item in value.items()],
-            b"{}",
-        )
+        yield b"{" + margin
+        for index, (key, item) in enumerate(value.items()):
+            yield (b"," + margin) * bool(index) + encode(key) + b": "
+            yield from _json_lines(item, depth + 1)
+        yield margin[:-2] + b"}"
     elif isinstance(value, list) and value:
-        rows, brackets = list(map(encode, value)), b"[]"
+        for start in range(0, len(value), _ROWS_AT_ONCE):
+            yield (b"," if start else b"[") + margin
+            yield (b"," + margin).join(map(encode, value[start : start + _ROWS_AT_ONCE]))
+        yield margin[:-2] + b"]"
     else:
-        return [encode(value)]
-    return [brackets[:1], margin, (b"," + margin).join(rows), margin[:-2], brackets[1:]]
+        yield encode(value)
