@@ -8,12 +8,12 @@ import pytest
 from twin.engine.engine import Engine
 from twin.engine.loading import load
 from twin.importers import sources
-from twin.importers.formats import json_stream
+from twin.importers.formats import dumps, json_stream
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.snapshot import import_scenario
 from twin.kube.faults import InvalidInput
 from twin.kube.manifests import collection
-from twin.kube.manifests.siblings import common_part
+from twin.kube.manifests.siblings import are_siblings, common_part
 from twin.kube.releases.defaults import with_defaults
 from twin.scenario.parsing.scenario import parse_scenario
 
@@ -40,10 +40,17 @@ def outcome(pods):
     return json.dumps(scenario.cluster.objects), warnings, list(Engine.create(scenario).cluster.pods.values())
 
 
+def outcome_of_file(pods):
+    return outcome(read_inputs([Upload("dump.json", json.dumps(pods).encode())]).objects)
+
+
 def assert_same_as_one_by_one(pods, monkeypatch):
     together = outcome(pods)
-    for module in (collection, load):
+    from_a_file = outcome_of_file(pods)
+    for module in (collection, dumps):
         monkeypatch.setattr(module, "common_part", lambda pod: None)
+    monkeypatch.setattr(load, "are_siblings", lambda first, pod: False)
+    assert from_a_file == outcome_of_file(pods)
     assert together == outcome(pods)
     assert "hunter2" not in str(together)
 
@@ -52,6 +59,7 @@ def assert_same_as_one_by_one(pods, monkeypatch):
 def test_siblings_are_checked_and_loaded_as_each_would_be(owner, monkeypatch):
     pods = [pod(number, owner) for number in range(3)]
     assert common_part(pods[0]) == common_part(pods[2]) is not None
+    assert are_siblings(pods[0], pods[2])
     assert_same_as_one_by_one(pods, monkeypatch)
 
 
@@ -68,7 +76,9 @@ def test_siblings_are_checked_and_loaded_as_each_would_be(owner, monkeypatch):
         ("metadata", "deletionTimestamp", "2026-01-01T00:00:00Z"),
         ("spec", "nodeName", ""),
         ("spec", "nodeName", 3),
+        ("spec", "nodeName", "a b"),
         ("spec", "newerField", 1),
+        ("spec", "priority", 7),
         ("spec", "readinessGates", [{"conditionType": "example.com/ready"}]),
         ("status", "startTime", 5),
         ("status", "phase", "Succeeded"),
@@ -79,6 +89,13 @@ def test_a_sibling_keeps_its_own_values_faults_and_warnings(section, field, valu
     pods = [pod(number) for number in range(3)]
     for number in changed:
         pods[number][section][field] = value
+    assert_same_as_one_by_one(pods, monkeypatch)
+
+
+@pytest.mark.parametrize("waiting", [0, 1])
+def test_a_daemon_pod_without_a_node_is_no_sibling_of_one_with_a_node(waiting, monkeypatch):
+    pods = [pod(number, "DaemonSet") for number in range(3)]
+    pods[waiting]["spec"]["nodeName"] = ""
     assert_same_as_one_by_one(pods, monkeypatch)
 
 

@@ -12,7 +12,7 @@ from twin.importers.formats.cloudwatch import TRUNCATED
 from twin.importers.formats.registry import LOG_STORES, LogStore, store_of
 from twin.importers.gaps import Page
 from twin.kube.faults import MAX_FAULTS, Fault, shown
-from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.bulk import Slim, is_from_server
 from twin.kube.manifests.collection import Found, is_list, item_of_list
 from twin.kube.manifests.header import header_problem, is_meant_as_object, is_plain_object
 from twin.kube.shared import Json
@@ -89,7 +89,7 @@ class Sorter:
         return False
 
     def _add_mapping(self, value: Json, place: str, depth: int) -> bool:
-        if is_plain_object(value):  # nearly all of a dump
+        if is_plain_object(value):
             self._content.objects.append(Found(self._shrinker.shrink(value), self._source))
         elif (entry := _audit_entry(value)) == audit_entries.DAMAGED:
             self.damaged_entries += 1
@@ -135,6 +135,9 @@ class Sorter:
             self._content.pages.append(page._replace(source=self._source))
         kind, version = listing.get("kind"), listing.get("apiVersion")
         for index, item in enumerate(listing["items"] or ()):
+            if type(item) is Slim and is_plain_object(item) and depth < _DEEPEST_WRAPPING:  # nearly all of a large dump
+                self._content.objects.append(Found(item, self._source))
+                continue
             item, at = item_of_list(item, kind, version), f"{place}, items[{index}]"
             if not self._add(item, at, depth + 1) and kind == "List" and isinstance(item, dict) and item:
                 self._add_object(item, at)

@@ -7,7 +7,7 @@ from twin.importers.dump_contents import HOW_TO_DUMP
 from twin.importers.gaps import gaps_among
 from twin.importers.namespaces import check_live_copies
 from twin.kube.clouds.choice import cloud_of_nodes
-from twin.kube.kinds import is_custom_group, kind_of
+from twin.kube.kinds import is_custom_group, kind_of, of_kind
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.releases.choice import release_of_nodes
@@ -43,14 +43,16 @@ def import_scenario(content: Content, *, name: str = "imported", limits: Limits 
     reading.checker.store_secrets = content.store_secrets
     warnings = [*content.warnings, *check_live_copies(content)]
     objects = reading.checker.check(content.objects, "", content.namespace or "default")
-    cloud = cloud_of_nodes(objects)
-    for node in (manifest for manifest in objects if kind_of(manifest) == "Node"):
-        reading.checker.omissions.review_in_cluster(node, Settings(cloud=cloud).schedulers)
+    nodes = of_kind(objects, "Node")
+    cloud = cloud_of_nodes(nodes)
+    schedulers = Settings(cloud=cloud).schedulers
+    for node in nodes:
+        reading.checker.omissions.review_in_cluster(node, schedulers)
     check_size(ClusterSpec(objects=objects), [], "", reading)
     if not reading.faults:
         warnings[:0] = partial_dump_warnings(objects, content.listed_kinds)
     settings: Json = {"cloud": cloud} if cloud else {}
-    if release := release_of_nodes(objects, warnings):
+    if release := release_of_nodes(nodes, warnings):
         reading.checker.omissions.release, settings["kubernetes"] = release, release.version
     if descheduler := reading.deschedulers.adopt(warnings):
         settings["descheduler"] = to_wire(descheduler)
@@ -75,11 +77,11 @@ def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[s
     """None for manifests, nor for a dump that has each kind or shows no need of it."""
     if not any(kind_of(manifest) in ("Node", "Pod") and is_from_server(manifest) for manifest in objects):
         return []
-    present = listed_kinds | {kind_of(manifest) for manifest in objects}
+    present = listed_kinds.union(map(kind_of, objects))
     missing = [kind for kind in _NEEDED if kind not in present]
     command = f"For a full dump run: {HOW_TO_DUMP}"
     # Every cluster has priority classes, so a dump with them was taken with a long list of kinds.
-    if "PriorityClass" in present:
+    if missing and "PriorityClass" in present:
         needed = _kinds_referred_to(objects) | {"Node", "Pod", "PodDisruptionBudget"}
         missing = [kind for kind in missing if kind in needed]
     if missing == ["PodDisruptionBudget"]:

@@ -6,6 +6,7 @@ a custom resource. So Longhorn's Node and Knative's Service are never taken for 
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -112,6 +113,7 @@ BYSTANDERS = {
 }
 
 BUILT_IN = BYSTANDERS | UNMODELLED | MODELLED
+_VERSIONS = {name: kind.api_version for name, kind in BUILT_IN.items()}
 
 WORKLOAD_KINDS = (
     "Deployment",
@@ -135,9 +137,14 @@ _BY_SPELLING = {
 def kind_of(manifest: Json) -> str:
     """The qualified name of an object's kind."""
     kind, version = manifest["kind"], manifest.get("apiVersion", "")
-    if type(kind) is str and version in ("v1", "apps/v1") and kind in BUILT_IN:  # nearly always, and called a lot
+    if type(kind) is str and _VERSIONS.get(kind) == version:  # nearly always, and called a lot
         return kind
     return _qualified(str(kind), str(version))
+
+
+def of_kind(manifests: Iterable[Json], kind: str) -> list[Json]:
+    """Those of one of Kubernetes' own kinds."""
+    return [manifest for manifest in manifests if manifest["kind"] == kind and kind_of(manifest) == kind]
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 T = TypeVar("T")
 
-_MOST_ENTRIES = 20_000
+_MOST_ENTRIES = 50_000
 
 
 class _Kept:

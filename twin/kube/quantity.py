@@ -19,6 +19,9 @@ _DECIMAL = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "
 _FORM = re.compile(
     r"([+-]?(?:[0-9]{1,64}\.?[0-9]{0,64}|\.[0-9]{1,64}))(?:([KMGTPE]i|[numkMGTPE]?)|[eE]([+-]?[0-9]{1,3}))"
 )
+# Nearly every amount is a whole number in a common unit, which needs no fraction.
+usual_amount = re.compile(r"([0-9]{1,18})(m|[KMG]i|)").fullmatch
+_THOUSANDTHS = {"m": 1, "": 1000} | {suffix: size * 1000 for suffix, size in _BINARY.items()}
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -35,6 +38,8 @@ def parse_quantity(value: Quantity) -> Fraction:
 @lru_cache(maxsize=4096, typed=True)
 def thousandths(value: Quantity) -> int:
     """The API server rounds every resource amount up to this precision."""
+    if type(value) is str and (usual := usual_amount(value)):
+        return int(usual[1]) * _THOUSANDTHS[usual[2]]
     return math.ceil(parse_quantity(value) * 1000)
 
 

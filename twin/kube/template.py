@@ -63,8 +63,14 @@ class PodTemplate(Shared):
 
     @classmethod
     def of(cls, labels: Labels, annotations: Labels, spec: PodSpec) -> PodTemplate:
-        kept = {key: value for key, value in annotations.items() if key.startswith(_KEPT_ANNOTATIONS)}
-        volumes = tuple(v for v in spec.volumes if v.persistent_volume_claim or v.ephemeral or v.is_local)
+        kept = (
+            {key: value for key, value in annotations.items() if key.startswith(_KEPT_ANNOTATIONS)}
+            if annotations
+            else {}
+        )
+        volumes = spec.volumes and tuple(
+            v for v in spec.volumes if v.persistent_volume_claim or v.ephemeral or v.is_local
+        )
         return cls.decode(
             canonical_json(_Content(labels=dict(labels), annotations=kept, spec=replace(spec, volumes=volumes)))
         )

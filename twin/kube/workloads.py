@@ -89,7 +89,7 @@ class WorkloadView(Object, frozen=True):
 
 def pod_template_in(spec: Json) -> Json:
     """The pod template in a workload's spec. A CronJob has it in the template of its Jobs."""
-    template: Json = spec.get("jobTemplate", {}).get("spec", spec).get("template", {})
+    template: Json = (spec["jobTemplate"].get("spec", spec) if "jobTemplate" in spec else spec).get("template", {})
     return template
 
 

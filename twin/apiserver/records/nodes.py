@@ -34,7 +34,7 @@ def node_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = 
         created_ms=old.created_ms if old else time_of(cluster, metadata.get("creationTimestamp"), epoch_ms),
         labels=dict(metadata.get("labels", {})),
         annotations=dict(metadata.get("annotations", {})),
-        taints=msgspec.convert(spec.get("taints", ()), tuple[Taint, ...]),
+        taints=msgspec.convert(spec["taints"], tuple[Taint, ...]) if "taints" in spec else (),
         unschedulable=spec.get("unschedulable", False),
         allocatable={name: amount(name, value) for name, value in room.items()},
         images={
@@ -71,10 +71,11 @@ def node_manifest(cluster: Cluster, node: Node) -> Json:
 
 def _remainder(manifest: Json) -> Document | None:
     """What the record's own fields do not hold."""
-    rest = {
-        section: {field: value for field, value in manifest.get(section, {}).items() if field not in own}
-        for section, own in _OWN_FIELDS.items()
-    }
+    rest = {}
+    for section, own in _OWN_FIELDS.items():
+        rest[section] = kept = dict(manifest.get(section, ()))
+        for field in own:
+            kept.pop(field, None)
     if others := [found for found in manifest.get("status", {}).get("conditions", ()) if found.get("type") != "Ready"]:
         rest["status"]["conditions"] = others
     return Document.of(rest) if any(rest.values()) else None

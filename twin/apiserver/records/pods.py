@@ -78,7 +78,7 @@ def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = N
 
 
 def pod_like(cluster: Cluster, sibling: Pod, manifest: Json, epoch_ms: int | None) -> Pod:
-    """A pod's record, given that of one with the same owner and the same `common_part`."""
+    """A pod's record, given that of a sibling."""
     metadata, node = manifest["metadata"], manifest.get("spec", {}).get("nodeName") or None
     old = cluster.pods.get(f"{sibling.namespace}/{metadata['name']}")
     pod = Pod(

@@ -35,6 +35,8 @@ def workload_from_manifest(
         replicas = status.get("desiredNumberScheduled", status.get("active", old.replicas if old else 0))
     elif replicas is None:
         replicas = old.replicas if old else _starting_replicas(cluster, manifest)
+    kept = manifest | {"spec": spec}
+    kept.pop("status", None)
     controller = controller_of(manifest) if kind == "ReplicaSet" else {}
     return Workload(
         kind=kind,
@@ -45,7 +47,7 @@ def workload_from_manifest(
         selector=_selector(manifest, template),
         template=template,
         revision=revision,
-        manifest=Document.of({key: value for key, value in manifest.items() if key != "status"} | {"spec": spec}),
+        manifest=Document.of(kept),
         owner=reference_to(controller) if controller else old.owner if old else "",
         created_ms=old.created_ms if old else time_of(cluster, metadata.get("creationTimestamp"), epoch_ms),
         sized_for=_sized_for(manifest) or (old.sized_for if old else None),
@@ -110,7 +112,9 @@ def template_of(manifest: Json) -> PodTemplate:
     labels = metadata.get("labels", {})
     if manifest["kind"] == "Job" and not manifest["spec"].get("manualSelector"):
         labels = dict.fromkeys(("job-name", JOB_NAME), manifest["metadata"]["name"]) | labels
-    annotations = {key: own[key] for key in TIMINGS if key in own} | metadata.get("annotations", {})
+    annotations = metadata.get("annotations", {})
+    if own:
+        annotations = {key: own[key] for key in TIMINGS if key in own} | annotations
     return PodTemplate.of(labels, annotations, msgspec.convert(source.get("spec", {}), PodSpec))
 
 
@@ -135,10 +139,11 @@ def _starting_replicas(cluster: Cluster, manifest: Json) -> int:
 
 
 def _sized_for(manifest: Json) -> tuple[int, int] | None:
-    annotations = manifest["metadata"].get("annotations", {})
+    if manifest["kind"] != "ReplicaSet" or not (annotations := manifest["metadata"].get("annotations")):
+        return None
     desired, most = (annotations.get(f"deployment.kubernetes.io/{key}-replicas", "") for key in ("desired", "max"))
     known = all(text.isdecimal() and len(text) <= 10 for text in (desired, most))
-    return (int(desired), int(most)) if known and manifest["kind"] == "ReplicaSet" else None
+    return (int(desired), int(most)) if known else None
 
 
 def _real_hashes(manifest: Json, revision: str) -> dict[str, str]:

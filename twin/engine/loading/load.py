@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from twin.apiserver.registry import load_object, loading_order
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
-from twin.cluster.stamps import reference_to, time_of, unix_ms
+from twin.cluster.stamps import controller_of, reference_to, time_of, unix_ms
 from twin.controllers.workloads.adoption import Deployments, adopt_replica_sets
 from twin.controllers.workloads.owner import title_of
 from twin.controllers.workloads.progress_deadline import learn_progress
@@ -31,13 +31,12 @@ from twin.engine.loading.stand_ins import (
 )
 from twin.engine.loading.startup_times import learn_startup_times
 from twin.kube.faults import Fault, InvalidInput
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import kind_of, of_kind
 from twin.kube.manifests.bulk import is_from_server
 from twin.kube.manifests.clean import describe
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.manifests.revisions import REVISION_HASH, TEMPLATE_HASH
-from twin.kube.manifests.siblings import common_part
-from twin.kube.memo import remember
+from twin.kube.manifests.siblings import are_siblings
 from twin.kube.objects import Object
 from twin.kube.shared import Json
 from twin.kube.wording import listed
@@ -50,23 +49,24 @@ _ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
 
 def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     """Stores a scenario's objects. Raises InvalidInput for a pod that admission refuses."""
-    spec = replace(spec, objects=_as_served(cluster, spec.objects))
-    epoch_ms = None if cluster.config.start else _newest_stamp(spec.objects)
+    objects = _as_served(cluster, spec.objects)
+    pods, workloads, others = list[Json](), list[Json](), list[Json]()
+    for found in objects:
+        (pods if (kind := kind_of(found)) == "Pod" else workloads if kind in CONTROLLER_KINDS else others).append(found)
+    timed = (*pods, *of_kind(others, "Node"), *of_kind(workloads, "Job"), *of_kind(workloads, "CronJob"))
+    epoch_ms = None if cluster.config.start else _newest_stamp(objects, timed)
     cluster.put(replace(cluster.config, dumped_ms=epoch_ms))
 
     def created_ms(manifest: Json) -> int:
         return time_of(cluster, manifest["metadata"].get("creationTimestamp"), epoch_ms)
 
-    pods, workloads, others = list[Json](), list[Json](), list[Json]()
-    for found in spec.objects:
-        (pods if (kind := kind_of(found)) == "Pod" else workloads if kind in CONTROLLER_KINDS else others).append(found)
     pods = sorted(filter(has_record, pods), key=created_ms)
     workloads.sort(key=created_ms)
     others.sort(key=loading_order)
     machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
     for manifest in (*machines, *others, *workloads):
         load_object(cluster, manifest, epoch_ms)
-    add_cloud_classes(cluster, spec.objects)
+    add_cloud_classes(cluster, objects)
     add_missing_classes(cluster, pods)
     adopt_replica_sets(cluster)
     adopt_jobs(cluster, workloads)
@@ -87,19 +87,19 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
 
 def _load_pods(cluster: Cluster, pods: list[Json], epoch_ms: int | None) -> None:
     """What an owner's pods have in common is worked out, and admitted, for the first of them."""
-    faults, siblings = [], dict[str, Pod]()
+    faults, firsts = [], dict[tuple[str, str], tuple[Json, Pod]]()
     for manifest in pods:
-        common = common_part(manifest)
-        if common and (sibling := siblings.get(common)):
-            store(cluster, pod_like(cluster, sibling, manifest, epoch_ms))
+        owner = manifest["metadata"]["namespace"], controller_of(manifest).get("name", "")
+        if (first := firsts.get(owner)) and are_siblings(first[0], manifest):
+            store(cluster, pod_like(cluster, first[1], manifest, epoch_ms))
             continue
         try:
             pod = load_object(cluster, manifest, epoch_ms)
         except Refused as refusal:
             faults.append(Fault("cluster.objects", f"{refusal} (in {describe(manifest)})"))
             continue
-        if common and isinstance(pod, Pod) and pod.owner:
-            remember(siblings, common, pod)
+        if isinstance(pod, Pod) and pod.owner and is_from_server(manifest):
+            firsts[owner] = manifest, pod
     if faults:
         raise InvalidInput(faults)
 
@@ -145,19 +145,16 @@ def _warn_of_odd_pods(cluster: Cluster) -> None:
         )
 
 
-def _newest_stamp(objects: list[Json]) -> int | None:
-    """The latest timestamp in a dump, which does not say when it was taken."""
-    stamps = {stamp for manifest in objects for stamp in _stamps(manifest) if isinstance(stamp, str)}
-    return max((at_ms for at_ms in map(unix_ms, stamps) if at_ms is not None), default=None)
-
-
-def _stamps(manifest: Json) -> Iterator[object]:
-    yield manifest["metadata"].get("creationTimestamp")
-    if kind_of(manifest) in ("Pod", "Node", "Job", "CronJob"):
+def _newest_stamp(objects: list[Json], timed: Iterable[Json]) -> int | None:
+    """The latest timestamp in a dump, which does not say when it was taken. The statuses of those `timed` count too."""
+    stamps = {manifest["metadata"].get("creationTimestamp") for manifest in objects}
+    for manifest in timed:
         status = manifest.get("status", {})
-        yield from (status.get("startTime"), status.get("lastScheduleTime"))
+        stamps.update((status.get("startTime"), status.get("lastScheduleTime")))
         for condition in status.get("conditions", ()):
-            yield condition.get("lastHeartbeatTime") or condition.get("lastTransitionTime")
+            stamps.add(condition.get("lastHeartbeatTime") or condition.get("lastTransitionTime"))
+    times_ms = (unix_ms(stamp) for stamp in stamps if stamp is not None)
+    return max((at_ms for at_ms in times_ms if at_ms is not None), default=None)
 
 
 def _key(manifest: Json) -> str:
@@ -170,10 +167,14 @@ def _match_rollout_numbers(cluster: Cluster, workloads: list[Json]) -> None:
 
     A redacted dump can make the same template read differently in a Deployment and in its ReplicaSet.
     """
-    for manifest in workloads:
+    for manifest in of_kind(workloads, "Deployment"):
         number = manifest["metadata"].get("annotations", {}).get(_ROLLOUT_NUMBER)
-        settled = manifest.get("status") and has_been_observed(manifest) and not manifest["spec"].get("paused")
-        if kind_of(manifest) != "Deployment" or number is None or not settled:
+        if (
+            number is None
+            or not manifest.get("status")
+            or not has_been_observed(manifest)
+            or manifest["spec"].get("paused")
+        ):
             continue
         deployment = cluster.workloads[_key(manifest)]
         sets = cluster.workloads_of(deployment.namespace, deployment.reference)
@@ -200,7 +201,7 @@ def _learn_hashes(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> 
     for pod in pods:
         if REVISION_HASH in (labels := pod["metadata"].get("labels", {})):
             labels_by_owner[f"{pod['metadata']['namespace']}/{reference_to(owner_of(pod))}"].append(labels)
-    manifests = {_key(manifest): manifest for manifest in workloads}
+    manifests = {_key(manifest): manifest for manifest in workloads if labels_by_owner}
     for key, candidates in labels_by_owner.items():
         owner, manifest = cluster.workloads.get(key), manifests.get(key, {})
         if owner is None or owner.real_hashes:

@@ -9,7 +9,7 @@ from statistics import median_low
 from twin.cluster.cluster import Cluster
 from twin.cluster.stamps import condition_of, unix_ms
 from twin.controllers.nodes.pod_timing import LearnedStartup
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import of_kind
 from twin.kube.shared import Json
 
 # A pod that turned Ready later than this, and than its probes allow for, is taken to have been Ready before.
@@ -18,15 +18,16 @@ _LONGEST_MS = 900_000
 
 def learn_startup_times(cluster: Cluster, objects: Iterable[Json], pods: Iterable[Json]) -> None:
     """Takes the median of each workload's pods. Flapping only lengthens a time, so of two the shorter counts."""
-    nodes_ready_ms = {node["metadata"]["name"]: _since_ms(node, "Ready") for node in objects if kind_of(node) == "Node"}
+    nodes_ready_ms = {node["metadata"]["name"]: _since_ms(node, "Ready") for node in of_kind(objects, "Node")}
     samples = defaultdict(list)
     for manifest in pods:
-        pod = cluster.pods[f"{manifest['metadata']['namespace']}/{manifest['metadata']['name']}"]
-        if not pod.ready or pod.restarts or not pod.owner or pod.owner.startswith("job/"):
+        if (ready_ms := _since_ms(manifest, "Ready")) is None:
             continue
         began_ms = _since_ms(manifest, "PodScheduled") or unix_ms(manifest.get("status", {}).get("startTime", ""))
-        ready_ms = _since_ms(manifest, "Ready")
-        if began_ms is None or ready_ms is None or ready_ms <= began_ms:
+        if began_ms is None or ready_ms <= began_ms:
+            continue
+        pod = cluster.pods[f"{manifest['metadata']['namespace']}/{manifest['metadata']['name']}"]
+        if not pod.ready or pod.restarts or not pod.owner or pod.owner.startswith("job/"):
             continue
         # A node that comes back, or comes up, makes its pods Ready then.
         waited_for_node = began_ms < (nodes_ready_ms.get(pod.node) or 0) <= ready_ms

@@ -11,13 +11,13 @@ from twin.importers.gaps import Page, token_in
 from twin.kube.faults import refusal
 from twin.kube.kinds import BUILT_IN, BYSTANDERS, MODELLED, canonical_kind, is_custom_group
 from twin.kube.manifests.bulk import Slim, is_from_server, without_bulk
+from twin.kube.manifests.siblings import common_part, with_own_fields
 from twin.kube.memo import remember
 from twin.kube.shared import Json
 
 _REPEATED_PARTS = {
     "metadata": ("labels", "ownerReferences", "annotations"),
     "spec": ("containers", "initContainers", "tolerations", "volumes", "affinity", "topologySpreadConstraints"),
-    "status": ("conditions",),
 }
 _encode = msgspec.json.Encoder().encode
 
@@ -27,28 +27,32 @@ class Shrinker:
 
     def __init__(self) -> None:
         self._parts: dict[bytes, Any] = {}
+        self._first_pods: dict[bytes, Slim] = {}  # by their common part
 
     def shrink(self, item: Any) -> Any:
         if type(item) is not dict or not isinstance(item.get("metadata"), dict) or "auditID" in item:
             return item
         if not isinstance(kind := item.get("kind") or _kind_from_fields(item), str):
             return item
-        slim = Slim(without_bulk(item if item.get("kind") else item | {"kind": kind}))
+        slim = without_bulk(item if item.get("kind") else item | {"kind": kind})
         try:
-            for section, names in _REPEATED_PARTS.items() if kind == "Pod" else ():
-                if isinstance(parts := slim.get(section), dict):
-                    slim[section] = self._with_shared(parts, names)
+            return self._shared_pod(slim) if kind == "Pod" else Slim.of(slim)
         except (UnicodeError, RecursionError):
             raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
-        return slim
 
-    def _with_shared(self, parts: Json, names: tuple[str, ...]) -> Json:
-        parts, known = dict(parts), self._parts
-        for name in names:
-            if name in parts:
-                key = _encode(parts[name])
-                parts[name] = known[key] if key in known else remember(known, key, parts[name])
-        return parts
+    def _shared_pod(self, pod: Json) -> Slim:
+        if "status" in pod:
+            pod["status"] = self._shared(pod["status"])
+        if (common := common_part(pod)) and (first := self._first_pods.get(common)):
+            return Slim.of(with_own_fields(first, pod), first.siblings)
+        for section, names in _REPEATED_PARTS.items():
+            if isinstance(parts := pod.get(section), dict):
+                pod[section] = parts | {name: self._shared(parts[name]) for name in names if name in parts}
+        return remember(self._first_pods, common, Slim.of(pod, object())) if common else Slim.of(pod)
+
+    def _shared(self, part: Any) -> Any:
+        known, key = self._parts, _encode(part)
+        return known[key] if key in known else remember(known, key, part)
 
 
 def listed_kind(listing: Json, source: str) -> str | None:

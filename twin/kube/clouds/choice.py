@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from twin.kube.clouds.cloud import NodeSigns
 from twin.kube.clouds.tables import CLOUDS, CloudName
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import of_kind
 from twin.kube.shared import Json
 
 # No managed cloud shows its control plane's nodes.
@@ -19,7 +19,7 @@ _OTHER_DISTRIBUTIONS = (
 
 def cloud_of_nodes(objects: Iterable[Json]) -> CloudName | None:
     """The one managed cloud that the Nodes among these clean manifests show; None for a self-managed cluster."""
-    nodes = [manifest for manifest in objects if kind_of(manifest) == "Node"]
+    nodes = of_kind(objects, "Node")
     if any(map(_is_self_managed, nodes)):
         return None
     shown = [name for name, cloud in CLOUDS.items() if any(_shows(node, cloud.signs) for node in nodes)]

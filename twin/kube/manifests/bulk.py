@@ -8,7 +8,7 @@ from twin.kube.kinds import kind_of
 from twin.kube.shared import Json
 
 _METADATA_BULK = ("managedFields", "selfLink")
-_POD_STATUS = ("phase", "reason", "startTime", "nominatedNodeName")
+_POD_STATUS = ("phase", "reason", "startTime", "nominatedNodeName", "conditions")
 _POD_CONDITIONS = ("Ready", "PodScheduled", "DisruptionTarget")
 _CONDITION = ("type", "status", "reason", "lastTransitionTime")
 # Its name ends at random, so no two pods of a workload would share their spec.
@@ -19,7 +19,14 @@ _is_mapping = dict.__instancecheck__
 class Slim(dict[str, Any]):
     """A manifest whose bulk has been dropped already."""
 
-    __slots__ = ()
+    __slots__ = ("siblings",)
+    siblings: object  # the same for pods with one `common_part`, and None for anything else
+
+    @classmethod
+    def of(cls, manifest: Json, siblings: object = None) -> Slim:
+        slim = cls(manifest)
+        slim.siblings = siblings
+        return slim
 
 
 def is_from_server(manifest: Json) -> bool:
@@ -35,10 +42,10 @@ def without_bulk(manifest: Json) -> Json:
 
     The manifest is not yet checked, so whatever has an odd shape is left for the check to name.
     """
-    slim = dict(manifest)
+    slim = {**manifest}
     if type(manifest) is Slim:
         return slim
-    if isinstance(metadata := slim.get("metadata"), dict) and not metadata.keys().isdisjoint(_METADATA_BULK):
+    if isinstance(metadata := slim.get("metadata"), dict) and ("managedFields" in metadata or "selfLink" in metadata):
         slim["metadata"] = {key: item for key, item in metadata.items() if key not in _METADATA_BULK}
     if slim.get("kind") == "Pod" and kind_of(slim) == "Pod":
         if isinstance(slim.get("status"), dict):
@@ -49,7 +56,11 @@ def without_bulk(manifest: Json) -> Json:
 
 
 def _only(value: Json, fields: tuple[str, ...]) -> Json:
-    return {key: value[key] for key in fields if key in value}
+    kept = {}
+    for key in fields:
+        if key in value:
+            kept[key] = value[key]
+    return kept
 
 
 def _mappings(value: Any) -> bool:
@@ -57,7 +68,7 @@ def _mappings(value: Any) -> bool:
 
 
 def _pod_status(status: Json) -> Json:
-    slim = _only(status, (*_POD_STATUS, "conditions"))
+    slim = _only(status, _POD_STATUS)
     if _mappings(slim.get("conditions")):
         slim["conditions"] = [_only(c, _CONDITION) for c in slim["conditions"] if c.get("type") in _POD_CONDITIONS]
     for field in ("containerStatuses", "initContainerStatuses"):
@@ -77,10 +88,13 @@ def _container_status(status: Json) -> Json:
 
 
 def _without_token(spec: Json) -> Json:
-    slim = dict(_without_token_in(spec, "volumes"))
+    slim = _without_token_in(spec, "volumes") if "volumes" in spec else spec
     for field in ("containers", "initContainers"):
-        if field in slim and _mappings(slim[field]):
-            slim[field] = [_without_token_in(container, "volumeMounts") for container in slim[field]]
+        containers = spec.get(field, ())
+        for each in containers if isinstance(containers, list) else ():
+            if isinstance(each, dict) and "volumeMounts" in each and _mappings(containers):
+                slim = slim | {field: [_without_token_in(container, "volumeMounts") for container in containers]}
+                break
     return slim
 
 

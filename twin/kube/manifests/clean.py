@@ -7,6 +7,7 @@ share equal parts, so they are never changed in place. Checking one again gives 
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from twin.kube.decoding import Decoder
@@ -40,6 +41,7 @@ _NAME_FORMATS = {
 _SPEC_IS_OPTIONAL = ("Node", "Namespace", "PriorityClass", "ResourceQuota", "RuntimeClass", "StorageClass")
 _METADATA = ((), "metadata")
 _DEEPEST = 100
+_namespace_problem = lru_cache(maxsize=4096)(DNS_LABEL.problem)
 
 
 def check_manifest(raw: Any) -> Json:
@@ -69,6 +71,8 @@ def is_modelled(raw: Any) -> bool:
     kind, version = raw.get("kind"), raw.get("apiVersion")
     if not kind or not isinstance(kind, str):
         raise refusal("kind", "is required" if not kind else type_problem(kind, "a string"))
+    if kind in MODELLED and MODELLED[kind].api_version == version:
+        return True
     if isinstance(version, str) and is_custom_group(version):
         return False
     if kind in BUILT_IN:
@@ -97,8 +101,8 @@ def inspect_manifest(
     manifest = (_checked if kind in MODELLED else _storable)(without_bulk(raw), report)
     metadata = manifest.setdefault("metadata", {})
     _check_identity(metadata, _namespace_of(raw, kind, metadata, namespace), report)
-    if metadata.get("uid") or metadata.get("creationTimestamp"):
-        metadata.pop("resourceVersion", None)
+    if "resourceVersion" in metadata and (metadata.get("uid") or metadata.get("creationTimestamp")):
+        del metadata["resourceVersion"]
     if kind == "Node" and report.stored:
         for old, new in RENAMED_NODE_LABELS.items():
             if old in metadata.get("labels", ()):
@@ -139,10 +143,12 @@ def _namespace_of(raw: Json, kind: str, metadata: Json, default: str) -> str:
 
 def _check_identity(metadata: Json, namespace: str, report: Report) -> None:
     name = metadata.get("name", "")
-    if report.kind in MODELLED:
-        check_format(name, _NAME_FORMATS.get(report.kind, SUBDOMAIN), (_METADATA, "name"), report)
-    if problem := PATH_SEGMENT.problem(name):
-        report.refuse((_METADATA, "name"), problem if name else "is required")
+    form = _NAME_FORMATS.get(report.kind, SUBDOMAIN)
+    if not form.pattern.fullmatch(name):  # each format allows only what a path does
+        if report.kind in MODELLED:
+            check_format(name, form, (_METADATA, "name"), report)
+        if problem := PATH_SEGMENT.problem(name):
+            report.refuse((_METADATA, "name"), problem if name else "is required")
     if report.kind == "Job" and len(name) > 63:
         report.refuse_new(
             (_METADATA, "name"), "must be at most 63 characters, as it goes into the labels of the Job's pods"
@@ -153,5 +159,5 @@ def _check_identity(metadata: Json, namespace: str, report: Report) -> None:
         metadata.pop("namespace", None)
         return
     metadata["namespace"] = namespace
-    if problem := DNS_LABEL.problem(namespace):
+    if problem := _namespace_problem(namespace):
         report.refuse((_METADATA, "namespace"), problem)

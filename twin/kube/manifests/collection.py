@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import msgspec
+
 from twin.kube.faults import MAX_FAULTS, Fault, InvalidInput
 from twin.kube.kinds import BUILT_IN, MODELLED, is_custom_group, kind_of
-from twin.kube.manifests.bulk import without_bulk
+from twin.kube.manifests.bulk import Slim, without_bulk
 from twin.kube.manifests.clean import describe, inspect_manifest, is_modelled
 from twin.kube.manifests.header import CUT_LIST, is_cut_list
 from twin.kube.manifests.omissions import Omissions
@@ -29,7 +31,7 @@ class Found(NamedTuple):
     source: str
 
 
-class _Place(NamedTuple):
+class _Place(msgspec.Struct, gc=False):
     name: str
     separator: str
 
@@ -85,30 +87,33 @@ class ObjectChecker:
 
     def _flatten(self, raws: Iterable[Any], path: str, depth: int) -> Iterator[tuple[Any, _Place]]:
         for index, raw in enumerate(raws):
-            if isinstance(raw, Found) and is_list(raw.manifest):
-                yield from self._flatten([raw.manifest], raw.source, depth + 1)
-            elif isinstance(raw, Found):
-                yield raw.manifest, _Place(raw.source, ": ")
-            elif is_list(raw) and isinstance(raw["items"] or [], list) and depth < _DEEPEST_LIST:
+            if isinstance(raw, Found):
+                if is_list(raw.manifest):
+                    yield from self._flatten([raw.manifest], raw.source, depth + 1)
+                else:
+                    yield raw.manifest, _Place(raw.source, ": ")
+            elif not is_list(raw):
+                if raw is not None:
+                    yield raw, _Place(f"{path}[{index}]", ".")
+            elif isinstance(raw["items"] or [], list) and depth < _DEEPEST_LIST:
                 if is_cut_list(raw):
                     self.omissions.add(f"a list {CUT_LIST}", f"{path}[{index}]")
                 items = (item_of_list(item, raw.get("kind"), raw.get("apiVersion")) for item in raw["items"] or ())
                 yield from self._flatten(items, f"{path}[{index}].items", depth + 1)
-            elif is_list(raw):
+            else:
                 self.faults.append(Fault(f"{path}[{index}].items", "must be a list of objects"))
-            elif raw is not None:
-                yield raw, _Place(f"{path}[{index}]", ".")
 
     def _check_once_for_siblings(self, raw: Any, place: _Place, namespace: str) -> Json | None:
         """A pod that was found to have nothing to report vouches for what its siblings have in common with it."""
-        is_pod = isinstance(raw, dict) and raw.get("kind") == "Pod" and raw.get("apiVersion") == "v1"
-        common = common_part(slim := without_bulk(raw)) if is_pod else None
-        sibling = self._memo.get((common, namespace)) if common else None
-        if sibling and (manifest := cleaned_like(sibling, slim, self._memo)):
-            return manifest
+        slim, common = raw, None
+        if isinstance(raw, dict) and raw.get("kind") == "Pod" and raw.get("apiVersion") == "v1":
+            common = raw.siblings if type(raw) is Slim else common_part(slim := without_bulk(raw))
+            sibling = self._memo.get((common, namespace)) if common else None
+            if sibling and (manifest := cleaned_like(sibling, slim, self._memo)):
+                return manifest
         noted = self.omissions.noted
         if manifest := self._check_one(raw, place, namespace):
-            self.omissions.review(manifest, describe(manifest))
+            self.omissions.review(manifest)
             if common and self.omissions.noted == noted:
                 remember(self._memo, (common, namespace), manifest)
         return manifest

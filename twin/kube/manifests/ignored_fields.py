@@ -5,7 +5,7 @@ tests/kube/test_fields.py sorts every other field of the schema into modelled or
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -63,16 +63,20 @@ IGNORED: dict[tuple[str, str], Ignored] = {
 }
 
 
-def ignored_fields(value: Any, type_name: str) -> Iterator[str]:
+def ignored_fields(value: Any, type_name: str) -> list[str]:
     """The warnings for the ignored fields in a clean manifest, or in a part of that type."""
+    messages, fields = [], _fields_to_visit(type_name)
     for holder in value if isinstance(value, list) else (value,):
-        for field, inner_type in _fields_to_visit(type_name).items():
+        if fields.keys().isdisjoint(holder):
+            continue
+        for field, inner_type in fields.items():
             if (inner := holder.get(field)) is None:
                 continue
             if (ignored := IGNORED.get((type_name, field))) is None:
-                yield from ignored_fields(inner, inner_type)
+                messages += ignored_fields(inner, inner_type)
             elif ignored.matters(inner, holder):
-                yield ignored.message
+                messages.append(ignored.message)
+    return messages
 
 
 @cache

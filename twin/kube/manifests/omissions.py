@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from twin.kube.config.scheduler import DEFAULT_SCHEDULER
@@ -25,12 +25,15 @@ from twin.kube.validation.karpenter import karpenter_omissions
 from twin.kube.wording import listed
 from twin.kube.workloads import TIMINGS, pod_template_in
 
+CUSTOM_RESOURCE = "the custom resource"
 BYSTANDERS_KEPT = "objects with no bearing on placement are kept, and not acted on"
 
 _READ_CONFIG_MAPS = ("cluster-autoscaler-", "descheduler")  # parts of their names
-_INJECTION_SWITCHES = (
-    *("linkerd.io/inject", "consul.hashicorp.com/connect-inject", "kuma.io/sidecar-injection", "dapr.io/enabled"),
-    "vault.hashicorp.com/agent-inject",
+_INJECTION_SWITCHES = frozenset(
+    {
+        *("linkerd.io/inject", "consul.hashicorp.com/connect-inject", "kuma.io/sidecar-injection", "dapr.io/enabled"),
+        "vault.hashicorp.com/agent-inject",
+    }
 )
 _NO_SIDECARS = (
     "of a service mesh's or agent's sidecars only Istio's are injected, so new pods are smaller than the real ones"
@@ -48,15 +51,16 @@ _SIGNS_OF_PLACEMENT = frozenset(
 
 def pod_spec_of(manifest: Json) -> Json:
     """The spec of a clean Pod or of a workload's template; empty for other kinds."""
-    kind = kind_of(manifest)
-    if kind not in WORKLOAD_KINDS:
-        return {}
+    return _pod_spec(manifest, kind) if (kind := kind_of(manifest)) in WORKLOAD_KINDS else {}
+
+
+def _pod_spec(manifest: Json, kind: str) -> Json:
     spec: Json = manifest["spec"] if kind == "Pod" else pod_template_in(manifest["spec"]).get("spec", {})
     return spec
 
 
 def unmodelled_resource(kind: str) -> str:
-    return f"the custom resource {kind} is not modelled, nor any pods or nodes that its operator adds"
+    return f"{CUSTOM_RESOURCE} {kind} is not modelled, nor any pods or nodes that its operator adds"
 
 
 class Omissions:
@@ -85,23 +89,25 @@ class Omissions:
             self.add("image volumes are not modelled, so ImageLocality does not count them", describe(manifest))
         return kept
 
-    def review(self, manifest: Json, subject: str, *, before: Json | None = None) -> None:
+    def review(self, manifest: Json, subject: str | None = None, *, before: Json | None = None) -> None:
         """Notes what the twin does not act on in a clean manifest, other than what it held `before` a change."""
-        if (kind := kind_of(manifest)) in KARPENTER_KINDS:
-            for message in karpenter_omissions(manifest, kind):
-                self.add(message, subject)
-        if kind not in MODELLED:
-            self.review_unmodelled(manifest, subject)
+        if (kind := kind_of(manifest)) in MODELLED:
+            messages = _ignored_in(manifest, kind)
+            known = _ignored_in(before, kind) if before and messages else ()
+        else:
+            messages, known = list(karpenter_omissions(manifest, kind)) if kind in KARPENTER_KINDS else [], ()
+        if not messages and kind in MODELLED:
             return
-        messages = list(_ignored_in(manifest))
-        known = set(_ignored_in(before)) if before and messages else ()
+        subject = describe(manifest) if subject is None else subject
         for message in messages:
             if message not in known:
                 self.add(message, subject)
+        if kind not in MODELLED:
+            self.review_unmodelled(manifest, subject)
 
     def review_in_cluster(self, manifest: Json, schedulers: Schedulers, *, before: Json | None = None) -> None:
         """Notes what shows only in a whole object under the settings, and not in a manifest yet to be merged."""
-        known = set(_stranded_by(before, schedulers)) if before else set()
+        known = _stranded_by(before, schedulers) if before else ()
         for message in _stranded_by(manifest, schedulers):
             if message not in known:
                 self.add(message, describe(manifest))
@@ -155,40 +161,50 @@ def _bears_on_placement(value: Any, depth: int, signs: frozenset[str] = _SIGNS_O
     return not signs.isdisjoint(value) or any(_bears_on_placement(v, depth - 1, signs) for v in value.values())
 
 
-def _ignored_in(manifest: Json) -> Iterator[str]:
-    kind, metadata, spec = manifest["kind"], manifest["metadata"], manifest.get("spec", {})
-    yield from ignored_fields(manifest, kind)
-    if pod_spec_of(manifest):
-        for key in (
-            *metadata.get("annotations", ()),
-            *spec.get("template", {}).get("metadata", {}).get("annotations", ()),
-        ):
-            if key.startswith("cluster-twin/") and key not in TIMINGS:
-                yield f"the annotation {key[:100]} is ignored: the twin knows only {listed(TIMINGS)}"
-        if _asks_for_sidecars(spec.get("template", manifest).get("metadata", {})) and not is_from_server(manifest):
-            yield _NO_SIDECARS
+def _ignored_in(manifest: Json, kind: str) -> list[str]:
+    messages, metadata = ignored_fields(manifest, kind), manifest["metadata"]
+    if kind in WORKLOAD_KINDS and _pod_spec(manifest, kind):
+        template = manifest["spec"].get("template")
+        of_pods = metadata if template is None else template.get("metadata", {})
+        for holder in (metadata,) if template is None else (metadata, of_pods):
+            for key in holder.get("annotations", ()):
+                if key.startswith("cluster-twin/") and key not in TIMINGS:
+                    messages.append(f"the annotation {key[:100]} is ignored: the twin knows only {listed(TIMINGS)}")
+        if not is_from_server(manifest) and _asks_for_sidecars(of_pods):
+            messages.append(_NO_SIDECARS)
     elif kind == "Namespace":
         if _asks_for_sidecars(metadata):
-            yield _NO_SIDECARS
+            messages.append(_NO_SIDECARS)
         for key in ("scheduler.alpha.kubernetes.io/node-selector", "openshift.io/node-selector"):
             if metadata.get("annotations", {}).get(key):
-                yield f"the annotation {key} is not modelled, so new pods do not get that node selector"
+                messages.append(f"the annotation {key} is not modelled, so new pods do not get that node selector")
+    return messages
 
 
 def _asks_for_sidecars(metadata: Json) -> bool:
     marks = metadata.get("labels", {}) | metadata.get("annotations", {})
-    return any(marks.get(key, "false") not in ("false", "disabled") for key in _INJECTION_SWITCHES)
+    return not _INJECTION_SWITCHES.isdisjoint(marks) and any(
+        marks.get(key, "false") not in ("false", "disabled") for key in _INJECTION_SWITCHES
+    )
 
 
-def _stranded_by(manifest: Json, schedulers: Schedulers) -> Iterator[str]:
-    spec = pod_spec_of(manifest)
-    name = spec.get("schedulerName", DEFAULT_SCHEDULER)
-    if spec and not spec.get("nodeName") and not schedulers.has(name):
-        service = schedulers.cloud.serverless_schedulers.get(name)
-        lack = f"{service} is not modelled" if service else f"settings.scheduler has no profile {shown(name)}"
-        yield f"{lack}, so pods that ask for it stay Pending"
-    labels = manifest["metadata"].get("labels", {}) if kind_of(manifest) == "Node" else {}
-    if service := schedulers.cloud.serverless_service(labels):
-        yield f"{service} is not modelled, so its nodes are taken for ordinary ones, and it adds none for a new pod"
-    if kind_of(manifest) == "Node" and "pods" not in manifest.get("status", {}).get("allocatable", ()):
-        yield "a Node without pods in status.allocatable takes no pod"
+def _stranded_by(manifest: Json, schedulers: Schedulers) -> list[str]:
+    messages = []
+    if (kind := kind_of(manifest)) == "Node":
+        if service := schedulers.cloud.serverless_service(manifest["metadata"].get("labels", {})):
+            messages.append(
+                f"{service} is not modelled, so its nodes are taken for ordinary ones, and it adds none for a new pod"
+            )
+        if "pods" not in manifest.get("status", {}).get("allocatable", ()):
+            messages.append("a Node without pods in status.allocatable takes no pod")
+    elif kind in WORKLOAD_KINDS:
+        spec = _pod_spec(manifest, kind)
+        if (
+            spec
+            and not spec.get("nodeName")
+            and not schedulers.has(name := spec.get("schedulerName", DEFAULT_SCHEDULER))
+        ):
+            service = schedulers.cloud.serverless_schedulers.get(name)
+            lack = f"{service} is not modelled" if service else f"settings.scheduler has no profile {shown(name)}"
+            messages.append(f"{lack}, so pods that ask for it stay Pending")
+    return messages

@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 from enum import IntEnum, auto
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from twin.kube.keda import is_trigger_level
 from twin.kube.kinds import BUILT_IN, MODELLED
@@ -35,14 +35,21 @@ class _Rule(IntEnum):
     HOOK = auto()  # the command of a lifecycle hook
 
 
-_PLAIN, _KNOWN = _Rule.PLAIN, _Rule.KNOWN  # looking up a member is slow
+_PLAIN, _KNOWN, _HOOK = _Rule.PLAIN, _Rule.KNOWN, _Rule.HOOK  # looking up a member is slow
+_SHARED_TYPES = ("PodSpec", "Container", "Volume")  # what clean workloads, ReplicaSets and pods hold in common
 
 
-class _Place(NamedTuple):
-    rule: _Rule
-    type: str = ""  # from the API's schema, if it has the kind
-    key: str = ""
-    depth: int = 0
+class _Place:
+    """Where a value stands in a manifest, which says how it is hidden."""
+
+    __slots__ = ("depth", "fields", "holds_text", "is_shared", "key", "rule", "type")
+
+    def __init__(self, rule: _Rule, type_name: str = "", key: str = "", depth: int = 0) -> None:
+        self.rule, self.key, self.depth = rule, key, depth
+        self.type = type_name  # from the API's schema, if it has the kind
+        self.holds_text = rule is _KNOWN and type_name not in api_types()
+        self.is_shared = type_name in _SHARED_TYPES or rule is _Rule.VARIABLES
+        self.fields: dict[str, _Place] = {}  # the places of those that the schema knows, as they are met
 
 
 _PLACEMENT = frozenset(
@@ -104,7 +111,7 @@ _DIGEST = re.compile(r"digest:[0-9a-f]{20}")
 def hide_secrets(manifest: Any, kind: str, memo: dict[Any, Any] | None = None) -> Any:
     """A manifest, or a strategic or merge patch, with its secrets hidden. Unchanged parts are shared with the original.
 
-    With a `memo`, lists that many manifests share are gone through once, and stay shared.
+    With a `memo`, the parts that many manifests share are gone through once, and stay shared.
     """
     return _hide(manifest, _root(kind), memo)
 
@@ -165,7 +172,7 @@ def _enter(place: _Place, key: str) -> _Place | None:
     if rule is _Rule.PARAMETERS:
         return _Place(_Rule.WORDS if _PLAIN_PARAMETERS.fullmatch(key) else _Rule.SECRET, "", key)
     if rule is _Rule.WORDS:
-        return place._replace(key=key)
+        return _Place(rule, place.type, key, place.depth)
     if rule not in (_Rule.KNOWN, _Rule.FREE):
         return _Place(_Rule.SECRET)
     if key.startswith(("$setElementOrder/", "$deleteFromPrimitiveList/")):
@@ -205,38 +212,47 @@ def _special_rule(place: _Place, key: str, is_known: bool) -> _Rule | None:
 
 
 def _hide(value: Any, place: _Place, memo: dict[Any, Any] | None = None) -> Any:
-    rule = place.rule
-    if rule is _PLAIN or value is None:
+    if place.rule is _PLAIN or value is None:
         return value
     if isinstance(value, dict):
         return _hide_fields(value, place, memo)
     if not isinstance(value, list):
         return value if _is_plain(value, place) else _hidden_scalar(value, place)
-    if rule is _Rule.HOOK:
+    if place.rule is _HOOK:
         return value if seconds_slept(value) is not None else _hide(value, _Place(_Rule.SECRET, place.type))
-    if memo is not None and (found := memo.get((id(value), place))):
-        return found[1]
-    items = [_hide(item, place) for item in value]
-    result = value if items == value else items
-    if memo is not None:
-        remember(memo, (id(value), place), (value, result))  # the original is held, so that its id stays its own
-    return result
+    items = [_hide(item, place, memo) for item in value]
+    return value if items == value else items
+
+
+def _hide_once(value: Any, place: _Place, memo: dict[Any, Any]) -> Any:
+    # The original is held, so that its id stays its own.
+    key = id(value), place.rule, place.type
+    return (memo.get(key) or remember(memo, key, (value, _hide(value, place, memo))))[1]
 
 
 def _hide_fields(fields: dict[Any, Any], place: _Place, memo: dict[Any, Any] | None) -> dict[Any, Any]:
-    hidden, structs = fields, api_types()
+    hidden, known = fields, place.fields
     for key, item in fields.items():
-        if (inner := _enter(place, key if type(key) is str else str(key))) is None:
-            hidden = dict(fields) if hidden is fields else hidden
-            del hidden[key]
-            continue
-        rule = inner.rule
+        if (inner := known.get(key)) is None:
+            if (inner := _enter(place, str(key))) is None:
+                hidden = dict(fields) if hidden is fields else hidden
+                del hidden[key]
+                continue
+            if key in api_types().get(place.type, ()):
+                known[key] = inner
         # Most fields end here, with the answer that `_hide` would give, and without its calls.
-        if rule is _PLAIN or (rule is _KNOWN and type(item) is int):
+        if inner.rule is _PLAIN:
             continue
-        if rule is _KNOWN and type(item) is str and "://" not in item and inner.type not in structs:
+        if (shape := type(item)) is str:
+            if inner.holds_text and "://" not in item:
+                continue
+        elif shape is int and inner.rule is _KNOWN:
             continue
-        if (changed := _hide(item, inner, memo)) is not item:
+        if inner.is_shared and memo is not None:
+            changed = _hide_once(item, inner, memo)
+        else:
+            changed = (_hide_fields if shape is dict else _hide)(item, inner, memo)
+        if changed is not item:
             hidden = dict(fields) if hidden is fields else hidden
             hidden[key] = changed
     return hidden
@@ -249,7 +265,7 @@ def _is_plain(value: Any, place: _Place) -> bool:
         return isinstance(value, bool) or not (is_credential or rule in (_Rule.SECRET, _Rule.BLANK, _Rule.VARIABLES))
     match rule:
         case _Rule.KNOWN:
-            return place.type not in api_types() and not ("://" in value and _has_login_or_query(value))
+            return place.holds_text and not ("://" in value and _has_login_or_query(value))
         case _Rule.ANNOTATION:
             is_unsafe = len(value) > _LONGEST_PLAIN_ANNOTATION or _UNSAFE_ANNOTATION.search(value)
             name = "" if _CONTAINER_PROFILE.match(key) else key.rpartition("/")[2]

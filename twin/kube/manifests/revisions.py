@@ -56,8 +56,12 @@ def revisions_of(pod_spec: Json, *each_metadata: Json) -> list[str]:
     if account := spec.pop("serviceAccount", None):
         spec["serviceAccountName"] = spec.get("serviceAccountName") or account
     for field in ("containers", "initContainers"):
-        spec[field] = [_plain_container(container, spec) for container in spec.get(field, ())]
-    shared = _without_defaults({"spec": {key: value for key, value in spec.items() if _POD_DEFAULTS.get(key) != value}})
+        if field in spec:
+            spec[field] = [_plain_container(container, spec) for container in spec[field]]
+    for field, default in _POD_DEFAULTS.items():
+        if spec.get(field) == default:
+            del spec[field]
+    shared = _without_defaults({"spec": spec})
     names = []
     for metadata in each_metadata:
         own = {
@@ -92,24 +96,25 @@ def _without_defaults(fields: Json) -> Json:
             if value:
                 kept[key] = [_without_defaults(item) if isinstance(item, dict) else item for item in value]
         elif value is not None and value != "" and value != _DEFAULTS.get(key):
-            kept[key] = _plain_scalar(key, value)
+            kept[key] = _plain_amount(value) if key in ("divisor", "sizeLimit") else value
     return kept
 
 
-def _plain_scalar(key: str, value: Any) -> Any:
+def _plain_amount(value: Any) -> Any:
     try:
-        return str(thousandths(value)) if key in ("divisor", "sizeLimit") else value
+        return str(thousandths(value))
     except ValueError:
         return value
 
 
 def _plain_container(container: Json, spec: Json) -> Json:
     plain = dict(container)
-    name, _, digest = container.get("image", "").partition("@")
-    tag = name.rpartition("/")[2].partition(":")[2]
-    floating = tag == "latest" or not (tag or digest)
-    if plain.get("imagePullPolicy") == ("Always" if floating else "IfNotPresent"):
-        del plain["imagePullPolicy"]
+    if "imagePullPolicy" in plain:
+        name, _, digest = container.get("image", "").partition("@")
+        tag = name.rpartition("/")[2].partition(":")[2]
+        floating = tag == "latest" or not (tag or digest)
+        if plain["imagePullPolicy"] == ("Always" if floating else "IfNotPresent"):
+            del plain["imagePullPolicy"]
     if spec.get("hostNetwork"):
         plain["ports"] = [{**port, "hostPort": 0} for port in container.get("ports", ())]
     return plain

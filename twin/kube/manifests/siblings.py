@@ -7,51 +7,59 @@ from typing import Any
 
 import msgspec
 
-from twin.kube.shared import Json, digest_of
+from twin.kube.shared import Json
 from twin.kube.validation.report import Report
 from twin.kube.validation.walk import cleaner
 
-_OWN_NAMES = ("name", "uid", "resourceVersion")
 # No check refuses such a name in an object from a server, and it cannot hold a secret.
-_PLAIN_NAME = re.compile(r"[a-z0-9][-a-z0-9.]{0,252}").fullmatch
+_PLAIN_NAMES = re.compile(" ".join(4 * ["[a-z0-9][-a-z0-9.]{0,252}"])).fullmatch
+_OWN_METADATA = ("name", "uid", "resourceVersion", "creationTimestamp")
+_BLANK: Json = {"metadata": dict.fromkeys(_OWN_METADATA, ""), "spec": {"nodeName": ""}, "status": ""}
 _encode = msgspec.json.Encoder().encode
 
 
-def common_part(pod: Json) -> str | None:
-    """A digest of a pod without its names, node, time of creation and status.
+def common_part(pod: Json) -> bytes | None:
+    """A pod without its names, node, time of creation and status, as JSON.
 
     The pod need not be clean. None for one that no server held, or that has an odd shape or name.
     """
-    metadata, spec = pod.get("metadata"), pod.get("spec")
-    if not (isinstance(metadata, dict) and isinstance(spec, dict) and isinstance(pod.get("status"), dict)):
-        return None
-    if "name" not in metadata or "uid" not in metadata:
-        return None
-    metadata, spec = dict(metadata), dict(spec)
-    for holder, fields in ((metadata, _OWN_NAMES), (spec, ("nodeName",))):
-        for field in fields:
-            if field in holder:
-                if type(name := holder[field]) is not str or not _PLAIN_NAME(name):
-                    return None
-                holder[field] = ""
-    if "creationTimestamp" in metadata:
-        metadata["creationTimestamp"] = ""
     try:
-        return digest_of(_encode({**pod, "metadata": metadata, "spec": spec, "status": ""}))
-    except (TypeError, ValueError, RecursionError):
-        return None
+        metadata, spec = pod["metadata"], pod["spec"]
+        names = metadata["name"], metadata["uid"], metadata.get("resourceVersion", "0"), spec.get("nodeName", "0")
+        if isinstance(pod["status"], dict) and _PLAIN_NAMES(" ".join(names)):
+            return _encode(with_own_fields(pod, _BLANK))
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        pass
+    return None
+
+
+def with_own_fields(sibling: Json, pod: Json) -> Json:
+    """A copy of `sibling` with the pod's names, node, time of creation and status, wherever it has those."""
+    metadata, spec, own = {**sibling["metadata"]}, sibling["spec"], pod["metadata"]
+    for field in _OWN_METADATA:
+        if field in metadata:
+            metadata[field] = own[field]
+    if "nodeName" in spec:
+        spec = {**spec, "nodeName": pod["spec"]["nodeName"]}
+    return {**sibling, "metadata": metadata, "spec": spec, "status": pod["status"]}
 
 
 def cleaned_like(sibling: Json, pod: Json, memo: dict[Any, Any]) -> Json | None:
     """A pod's clean manifest, from that of one with the same `common_part`. None if it needs a check of its own."""
-    report, given, metadata = Report("Pod", True, memo), pod["metadata"], dict(sibling["metadata"])
-    metadata["name"], metadata["uid"] = given["name"], given["uid"]
-    if "creationTimestamp" in given:
+    report, clean = Report("Pod", True, memo), with_own_fields(sibling, pod)
+    if "creationTimestamp" in (given := pod["metadata"]):
         created = cleaner("time")(given["creationTimestamp"], ((), "creationTimestamp"), report)
-        if created is None or "creationTimestamp" not in metadata:
+        if created is None or "creationTimestamp" not in clean["metadata"]:
             return None
-        metadata["creationTimestamp"] = created
-    status, spec = cleaner("PodStatus", "Pod")(pod["status"], ((), "status"), report), sibling["spec"]
-    if "nodeName" in spec:
-        spec = spec | {"nodeName": pod["spec"]["nodeName"]}
-    return None if report.findings else sibling | {"metadata": metadata, "spec": spec, "status": status}
+        clean["metadata"]["creationTimestamp"] = created
+    clean["status"] = cleaner("PodStatus", "Pod")(pod["status"], ((), "status"), report)
+    return None if report.findings else clean
+
+
+def are_siblings(first: Json, pod: Json) -> bool:
+    """Whether two clean pods from a server differ only in their own fields. It is quick, as they share their parts."""
+    try:
+        is_named = pod["metadata"]["uid"] and "" not in (first["spec"].get("nodeName"), pod["spec"].get("nodeName"))
+        return bool(is_named) and with_own_fields(first, pod) == pod
+    except KeyError:
+        return False

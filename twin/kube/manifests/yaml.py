@@ -9,6 +9,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
+from sys import intern
 from typing import Any
 
 import msgspec
@@ -226,7 +227,7 @@ class _Builder:
                 raise refusal(_line(event), f"the key {shown(key)} appears twice; is a --- missing between documents?")
             if len(self.warnings) < 20:
                 self.warnings.append(f"{_line(event)}: the key {shown(key)} appears twice, and only the last counts")
-        return key
+        return key if key is _MERGE else intern(key)  # manifests repeat a few keys, and checked ones keep them
 
     def _merge(self, parent: _Open, sources: Any, event: Any) -> None:
         for source in reversed(sources) if isinstance(sources, list) else [sources]:

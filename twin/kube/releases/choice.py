@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from twin.kube.faults import shown
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import of_kind
 from twin.kube.releases.release import RELEASES, Release
 from twin.kube.shared import Json
 
@@ -57,7 +57,7 @@ def release_of_nodes(objects: Iterable[Json], warnings: list[str]) -> Release | 
 
     Of several it is the newest, since no kubelet may be newer than its control plane.
     """
-    nodes = (manifest for manifest in objects if kind_of(manifest) == "Node")
+    nodes = of_kind(objects, "Node")
     reported = (_minor(node.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")) for node in nodes)
     counts = Counter(minor for minor in reported if minor and minor[0] == 1)
     if len(counts) > 1:

@@ -5,7 +5,6 @@ api_fields.json has the fields of one release. reference/record_gated_fields.py 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -15,6 +14,9 @@ from twin.kube.shared import Json
 
 Field = tuple[str, str]  # a type, and one of its fields
 _Steps = tuple[str | int, ...]
+_Gates = dict[
+    str, "Field | _Gates"
+]  # of a type's fields, those that are gated off, and those that may hold such a field
 
 GATED_FIELDS: dict[Field, Gate] = {
     ("Container", "resizePolicy"): "InPlacePodVerticalScaling",
@@ -44,36 +46,36 @@ def without_gated_fields(
 
     As on a server, a field stays if the object had it `before`.
     """
-    if not (gated := list(_gated(manifest, kind, release, ()))):
+    if not (gated := _gated(manifest, _gates_in(kind, release), ())):
         return manifest, []
-    in_use = {field for field, _ in _gated(before, kind, release, ())} if before else set()
+    in_use = {field for field, _ in _gated(before, _gates_in(kind, release), ())} if before else set()
     dropped = [steps for field, steps in gated if field not in in_use]
     for steps in dropped:
         manifest = _without(manifest, steps)
     return manifest, ["".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in steps)[1:] for steps in dropped]
 
 
-def _gated(value: Any, type_name: str, release: Release, steps: _Steps) -> Iterator[tuple[Field, _Steps]]:
-    if isinstance(value, list):
+def _gated(value: Any, gates: _Gates, steps: _Steps) -> list[tuple[Field, _Steps]]:
+    found = []
+    if isinstance(value, dict):
+        for field, inner in gates.items():
+            if field in value:
+                here = (*steps, field)
+                found += _gated(value[field], inner, here) if isinstance(inner, dict) else [(inner, here)]
+    elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _gated(item, type_name, release, (*steps, index))
-    elif isinstance(value, dict):
-        for field, inner in _fields_to_visit(type_name, release).items():
-            if field in value and inner is None:
-                yield (type_name, field), (*steps, field)
-            elif field in value and inner is not None:
-                yield from _gated(value[field], inner, release, (*steps, field))
+            found += _gated(item, gates, (*steps, index))
+    return found
 
 
 @cache
-def _fields_to_visit(type_name: str, release: Release) -> dict[str, str | None]:
-    """Of a type's fields, those that are gated off (None), and those whose own type may hold such a field."""
-    found: dict[str, str | None] = {}
+def _gates_in(type_name: str, release: Release) -> _Gates:
+    found: _Gates = {}
     for field, described in api_types().get(type_name, {}).items():
-        gate, inner = GATED_FIELDS.get((type_name, field)), item_type(described)
+        gate = GATED_FIELDS.get((type_name, field))
         if gate is not None and not release.has(gate):
-            found[field] = None
-        elif _fields_to_visit(inner, release):
+            found[field] = type_name, field
+        elif inner := _gates_in(item_type(described), release):
             found[field] = inner
     return found
 

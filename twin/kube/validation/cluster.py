@@ -52,14 +52,15 @@ def _service(spec: Json, path: Path, report: Report) -> None:
     ports = items_of(spec, "ports", path)
     if spec.get("type") == "ExternalName":
         require(spec, path, report, "externalName")
-    elif "None" not in (spec.get("clusterIP"), *spec.get("clusterIPs", ())):
+    elif not ports and "None" not in (spec.get("clusterIP"), *spec.get("clusterIPs", ())):
         require(spec, path, report, "ports")
     for port, at in ports:
         require(port, at, report, "port", *(["name"] if len(ports) > 1 else []))
         check_port(port, "port", at, report)
         check_format(port.get("name"), DNS_LABEL, (at, "name"), report)
-    check_unique(((port.get("name"), (at, "name")) for port, at in ports), "name", report)
-    check_unique((((port.get("port"), port.get("protocol", "TCP")), at) for port, at in ports), "port", report)
+    if len(ports) > 1:
+        check_unique(((port.get("name"), (at, "name")) for port, at in ports), "name", report)
+        check_unique((((port.get("port"), port.get("protocol", "TCP")), at) for port, at in ports), "port", report)
 
 
 def _budget(spec: Json, path: Path, report: Report) -> None:

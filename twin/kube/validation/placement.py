@@ -84,6 +84,8 @@ def _weighted_pod_term(term: Json, path: Path, report: Report) -> None:
 
 
 def _check_label_keys(rule: Json, path: Path, report: Report) -> None:
+    if "matchLabelKeys" not in rule and "mismatchLabelKeys" not in rule:
+        return
     mismatched = set(rule.get("mismatchLabelKeys", ()))
     for field in ("matchLabelKeys", "mismatchLabelKeys"):
         if rule.get(field) and "labelSelector" not in rule:
@@ -96,9 +98,11 @@ def _check_label_keys(rule: Json, path: Path, report: Report) -> None:
 
 def check_label_keys_against_selectors(spec: Json, labels: Json, path: Path, report: Report) -> None:
     """`labels` are those that the server merges into the selectors: a Pod's own, and none for a template."""
-    rules = items_of(spec, "topologySpreadConstraints", path)
+    rules, affinity = items_of(spec, "topologySpreadConstraints", path), spec.get("affinity", {})
     for side in ("podAffinity", "podAntiAffinity"):
-        terms, at = spec.get("affinity", {}).get(side, {}), ((path, "affinity"), side)
+        if side not in affinity:
+            continue
+        terms, at = affinity[side], ((path, "affinity"), side)
         rules += items_of(terms, REQUIRED, at)
         rules += [(t.get("podAffinityTerm", {}), (p, "podAffinityTerm")) for t, p in items_of(terms, PREFERRED, at)]
     for rule, at in rules:
@@ -135,6 +139,8 @@ def _spread_constraint(constraint: Json, path: Path, report: Report) -> None:
 
 
 def check_distinct_constraints(owner: Json, field: str, path: Path, report: Report) -> None:
+    if len(owner.get(field, ())) < 2:
+        return
     pairs = (((c.get("topologyKey"), c.get("whenUnsatisfiable")), at) for c, at in items_of(owner, field, path))
     check_unique(pairs, "topologyKey and whenUnsatisfiable", report)
 

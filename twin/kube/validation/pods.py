@@ -18,6 +18,7 @@ from twin.kube.validation.values import (
     SUBDOMAIN,
     check_at_least,
     check_choice,
+    check_distinct,
     check_format,
     check_key,
     check_labels,
@@ -28,6 +29,8 @@ from twin.kube.validation.values import (
 
 NEWER_TOLERATION_OPERATORS = ("Gt", "Lt")
 _DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
+_WHOLE_NUMBER = re.compile(r"0|-[0-9]{1,10}|[1-9][0-9]{0,9}")
+_VARIABLE_NAME = re.compile(r"[ -<>-~]+")
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _PROBE_TIMES = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
 _NAMES_IN_SPEC = {
@@ -37,14 +40,16 @@ _NAMES_IN_SPEC = {
 
 
 def _metadata(metadata: Json, path: Path, report: Report) -> None:
-    check_labels(metadata.get("labels", {}), (path, "labels"), report)
+    if "labels" in metadata:
+        check_labels(metadata["labels"], (path, "labels"), report)
     if report.stored:
         return
     for key in metadata.get("annotations", ()):
         check_key(key.lower(), entry((path, "annotations"), key), report)
-    for index, finalizer in enumerate(metadata.get("finalizers", ())):
-        check_key(finalizer, ((path, "finalizers"), index), report)
-    if sum(owner.get("controller", False) for owner in metadata.get("ownerReferences", ())) > 1:
+    if "finalizers" in metadata:
+        for index, finalizer in enumerate(metadata["finalizers"]):
+            check_key(finalizer, ((path, "finalizers"), index), report)
+    if "ownerReferences" in metadata and sum(each.get("controller", 0) for each in metadata["ownerReferences"]) > 1:
         report.refuse((path, "ownerReferences"), "only one owner can be the controller")
 
 
@@ -61,7 +66,7 @@ def _container_port(port: Json, path: Path, report: Report) -> None:
 
 
 def _env_var(variable: Json, path: Path, report: Report) -> None:
-    if not re.fullmatch(r"[ -<>-~]+", variable.get("name", "")):
+    if not _VARIABLE_NAME.fullmatch(variable.get("name", "")):
         report.refuse_new((path, "name"), "is required, in printable ASCII without '='")
     if variable.get("value") and "valueFrom" in variable:
         report.refuse_new((path, "valueFrom"), "cannot be used together with value")
@@ -86,9 +91,10 @@ def _probe_target(action: Json, path: Path, report: Report) -> None:
 def _container(container: Json, path: Path, report: Report) -> None:
     require(container, path, report, "name", "image")
     check_format(container.get("name"), DNS_LABEL, (path, "name"), report)
-    ports, mounts = items_of(container, "ports", path), items_of(container, "volumeMounts", path)
-    check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
-    check_unique(((mount.get("mountPath"), (at, "mountPath")) for mount, at in mounts), "mountPath", report)
+    if "ports" in container:
+        ports = items_of(container, "ports", path)
+        check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
+    check_distinct(container, "volumeMounts", "mountPath", path, report)
     is_init = path[0][1] == "initContainers"
     # Other uses than a sidecar's are behind a feature gate that is off in the recorded releases, which drop them.
     if "restartPolicy" in container and not (is_init and container["restartPolicy"] == "Always"):
@@ -97,7 +103,7 @@ def _container(container: Json, path: Path, report: Report) -> None:
     if report.kind == "Pod" and container.get("image", "") != container.get("image", "").strip():
         report.refuse_new((path, "image"), "must not start or end with a space")
     for field in ("livenessProbe", "startupProbe"):
-        if container.get(field, {}).get("successThreshold", 1) > 1:
+        if field in container and container[field].get("successThreshold", 1) > 1:
             report.refuse_new(((path, field), "successThreshold"), "must be 1")
     if is_init and "restartPolicy" not in container:
         for field in (*_PROBES, "lifecycle"):
@@ -137,24 +143,33 @@ def _pod_spec(spec: Json, path: Path, report: Report) -> None:
         del spec["schedulerName"]
     if spec.get("terminationGracePeriodSeconds", 0) < 0:
         spec["terminationGracePeriodSeconds"] = 1
-    if any(toleration.get("operator") in NEWER_TOLERATION_OPERATORS for toleration in spec.get("tolerations", ())):
-        spec["tolerations"] = [t for t in spec["tolerations"] if t.get("operator") not in NEWER_TOLERATION_OPERATORS]
-        report.ignore((path, "tolerations[operator Gt or Lt]"))
-    check_labels(spec.get("nodeSelector", {}), (path, "nodeSelector"), report)
-    check_container_amounts(spec.get("overhead", {}), (path, "overhead"), report)
+    for toleration in spec.get("tolerations", ()):
+        if toleration.get("operator") in NEWER_TOLERATION_OPERATORS:
+            spec["tolerations"] = [
+                t for t in spec["tolerations"] if t.get("operator") not in NEWER_TOLERATION_OPERATORS
+            ]
+            report.ignore((path, "tolerations[operator Gt or Lt]"))
+            break
+    if "nodeSelector" in spec:
+        check_labels(spec["nodeSelector"], (path, "nodeSelector"), report)
+    if "overhead" in spec:
+        check_container_amounts(spec["overhead"], (path, "overhead"), report)
     if not report.stored:
         _check_new_pod_spec(spec, path, report)
 
 
 def _check_new_pod_spec(spec: Json, path: Path, report: Report) -> None:
     main, init = items_of(spec, "containers", path), items_of(spec, "initContainers", path)
-    check_unique(((container.get("name"), (at, "name")) for container, at in main + init), "name", report)
-    for together in (main, *([container] for container in init)):
-        _check_host_ports(together, together is main and spec.get("hostNetwork", False), report)
+    if len(main) + len(init) > 1:
+        check_unique(((container.get("name"), (at, "name")) for container, at in main + init), "name", report)
+    _check_host_ports(main, spec.get("hostNetwork", False), report)
+    for alone in init:
+        _check_host_ports([alone], False, report)
     for field in ("volumes", "schedulingGates"):
-        check_unique(((item.get("name"), (at, "name")) for item, at in items_of(spec, field, path)), "name", report)
+        check_distinct(spec, field, "name", path, report)
     for field, form in _NAMES_IN_SPEC.items():
-        check_format(spec.get(field), form, (path, field), report)
+        if field in spec:
+            check_format(spec[field], form, (path, field), report)
     check_distinct_constraints(spec, "topologySpreadConstraints", path, report)
     check_at_least(1, spec, path, report, "activeDeadlineSeconds")
     if spec.get("ephemeralContainers"):
@@ -165,7 +180,7 @@ def _check_new_pod_spec(spec: Json, path: Path, report: Report) -> None:
         require(spec.get("dnsConfig", {}), (path, "dnsConfig"), report, "nameservers")
     if "os" in spec:
         check_choice(spec["os"], "name", ("linux", "windows"), (path, "os"), report)
-    claims = {claim.get("name") for claim in spec.get("resourceClaims", ())}
+    claims = {claim.get("name") for claim in spec["resourceClaims"]} if "resourceClaims" in spec else ()
     for container, at in main + init:
         for claim, claim_path in items_of(container.get("resources", {}), "claims", (at, "resources")):
             if claim.get("name") not in claims:
@@ -182,14 +197,18 @@ def check_pod_or_template(pod: Json, path: Path, report: Report, claim_templates
     if report.stored:
         return
     check_label_keys_against_selectors(spec, metadata.get("labels", {}) if not path else {}, spec_path, report)
-    cost = metadata.get("annotations", {}).get(_DELETION_COST, "0")
-    if not re.fullmatch(r"0|-[0-9]{1,10}|[1-9][0-9]{0,9}", cost) or not -(2**31) <= int(cost) < 2**31:
+    cost = metadata.get("annotations", {}).get(_DELETION_COST)
+    if cost is not None and not (_WHOLE_NUMBER.fullmatch(cost) and -(2**31) <= int(cost) < 2**31):
         report.refuse(entry(((path, "metadata"), "annotations"), _DELETION_COST), "must be a 32-bit whole number")
-    volumes = {*(volume.get("name", "") for volume in spec.get("volumes", ())), *claim_templates}
-    for container, at in items_of(spec, "containers", spec_path) + items_of(spec, "initContainers", spec_path):
-        for mount, mount_path in items_of(container, "volumeMounts", at):
+    mounts = []
+    for field in ("containers", "initContainers"):
+        for index, container in enumerate(spec.get(field, ())):
+            mounts += items_of(container, "volumeMounts", ((spec_path, field), index))
+    if mounts:
+        volumes = {*(volume.get("name", "") for volume in spec.get("volumes", ())), *claim_templates}
+        for mount, at in mounts:
             if (name := mount.get("name", "")) not in volumes and len(report.faults) < 20:
-                report.refuse((mount_path, "name"), f"there is no volume {shown(name)}{suggestion(name, volumes)}")
+                report.refuse((at, "name"), f"there is no volume {shown(name)}{suggestion(name, volumes)}")
 
 
 def _pod(pod: Json, path: Path, report: Report) -> None:

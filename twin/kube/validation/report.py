@@ -29,9 +29,13 @@ def entry(path: Path, key: object) -> Path:
 class Report:
     """What was found in one object."""
 
+    __slots__ = ("faults", "findings", "kind", "memo", "standard", "stored", "unknown_fields")
+
     def __init__(self, kind: str, stored: bool, memo: dict[Any, Any] | None = None) -> None:
         self.kind = kind
         self.stored = stored
+        # Which rules hold for a pod's spec. A server's pods and templates are held to the same.
+        self.standard = "stored" if stored else "pod" if kind == "Pod" else "template"
         self.memo = {} if memo is None else memo
         self.faults: dict[str, str] = {}
         self.unknown_fields: list[str] = []

@@ -28,9 +28,9 @@ def _is_whole_pages(resource: str, value: str) -> bool:
 
 def check_amounts(amounts: Json, path: Path, report: Report) -> None:
     for resource, value in amounts.items():
-        if thousandths(value) < 0:
+        if (number := thousandths(value)) < 0:
             report.refuse(entry(path, resource), f"must be at least 0, not {value}")
-        elif (resource == PODS or _is_extended(resource)) and thousandths(value) % 1000:
+        elif number % 1000 and (resource == PODS or _is_extended(resource)):
             report.refuse_new(entry(path, resource), f"must be a whole number, not {value}")
 
 
@@ -54,10 +54,11 @@ def check_container_amounts(amounts: Json, path: Path, report: Report) -> None:
 def check_requirements(resources: Json, path: Path, report: Report) -> None:
     requests, limits = resources.get("requests", {}), resources.get("limits", {})
     check_container_amounts(requests, (path, "requests"), report)
-    check_container_amounts(limits, (path, "limits"), report)
+    if limits:
+        check_container_amounts(limits, (path, "limits"), report)
     for resource, request in requests.items():
         limit = limits.get(resource)
-        exact = _is_extended(resource) or _is_huge_pages(resource)
+        exact = resource not in _STANDARD and (_is_extended(resource) or _is_huge_pages(resource))
         if limit is None:
             if exact:
                 report.refuse_new(

@@ -20,7 +20,7 @@ class Format(NamedTuple):
         return None if self.pattern.fullmatch(text) else f"{shown(text)} is not {self.description}"
 
 
-_DNS_PART = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+_DNS_PART = r"(?!-)[-a-z0-9]++(?<!-)"
 _DOMAIN = rf"{_DNS_PART}(?:\.{_DNS_PART})*"
 _WORD = r"[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _ENDS = "starting and ending with a letter or digit"
@@ -52,7 +52,7 @@ LABEL_VALUE = Format(
 
 def check_format(text: str | None, form: Format, path: Path, report: Report) -> None:
     """Refuses a text that is not of a format. An absent or empty one passes."""
-    if text and (problem := form.problem(text)):
+    if text and not form.pattern.fullmatch(text) and (problem := form.problem(text)):
         report.refuse_new(path, problem)
 
 
@@ -82,7 +82,7 @@ def require(value: Json, path: Path, report: Report, *fields: str) -> None:
 
 def check_at_least(least: int, value: Json, path: Path, report: Report, *fields: str) -> None:
     for field in fields:
-        if value.get(field, least) < least:
+        if field in value and value[field] < least:
             report.refuse((path, field), f"must be at least {least}, not {value[field]}")
 
 
@@ -108,8 +108,18 @@ def check_unique(keys: Iterable[tuple[Hashable, Path]], what: str, report: Repor
         seen.add(key)
 
 
+def check_distinct(value: Json, field: str, key: str, path: Path, report: Report) -> None:
+    """Refuses an item of the list in `field` that has the same `key` as an earlier one."""
+    if len(value.get(field, ())) > 1:
+        check_unique(((item.get(key), (at, key)) for item, at in items_of(value, field, path)), key, report)
+
+
 def items_of(value: Json, field: str, path: Path) -> list[tuple[Json, Path]]:
-    return [(item, ((path, field), index)) for index, item in enumerate(value[field])] if field in value else []
+    items = []
+    if field in value:
+        for index, item in enumerate(value[field]):
+            items.append((item, ((path, field), index)))
+    return items
 
 
 def check_count_or_share(value: int | str, path: Path, report: Report, *, above_100: bool = False) -> int:

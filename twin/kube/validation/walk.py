@@ -13,7 +13,7 @@ import msgspec
 
 from twin.kube.faults import near_match, shown
 from twin.kube.memo import remember
-from twin.kube.quantity import parse_quantity
+from twin.kube.quantity import parse_quantity, usual_amount
 from twin.kube.releases.schema import api_types, item_type
 from twin.kube.validation import autoscalers, cluster, jobs, placement, pods, policies, workloads
 from twin.kube.validation.pods import NEWER_TOLERATION_OPERATORS
@@ -35,7 +35,9 @@ _REPEATED = frozenset(
         "Affinity",
         "PodStatus",
         "Probe",
+        "VolumeNodeAffinity",
         "list of Container by name",
+        "list of EnvVar by name",
         "list of OwnerReference by uid",
         "list of ServicePort by port",
         "list of Toleration",
@@ -47,7 +49,6 @@ _MOST_FINDINGS = 1000
 _encode = msgspec.json.Encoder().encode
 _NEVER_EMPTY = ("nodeAffinityPolicy", "nodeTaintsPolicy", "preemptionPolicy", "volumeBindingMode")
 _BARE_UNIT = re.compile(r"[KMGTP]i|[numkMGTP]")  # a template left out the number, and the server reads 0
-_USUAL_AMOUNT = re.compile(r"[0-9]{1,18}(m|[KMG]i)?").fullmatch
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)")
 
 
@@ -174,7 +175,7 @@ def _list(item: str, owner: str) -> Cleaner:
     zero: Callable[[], Any] = dict if item in api_types() else int if item.startswith("int") else str
 
     def clean(value: Any, path: Path, report: Report) -> list[Any] | None:
-        if not isinstance(value, list | tuple):
+        if not isinstance(value, (list, tuple)):
             dash = "; start each item with '- '" if isinstance(value, dict) else ""
             report.refuse(path, type_problem(value, "a list") + dash)
             return None
@@ -189,7 +190,7 @@ def _list(item: str, owner: str) -> Cleaner:
 
 def _map(item: str, owner: str) -> Cleaner:
     clean_item = cleaner(item, owner)
-    is_amounts = item == "quantity"
+    is_text, is_amounts = item == "string", item == "quantity"
     zero = "0" if is_amounts else ""
 
     def clean(value: Any, path: Path, report: Report) -> dict[str, Any] | None:
@@ -198,10 +199,10 @@ def _map(item: str, owner: str) -> Cleaner:
             return None
         result = {}
         for key, each in value.items():
-            if type(each) is str and type(key) is str and (item == "string" or (is_amounts and _USUAL_AMOUNT(each))):
+            if type(each) is str and type(key) is str and (is_text or (is_amounts and usual_amount(each))):
                 result[intern(key)] = intern(each)
                 continue
-            if item != "string" or type(each) is not str:
+            if not is_text or type(each) is not str:
                 each = clean_item(zero if each is None else each, entry(path, key), report)
             if each is not None:
                 result[intern(str(key))] = intern(str(each))
@@ -212,23 +213,26 @@ def _map(item: str, owner: str) -> Cleaner:
 
 def _struct(name: str) -> Cleaner:
     types, rule = api_types()[name], _RULES.get(name)
-    strings = frozenset(field for field, kind in types.items() if kind == "string")
     cleaners: dict[str, Cleaner] = {}  # filled as fields are met, since a program meets few of them
 
     def clean(value: Any, path: Path, report: Report) -> dict[str, Any] | None:
         if not isinstance(value, dict):
             report.refuse(path, type_problem(value, "a mapping"))
             return None
-        result = {}
+        result = {**value}
         for key, item in value.items():
-            if type(item) is str and key in strings and "\0" not in item:
-                result[intern(key)] = item
-            elif key not in types:
-                _unknown_key(name, str(key)[:100], path, report)
-            elif item is not None:
-                clean_field = cleaners.get(key) or cleaners.setdefault(key, cleaner(types[key], name))
-                if (item := clean_field(item, (path, key), report)) is not None:
-                    result[intern(key)] = item
+            if (clean_field := cleaners.get(key)) is None:
+                if key not in types:
+                    _unknown_key(name, str(key)[:100], path, report)
+                    del result[key]
+                    continue
+                clean_field = cleaners[key] = cleaner(types[key], name)
+            if clean_field is _string and type(item) is str and "\0" not in item:
+                continue
+            if item is None or (item := clean_field(item, (path, key), report)) is None:
+                del result[key]
+            else:
+                result[key] = item
         if rule:
             rule(result, path, report)
         return result
@@ -248,7 +252,7 @@ def _unknown_key(owner: str, key: str, path: Path, report: Report) -> None:
 def _memoized(clean_anew: Cleaner) -> Cleaner:
     def clean(value: Any, path: Path, report: Report) -> Any:
         try:
-            key = (clean_anew, path[1], report.kind == "Pod", report.stored, _encode(value))
+            key = (clean_anew, path[1], report.standard, _encode(value))
         except (TypeError, ValueError, RecursionError):
             return clean_anew(value, path, report)
         if (known := report.memo.get(key)) is not None:
@@ -270,4 +274,5 @@ def cleaner(type_name: str, owner: str = "") -> Cleaner:
     if type_name.startswith("map of "):
         return _map(type_name.removeprefix("map of "), owner)
     clean = _list(item_type(type_name), owner) if type_name.startswith("list of ") else _struct(type_name)
-    return _memoized(clean) if type_name in _REPEATED else clean
+    is_repeated = type_name in _REPEATED or (type_name, owner) == ("PodSpec", "PodTemplateSpec")  # a Pod's has its node
+    return _memoized(clean) if is_repeated else clean

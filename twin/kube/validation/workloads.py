@@ -20,12 +20,14 @@ from twin.kube.validation.values import (
 
 
 def check_selector(spec: Json, path: Path, report: Report) -> None:
-    written = spec.get("selector", {})
+    written, labels = spec.get("selector", {}), spec.get("template", {}).get("metadata", {}).get("labels", {})
     if not written.get("matchLabels") and not written.get("matchExpressions"):
         report.refuse((path, "selector"), "is required, with matchLabels that the template's labels meet")
+    elif "matchExpressions" not in written and written["matchLabels"].items() <= labels.items():
+        return
     elif not any(".selector" in place or ".metadata" in place for place in report.faults):
         selector = compile_selector(msgspec.convert(written, LabelSelector))
-        if not selector.matches(spec.get("template", {}).get("metadata", {}).get("labels", {})):
+        if not selector.matches(labels):
             report.refuse((((path, "template"), "metadata"), "labels"), f"do not match the selector {selector}")
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from twin.kube.decoding import REFUSED, join
 from twin.kube.faults import shown, suggestion
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import of_kind
 from twin.kube.manifests.clean import describe
 from twin.kube.shared import Json
 from twin.kube.validation.values import LABEL_KEY, LABEL_VALUE, SUBDOMAIN
@@ -80,10 +80,10 @@ def check_whole(scenario: Scenario, reading: Reading) -> None:
                 f"there is no node group {shown(event.group)}{suggestion(event.group, groups)} (in event {event.id})"
             )
             reading.refuse("timeline", message)
-    for manifest in scenario.cluster.objects:
-        found = kind_of(manifest) == "Node" and re.fullmatch(r"(.*)-(0|[1-9][0-9]*)", manifest["metadata"]["name"])
+    schedulers = scenario.settings.schedulers
+    for node in of_kind(scenario.cluster.objects, "Node") if groups else ():
+        found = re.fullmatch(r"(.*)-(0|[1-9][0-9]*)", node["metadata"]["name"])
         if found and found[1] in groups and int(found[2]) < groups[found[1]].count:
-            reading.refuse(
-                "cluster.objects", f"{describe(manifest)} is defined twice: also by the node group {found[1]}"
-            )
-        reading.checker.omissions.review_in_cluster(manifest, scenario.settings.schedulers)
+            reading.refuse("cluster.objects", f"{describe(node)} is defined twice: also by the node group {found[1]}")
+    for manifest in scenario.cluster.objects:
+        reading.checker.omissions.review_in_cluster(manifest, schedulers)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from twin.kube.decoding import Decoder, WireField, wire_fields
 from twin.kube.faults import InvalidInput
-from twin.kube.kinds import kind_of
+from twin.kube.kinds import kind_of, of_kind
 from twin.kube.manifests.clean import describe
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.manifests.yaml import load_document
@@ -99,9 +99,9 @@ class InstalledAutoscaler:
         bounds = {name: each for name, each in (self._reported or self._configured).items() if len(name) <= _LONGEST_ID}
         if not bounds and not self._sign:
             return []
-        nodes = [each for each in objects if kind_of(each) == "Node"]
+        nodes = of_kind(objects, "Node")
         # Each possible node, with its daemon pods, counts against the limits on a scenario's size.
-        daemon_sets = sum(kind_of(each) == "DaemonSet" for each in objects)
+        daemon_sets = len(of_kind(objects, "DaemonSet"))
         room = max(0, min(self._limits.nodes, self._limits.pods // (2 * daemon_sets or 1)) - len(nodes))
         if (wanted := sum(each.max for each in bounds.values())) > room:
             bounds = {name: Bounds(low, max(low, high * room // wanted)) for name, (low, high) in bounds.items()}

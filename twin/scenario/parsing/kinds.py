@@ -7,7 +7,7 @@ import re
 from twin.kube.faults import shown
 from twin.kube.karpenter import KARPENTER_KINDS
 from twin.kube.kinds import BUILT_IN, kind_of
-from twin.kube.manifests.omissions import unmodelled_resource
+from twin.kube.manifests.omissions import CUSTOM_RESOURCE, unmodelled_resource
 from twin.kube.operators.declared import CustomKind
 from twin.kube.operators.registry import OPERATORS, operators_with
 from twin.scenario.model import Scenario
@@ -44,7 +44,7 @@ def check_kinds(kinds: list[CustomKind], reading: Reading) -> None:
 
 def without_outdated(scenario: Scenario) -> list[str]:
     """The warnings that an import left in a scenario, but for those about the kinds that it has since described."""
-    if not scenario.warnings:
+    if not any(warning.startswith(CUSTOM_RESOURCE) for warning in scenario.warnings):
         return scenario.warnings
     modelled = {*operators_with(scenario.settings.kinds), *KARPENTER_KINDS}
     kinds = {(kind_of(manifest) in modelled, manifest["kind"]) for manifest in scenario.cluster.objects}

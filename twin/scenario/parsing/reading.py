@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from twin.kube.clouds.cloud import NO_CLOUD
 from twin.kube.decoding import Decoder, WireField, join
 from twin.kube.faults import Fault, InvalidInput, near_match, suggestion
+from twin.kube.kinds import MODELLED
 from twin.kube.manifests.collection import Found, ObjectChecker
 from twin.kube.manifests.yaml import load_documents
 from twin.kube.selectors import parse_selector
@@ -28,36 +29,45 @@ T = TypeVar("T")
 _OWN = "cluster-twin/"
 # A misspelling of these is refused. Release 0.1.0 took every other name, so that gets only a warning.
 _SPELT_STRICTLY = tuple(key.removeprefix(_OWN) for key in (STARTUP, RUN_TIME))
+_TEMPLATES = ("template", "jobTemplate")
+# Most of a dump, and no installation is read from one.
+_NO_INSTALLATION = frozenset(MODELLED.keys() - {"Deployment", "CronJob", "Node"})
 _NO_FILES = (
     "can be used only in a scenario file that the command line or Python reads: a server opens no path; "
     "put the manifests under objects"
 )
 
 
-def timing_faults(manifest: Json, *, checks_spelling: bool = True) -> Iterator[Fault]:
-    """Checks the twin's own annotations, in an object or a patch, since Kubernetes takes any text there."""
-    for path, written in _annotations_in(manifest, "", ("template", "jobTemplate")):
-        for key, value in written.items():
-            if not key.startswith(_OWN) or value is None:
-                continue
-            try:
-                if key in TIMINGS:
-                    parse_duration(value)
-                elif checks_spelling and (meant := near_match(key.removeprefix(_OWN), _SPELT_STRICTLY, 0.8)):
-                    raise ValueError(f'unknown annotation; did you mean "{_OWN}{meant}"?')
-            except ValueError as error:
-                yield Fault(f"{path}metadata.annotations[{key[:100]}]", str(error))
+def timing_faults(
+    holder: Json, *, checks_spelling: bool = True, path: str = "", templates: tuple[str, ...] = _TEMPLATES
+) -> list[Fault]:
+    """Checks the twin's own annotations, since Kubernetes takes any text there.
 
-
-def _annotations_in(holder: Json, path: str, templates: tuple[str, ...]) -> list[tuple[str, Json]]:
-    """The annotations of an object and of the templates in its spec, each with the path to their holder."""
-    metadata, spec = holder.get("metadata"), holder.get("spec")
-    annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
-    found = [(path, annotations)] if isinstance(annotations, dict) else []
+    Those of an object or a patch, and of the `templates` in its spec.
+    """
+    faults, metadata, spec = [], holder.get("metadata"), holder.get("spec")
+    if isinstance(metadata, dict) and isinstance(annotations := metadata.get("annotations"), dict):
+        for key, value in annotations.items():
+            if key.startswith(_OWN) and value is not None and (problem := _timing_problem(key, value, checks_spelling)):
+                faults.append(Fault(f"{path}metadata.annotations[{key[:100]}]", problem))
     for field in templates:
         if isinstance(spec, dict) and isinstance(inner := spec.get(field), dict):
-            found += _annotations_in(inner, f"{path}spec.{field}.", ("template",) if field == "jobTemplate" else ())
-    return found
+            further = ("template",) if field == "jobTemplate" else ()
+            faults += timing_faults(
+                inner, checks_spelling=checks_spelling, path=f"{path}spec.{field}.", templates=further
+            )
+    return faults
+
+
+def _timing_problem(key: str, value: Any, checks_spelling: bool) -> str | None:
+    if key in TIMINGS:
+        try:
+            parse_duration(value)
+        except ValueError as error:
+            return str(error)
+    elif checks_spelling and (meant := near_match(key.removeprefix(_OWN), _SPELT_STRICTLY, 0.8)):
+        return f'unknown annotation; did you mean "{_OWN}{meant}"?'
+    return None
 
 
 class Reading(Decoder):
@@ -73,7 +83,7 @@ class Reading(Decoder):
         self.cloud = NO_CLOUD
 
     def _note_installed(self, raw: Json, manifest: Json) -> None:
-        if manifest["kind"] == "Pod":  # most of a dump, and no installation is read from one
+        if manifest["kind"] in _NO_INSTALLATION:
             return
         self.deschedulers.note(raw, manifest)
         self.autoscaler.note(raw, manifest)

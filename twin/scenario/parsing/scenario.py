@@ -13,7 +13,7 @@ from twin.kube.clouds.tables import CLOUDS
 from twin.kube.config.scheduler import resolve_profiles, without_process_settings
 from twin.kube.decoding import REFUSED, wire_fields
 from twin.kube.faults import refusal, shown
-from twin.kube.kinds import parse_workload
+from twin.kube.kinds import of_kind, parse_workload
 from twin.kube.manifests.omissions import Omissions
 from twin.kube.releases.choice import release_named, release_of_nodes
 from twin.kube.shared import Json
@@ -71,9 +71,10 @@ def parse_scenario(raw: Any, limits: Limits = DEFAULT_LIMITS) -> Parsed:
     reading.checker.store_secrets, reading.cloud = settings.store_secrets, settings.managed
     reading.checker.omissions = Omissions(settings.kinds)
     cluster = read_cluster(raw.get("cluster"), reading)
-    if settings.kubernetes is None and (release := release_of_nodes(cluster.objects, reading.warnings)):
+    nodes = of_kind(cluster.objects, "Node")
+    if settings.kubernetes is None and (release := release_of_nodes(nodes, reading.warnings)):
         settings = replace(settings, kubernetes=release.version)
-    if settings.cloud is None and (cloud := cloud_of_nodes(cluster.objects)):
+    if settings.cloud is None and (cloud := cloud_of_nodes(nodes)):
         reading.warnings.append(
             f"The nodes look like {CLOUDS[cloud].title}'s, but settings.cloud is not set, so its schedulers, upgrades"
             f' and repairs are left out. Set it to "{cloud}", or to "none" if that is meant.'

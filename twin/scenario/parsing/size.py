@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from twin.kube.kinds import MODELLED, kind_of
+from twin.kube.kinds import MODELLED, WORKLOAD_KINDS, kind_of
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.manifests.three_way import without_nulls
 from twin.kube.operators.description import Operator, pod_count
@@ -20,6 +20,7 @@ from twin.scenario.limits import weigh
 from twin.scenario.model import ClusterSpec
 from twin.scenario.parsing.reading import Reading
 
+_WITH_PODS = frozenset({*WORKLOAD_KINDS, "HorizontalPodAutoscaler"})
 _BYTES_PER_DAEMON_NODE = 100  # a DaemonSet keeps track of every node, also of those that it does not select
 
 
@@ -39,7 +40,8 @@ def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: 
     nodes += len({each["metadata"]["name"] for each in objects if each["kind"] == "Node"})
     largest: dict[tuple[str, str], int] = {}
     for key, count in _sizes(objects, timeline, nodes):
-        largest[key] = max(count, largest.get(key, 0))
+        if count >= largest.get(key, 0):
+            largest[key] = count
     # A dump has an operator's pods too, under other names, so the larger of the two sums counts.
     operated = _operated_pods(cluster, timeline, reading.checker.omissions.operators)
     limits, pods = reading.limits, max(sum(largest.values()), operated)
@@ -74,7 +76,7 @@ def _products(
             daemon_sets.add(key)
         elif pod_spec_of(manifest):
             # Each pod has a label with its own name, and so a template of its own.
-            spec, count = manifest["spec"], replicas[key]
+            spec, count = manifest["spec"], replicas.get(key, 0)
             each = weigh(PodTemplate.from_manifest(spec["template"]).encoded)
             each += weigh(msgspec.json.encode(spec.get("volumeClaimTemplates")))
             weights[f"the {count:,} pods of {'/'.join(key)}"] = count * each
@@ -85,6 +87,8 @@ def _products(
 def _sizes(objects: list[Json], timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
     for manifest in objects:
         kind, metadata = manifest["kind"], manifest["metadata"]
+        if kind not in _WITH_PODS:
+            continue
         # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
         owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
         owner: Json = owners[0] if owners else {}
@@ -105,17 +109,20 @@ def _sizes(objects: list[Json], timeline: list[Event], nodes: int) -> Iterator[t
 
 def _operated_pods(cluster: ClusterSpec, timeline: list[Event], operators: Mapping[str, Operator]) -> int:
     applied = (manifest for event in timeline if isinstance(event, events.Apply) for manifest in event.objects)
-    largest = Counter[tuple[str, str, str]]()
+    largest, names = Counter[tuple[str, str, str]](), {kind.partition(".")[0] for kind in operators}
     for manifest in (*cluster.objects, *applied):
-        if operator := operators.get(kind := kind_of(manifest)):
+        if manifest["kind"] in names and (operator := operators.get(kind := kind_of(manifest))):
             key = kind, manifest["metadata"].get("namespace", ""), manifest["metadata"]["name"]
             largest[key] = max(largest[key], pod_count(operator, manifest))
     return largest.total()
 
 
 def _pod_count(spec: Any) -> int:
-    counts = (spec.get(field) for field in ("replicas", "parallelism", "minReplicas")) if isinstance(spec, dict) else ()
-    return max((int(count) for count in counts if isinstance(count, int | float)), default=0)
+    most = 0
+    for field in ("replicas", "parallelism", "minReplicas") if isinstance(spec, dict) else ():
+        if field in spec and isinstance(count := spec[field], int | float):
+            most = max(most, int(count))
+    return most
 
 
 def _patched_count(patch: Json | list[Any]) -> int:
