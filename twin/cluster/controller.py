@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Final
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
@@ -24,7 +24,7 @@ class Controller(ABC):
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
-        self.queue: dict[str, str | None] = {}  # subject -> the event that led to it
+        self.queue: Final[dict[str, str | None]] = {}  # subject -> the event that led to it
         self._timers = cluster.table(Timer)
 
     @abstractmethod
@@ -60,8 +60,13 @@ class Controller(ABC):
         if due_ms is not None:
             self.enqueue(subject)
 
+    def take_queue(self) -> dict[str, str | None]:
+        batch = self.queue.copy()
+        self.queue.clear()
+        return batch
+
     def take_turn(self) -> None:
-        batch, self.queue = self.queue, {}
+        batch = self.take_queue()
         for subject in sorted(batch, key=self.order) if len(batch) > 1 else batch:
             self.cluster.cause = batch[subject]
             self.reconcile(subject)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import ClassVar
 
-from twin.cluster.cluster import Cluster, by_ordinal
+from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import Groups
 from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Resource
@@ -64,12 +65,13 @@ class VolumeIndex:
 
     def placed_users(self, volume: str) -> list[Pod]:
         """The pods that use a volume and have a node, those that have had it longest first."""
-        cluster, keys = self._cluster, set[str]()
+        cluster = self._cluster
+        keys: set[str] = set()
         for key in self.claims[volume]:
             if (claim := cluster.view(PersistentVolumeClaim, *key.split("/", 1))) and is_bound(cluster, claim):
                 keys.update(self.users[key])
-        pods = sorted((pod for key in keys if (pod := cluster.pods[key]).node), key=by_ordinal)
-        return sorted(pods, key=lambda pod: pod.bound_ms)
+        pods = [pod for key in keys if (pod := cluster.pods[key]).node]
+        return sorted(pods, key=attrgetter("bound_ms", "ordinal")) if len(pods) > 1 else pods
 
     def attachments_of(self, volume: str) -> list[Attachment]:
         return [self._attachments[key] for key in sorted(self._by_volume[volume])]

@@ -43,7 +43,7 @@ class Periodic(Controller):
         self.enqueue(_CHANGED)
 
     def take_turn(self) -> None:
-        subjects, self.queue = self.queue, {}
+        subjects = self.take_queue()
         # Many changes may lie behind a run, so none of them is its cause.
         self.cluster.cause = None
         if _CHANGED in subjects:

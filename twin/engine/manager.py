@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import attrgetter
+from itertools import compress
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.control_plane import ControlPlane
@@ -14,7 +14,21 @@ from twin.cluster.state import Timer
 MAX_TURNS = 2000
 RETRY_MS = 1000
 
-_has_work = attrgetter("queue")
+
+class _Round:
+    """Controllers that take turns."""
+
+    def __init__(self, controllers: Iterable[Controller] = ()) -> None:
+        self.by_name = {controller.name: controller for controller in controllers}
+        self._queues = [controller.queue for controller in self.by_name.values()]
+
+    def take_turns(self) -> bool:
+        """Gives each controller that has work a turn, and returns whether any had."""
+        if not any(self._queues):
+            return False
+        for controller in compress(self.by_name.values(), self._queues):
+            controller.take_turn()
+        return True
 
 
 class ControllerManager:
@@ -27,8 +41,9 @@ class ControllerManager:
         self._at_rest = at_rest
         self._cluster, self._planes = cluster, cluster.table(ControlPlane)
         self._kinds_inside = [kind for kind in kinds if kind.needs_control_plane]
-        self._outside = {kind.name: kind(cluster) for kind in kinds if not kind.needs_control_plane}
-        self._inside: dict[str, Controller] = {}
+        self._outside = _Round(kind(cluster) for kind in kinds if not kind.needs_control_plane)
+        self._inside = _Round()
+        self._running = self._outside.by_name
         self._drop_watchers: Callable[[], None] = lambda: None
         if not self.outage:
             self._start()
@@ -40,7 +55,7 @@ class ControllerManager:
 
     def resync(self) -> None:
         """Has every controller look at every object."""
-        for controller in (self._outside | self._inside).values():
+        for controller in self._running.values():
             controller.resync()
         self.come_to_rest()
 
@@ -49,47 +64,38 @@ class ControllerManager:
         for timer in timers:
             cluster.cause = cluster.version(timer).cause
             cluster.remove(timer)
-            (self._inside.get(timer.controller) or self._outside[timer.controller]).enqueue(timer.subject)
+            self._running[timer.controller].enqueue(timer.subject)
         self.come_to_rest()
 
     def come_to_rest(self) -> None:
         self._run_turns()
-        self._at_rest(self._outside | self._inside)
+        self._at_rest(self._running)
 
     def _run_turns(self) -> None:
         for _ in range(MAX_TURNS):
-            busy = _take_turns(self._outside.values())
+            busy = self._outside.take_turns()
             if busy:
                 self._follow_control_plane()
-            if not (_take_turns(self._inside.values()) or busy):
+            if not (self._inside.take_turns() or busy):
                 return
-        for controller in (self._outside | self._inside).values():
-            batch, controller.queue = controller.queue, {}
-            for subject in sorted(batch):
+        for controller in self._running.values():
+            for subject in sorted(controller.take_queue()):
                 self._cluster.warn(f"The {controller.name} controller did not come to rest, and was made to wait 1 s.")
                 controller.wake_at(subject, self._cluster.now_ms + RETRY_MS)
 
     def _follow_control_plane(self) -> None:
-        if self.outage and self._inside:
-            self._inside = {}
+        if self.outage and self._inside.by_name:
+            self._inside, self._running = _Round(), self._outside.by_name
             self._drop_watchers()
             for _, timer in sorted(self._cluster.table(Timer).items()):
-                if timer.controller not in self._outside:
+                if timer.controller not in self._running:
                     self._cluster.remove(timer)
-        elif not self.outage and not self._inside:
+        elif not self.outage and not self._inside.by_name:
             self._start()
-            for controller in self._inside.values():
+            for controller in self._inside.by_name.values():
                 controller.resync()
 
     def _start(self) -> None:
         self._drop_watchers = self._cluster.watching_from_here()
-        self._inside = {kind.name: kind(self._cluster) for kind in self._kinds_inside}
-
-
-def _take_turns(controllers: Iterable[Controller]) -> bool:
-    """Gives each controller that has work a turn, and returns whether any had."""
-    busy = False
-    for controller in filter(_has_work, controllers):
-        busy = True
-        controller.take_turn()
-    return busy
+        self._inside = _Round(kind(self._cluster) for kind in self._kinds_inside)
+        self._running = self._outside.by_name | self._inside.by_name

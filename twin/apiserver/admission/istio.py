@@ -79,7 +79,10 @@ def shows_cni(workload: Workload | None) -> bool:
 
 
 def _named(spec: PodSpec, name: str) -> Container | None:
-    return next((each for each in (*spec.containers, *spec.init_containers) if each.name == name), None)
+    for container in spec.containers + spec.init_containers:
+        if container.name == name:
+            return container
+    return None
 
 
 def _is_wanted(cluster: Cluster, namespace: str, template: PodTemplate, annotations: Labels) -> bool | None:

@@ -97,7 +97,7 @@ class ControlPlaneHealth(Controller):
 
 
 def _has_role(node: Node) -> bool:
-    return any(role in node.labels for role in _CONTROL_PLANE_ROLES)
+    return not node.labels.keys().isdisjoint(_CONTROL_PLANE_ROLES)
 
 
 def _hosts(plane: ControlPlane) -> set[str]:

@@ -249,7 +249,7 @@ class Kubelet(Controller):
         if node is None or (old and new and (old.failed_ms, old.condition) == (new.failed_ms, new.condition)):
             return
         if new is None or new.failed_ms is not None or not new.ready:
-            for pod in self.cluster.pods_on(node.name):
+            for pod in self.cluster.pods_on(node.name) if self._due_of else ():
                 self._file(pod.key, None)
         elif old is None or old.failed_ms is not None:
             silent_since_ms = old.failed_ms if old else None

@@ -33,8 +33,9 @@ class NodeLifecycle(Controller):
         cluster.watch(Node, self._node_changed)
 
     def resync(self) -> None:
-        for name in self.cluster.nodes:
-            self.enqueue(name)
+        for name, node in self.cluster.nodes.items():
+            if node.taints or node.unschedulable or node.failed_ms is not None or node.condition != "Ready":
+                self.enqueue(name)
 
     def reconcile(self, subject: str) -> None:
         cluster = self.cluster

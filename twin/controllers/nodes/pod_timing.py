@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple
 
 from twin.cluster.record import Record
 from twin.kube.manifests.redaction import seconds_slept
-from twin.kube.podspec import Container, Hook, PodSpec, Probe
+from twin.kube.podspec import Hook, Lifecycle, PodSpec, Probe
 from twin.kube.template import PodTemplate
 from twin.kube.workloads import SHUTDOWN, STARTUP
 from twin.scenario.model import Settings
@@ -47,6 +48,18 @@ class Shutdown(NamedTuple):
     assumed: tuple[str, ...]
 
 
+class _Timed(NamedTuple):
+    """All of a container that bears on times. Most workloads have the same, so their times are worked out once."""
+
+    readiness_probe: Probe | None
+    startup_probe: Probe | None
+    lifecycle: Lifecycle
+
+
+_timed = attrgetter(*_Timed._fields)
+_Containers = tuple[tuple[Any, ...], ...]  # each has the fields of `_Timed`
+
+
 def annotated_ms(template: PodTemplate, annotation: str) -> int | None:
     if annotation in template.annotations:
         with suppress(ValueError):
@@ -75,8 +88,13 @@ def startup_of(template: PodTemplate, default_ms: int, learned_ms: int | None = 
     """An annotation wins. Otherwise probes and hooks set the least time, and a dump or the default may lengthen it."""
     if (stated_ms := annotated_ms(template, STARTUP)) is not None:
         return Startup(stated_ms, stated_ms, ())
-    containers = _lasting(template.spec)
-    launched_ms, least_ms = _delays_ms(template.spec)
+    return _startup(*_lasting(template.spec), default_ms, learned_ms)
+
+
+@lru_cache(maxsize=1024)
+def _startup(sidecars: _Containers, main: _Containers, default_ms: int, learned_ms: int | None) -> Startup:
+    containers = [_Timed(*each) for each in sidecars + main]
+    launched_ms, least_ms = _delays_ms(containers, len(sidecars))
     assumed = []
     if learned_ms is not None:
         ready_ms = max(least_ms, learned_ms)
@@ -101,18 +119,24 @@ def shutdown_of(template: PodTemplate, default_ms: int, *, hooks: bool = True) -
     grace_ms = max(0, spec.termination_grace_period_seconds) * 1000
     if hooks and (stated_ms := annotated_ms(template, SHUTDOWN)) is not None:
         return Shutdown(min(stated_ms, grace_ms), ())
+    return _shutdown(*_lasting(spec), grace_ms, default_ms, hooks)
 
-    def exit_ms(container: Container, turn_ms: int) -> int:
+
+@lru_cache(maxsize=1024)
+def _shutdown(sidecars: _Containers, main: _Containers, grace_ms: int, default_ms: int, hooks: bool) -> Shutdown:
+    containers = [_Timed(*each) for each in sidecars + main]
+
+    def exit_ms(container: _Timed, turn_ms: int) -> int:
         hook_ms = (_sleep_ms(container.lifecycle.pre_stop) or 0) if hooks else 0
         told_ms = min(max(hook_ms, turn_ms), grace_ms)
         return max(turn_ms, told_ms + min(default_ms, max(LEAST_GRACE_MS, grace_ms - told_ms)))
 
-    stopped_ms = max((exit_ms(container, 0) for container in spec.containers), default=default_ms)
-    for sidecar in reversed(_sidecars(spec) if hooks else ()):
+    stopped_ms = max((exit_ms(container, 0) for container in containers[len(sidecars) :]), default=default_ms)
+    for sidecar in reversed(containers[: len(sidecars)] if hooks else ()):
         stopped_ms = exit_ms(sidecar, stopped_ms)
-    sleeps = [_sleep_ms(container.lifecycle.pre_stop) for container in _lasting(spec)] if hooks else []
+    sleeps = [_sleep_ms(container.lifecycle.pre_stop) for container in containers] if hooks else []
     assumed = [_shutdown_assumption(default_ms)]
-    if any(sleeps) or (hooks and _sidecars(spec)):
+    if any(sleeps) or (hooks and sidecars):
         assumed = [f"A container exits {format_duration(default_ms)} after it is told to (podShutdown)."]
     if None in sleeps:
         assumed.append(
@@ -121,26 +145,24 @@ def shutdown_of(template: PodTemplate, default_ms: int, *, hooks: bool = True) -
     return Shutdown(stopped_ms, tuple(assumed))
 
 
-def _delays_ms(spec: PodSpec) -> tuple[int, int]:
+def _delays_ms(containers: list[_Timed], sidecars: int) -> tuple[int, int]:
     """The least times until every container has been started, and until all are ready.
 
     Containers start in turn. Each waits for the postStart hook before it, and for a sidecar's startup probe. A probe's
     delay counts from its own container's start.
     """
     clock_ms = ready_ms = 0
-    for container in _lasting(spec):
+    for index, container in enumerate(containers):
         hook_ms, startup_ms = _sleep_ms(container.lifecycle.post_start) or 0, _delay_ms(container.startup_probe)
         ready_ms = max(ready_ms, clock_ms + max(hook_ms, startup_ms, _delay_ms(container.readiness_probe)))
-        clock_ms += max(hook_ms, startup_ms if container in spec.init_containers else 0)
+        clock_ms += max(hook_ms, startup_ms if index < sidecars else 0)
     return clock_ms, ready_ms
 
 
-def _sidecars(spec: PodSpec) -> list[Container]:
-    return [container for container in spec.init_containers if container.is_sidecar]
-
-
-def _lasting(spec: PodSpec) -> list[Container]:
-    return [*_sidecars(spec), *spec.containers]
+def _lasting(spec: PodSpec) -> tuple[_Containers, _Containers]:
+    """The sidecars and the main containers."""
+    sidecars = [container for container in spec.init_containers if container.is_sidecar]
+    return tuple(map(_timed, sidecars)), tuple(map(_timed, spec.containers))
 
 
 def _delay_ms(probe: Probe | None) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
@@ -62,15 +61,17 @@ class TaintEviction(Controller):
 
     def reconcile(self, subject: str) -> None:
         cluster = self.cluster
-        old = self._countdowns.get(subject, Countdowns(node=subject))
+        old = self._countdowns.get(subject) or Countdowns(node=subject)
         running = {pod: deadline for deadline, pods in old.groups for pod in pods}
-        groups = defaultdict[Deadline, list[str]](list)
+        groups: dict[Deadline, list[str]] = {}
         cause = cluster.cause
         for pod in cluster.pods_on(subject):
-            if pod.terminating or (deadline := self._deadline(pod, subject, running.get(identity(pod)))) is None:
+            if pod.deleted_ms is not None:
+                continue
+            if (deadline := self._deadline(pod, subject, running.get(uid := identity(pod)))) is None:
                 continue
             if deadline.due_ms > cluster.now_ms:
-                groups[deadline].append(identity(pod))
+                groups.setdefault(deadline, []).append(uid)
             else:
                 cluster.cause = deadline.cause
                 delete_pod(cluster, pod, deadline.reason, "DeletionByTaintManager")

@@ -142,12 +142,14 @@ class ZoneLimiter(Controller):
         return self.cluster.now_ms + max(1, round(min(1000 / rate, MAX_TIME_MS)))
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
-        if old is not None and new is not None and _Standing.of(old) == _Standing.of(new):
+        if old and new and (old.labels, old.condition, old.taints) == (new.labels, new.condition, new.taints):
+            return
+        before, after = old and _Standing.of(old), new and _Standing.of(new)
+        if before == after:
             return
         was_blackout = self._blackout()
-        for node, step in ((old, -1), (new, 1)):
-            if node is not None:
-                standing = _Standing.of(node)
+        for node, standing, step in ((old, before, -1), (new, after, 1)):
+            if node and standing:
                 self._count([node.name], standing, step)
                 self.enqueue(standing.zone)
         if self._blackout() != was_blackout:

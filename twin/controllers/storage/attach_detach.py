@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -32,6 +32,8 @@ from twin.scenario.times import format_duration
 
 _POD = "pod:"
 _FEW_DISKS = 4  # all but the very smallest cloud machines take this many
+
+_is_running = attrgetter("running")
 
 
 class AttachDetach(Controller):
@@ -87,13 +89,14 @@ class AttachDetach(Controller):
                 self._note_unknown_driver(volume)
             return
         users = self._index.placed_users(name)
-        by_node = defaultdict[str, list[Pod]](list)
+        by_node: dict[str, list[Pod]] = {}
         for pod in users if is_attachable else ():
-            by_node[pod.node or ""].append(pod)
+            by_node.setdefault(pod.node or "", []).append(pod)
         if volume is not None and is_attachable:
             self._take_as_found(volume, by_node)
         due = [self._advance(each, by_node.get(each.node, [])) for each in self._index.attachments_of(name)]
-        self.wake_at(name, min((due_ms for due_ms in due if due_ms is not None), default=None))
+        due_ms = [at_ms for at_ms in due if at_ms is not None]
+        self.wake_at(name, min(due_ms) if due_ms else None)
         for node, pods in by_node.items():
             if volume is not None and any(map(_wants_volumes, pods)):
                 self._attach(volume, node)
@@ -103,7 +106,7 @@ class AttachDetach(Controller):
     def _take_as_found(self, volume: PersistentVolume, by_node: dict[str, list[Pod]]) -> None:
         """Records the attachments that running pods, and the input's VolumeAttachments, bear witness to."""
         name = volume.metadata.name
-        nodes = [node for node, pods in by_node.items() if any(pod.running for pod in pods)]
+        nodes = [node for node, pods in by_node.items() if any(map(_is_running, pods))]
         nodes += [given.spec.node_name for _, given in self._given_for(name) if given.status.attached]
         for node in nodes:
             if f"{name}/{node}" not in self._attachments:
@@ -198,6 +201,8 @@ class AttachDetach(Controller):
             )
 
     def _given_for(self, volume: str) -> list[tuple[Resource, VolumeAttachment]]:
+        if not self._given[volume]:
+            return []
         found = (self.cluster.resource("VolumeAttachment", "", name) for name in sorted(self._given[volume]))
         return [(resource, resource.manifest.view(VolumeAttachment)) for resource in found if resource]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import Groups
@@ -13,6 +14,8 @@ from twin.cluster.state import Config
 from twin.controllers.workloads.availability import min_ready_ms
 
 _PREFIX = "daemonset/"
+
+_standing = attrgetter("owner", "revision", "ready", "ready_ms", "deleted_ms", "stopped_on")
 
 
 @dataclass
@@ -37,8 +40,8 @@ class DaemonIndex:
         self.pods = defaultdict[str, Groups[str, str]](Groups)  # DaemonSet -> node -> pods
         self.surveys: dict[str, Survey] = {}
         for pod in cluster.pods.values():
-            if pod.owner.startswith(_PREFIX):
-                self._pod_changed(None, pod)
+            if pod.owner[:10] == _PREFIX and pod.stopped_on is None:
+                self.pods[pod.scope].add(_node_of(pod), pod.key)
         cluster.follow(Pod, self._pod_changed, About.DAEMON_POD)
         cluster.follow(Node, self._node_changed)
         cluster.follow(Workload, self._workload_changed, About.OTHER_WORKLOAD)
@@ -61,11 +64,11 @@ class DaemonIndex:
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         old, new = changed_daemon_pods(old, new)
         if old is not None:
-            self.pods[old.scope].discard(_node_of(old), old.key)
-            self.touch(old.scope, _node_of(old))
+            self.pods[scope := old.scope].discard(node := _node_of(old), old.key)
+            self.touch(scope, node)
         if new is not None:
-            self.pods[new.scope].add(_node_of(new), new.key)
-            self.touch(new.scope, _node_of(new))
+            self.pods[scope := new.scope].add(node := _node_of(new), new.key)
+            self.touch(scope, node)
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
         if (node := new or old) and concerns_daemons(old, new):
@@ -85,17 +88,13 @@ def changed_daemon_pods(old: Pod | None, new: Pod | None) -> tuple[Pod | None, P
         old = None
     if new is not None and (not new.owner.startswith(_PREFIX) or new.stopped_on is not None):
         new = None
-    if old is not None and new is not None and _standing(old) == _standing(new):
+    if old is not None and new is not None and _standing(old) == _standing(new) and _node_of(old) == _node_of(new):
         return None, None
     return old, new
 
 
 def concerns_daemons(old: Node | None, new: Node | None) -> bool:
     return old is None or new is None or (old.labels, old.taints) != (new.labels, new.taints)
-
-
-def _standing(pod: Pod) -> tuple[object, ...]:
-    return pod.owner, pod.revision, pod.ready, pod.ready_ms, pod.deleted_ms, pod.stopped_on, _node_of(pod)
 
 
 def _node_of(pod: Pod) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -40,8 +41,13 @@ _NO_NETWORK = Toleration(key="node.kubernetes.io/network-unavailable", operator=
 
 
 def daemon_tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
-    added = (*_TOLERATED, _NO_NETWORK) if spec.host_network else _TOLERATED
-    return (*(own for own in spec.tolerations if replace(own, toleration_seconds=None) not in added), *added)
+    return _with_tolerated(spec.tolerations, spec.host_network)
+
+
+@lru_cache(maxsize=256)
+def _with_tolerated(tolerations: tuple[Toleration, ...], host_network: bool) -> tuple[Toleration, ...]:
+    added = (*_TOLERATED, _NO_NETWORK) if host_network else _TOLERATED
+    return (*(own for own in tolerations if replace(own, toleration_seconds=None) not in added), *added)
 
 
 def runs_on(template: PodTemplate, node: Node) -> bool:
@@ -179,14 +185,16 @@ class DaemonSetController(PodOwner):
 
     def _active(self, daemons: Workload, node: str) -> list[Pod]:
         """A DaemonSet's pods on one node that are not terminating, oldest first."""
-        pods = [
-            pod for key in self._index.pods[daemons.key][node] if (pod := self.cluster.pods[key]).deleted_ms is None
-        ]
+        if not (keys := self._index.pods[daemons.key][node]):
+            return []
+        pods = [pod for key in keys if (pod := self.cluster.pods[key]).deleted_ms is None]
         return pods if len(pods) < 2 else sorted(pods, key=lambda pod: (pod.node is None, by_ordinal(pod)))
 
     def _is_leaving(self, daemons: Workload, node: str) -> bool:
         """Whether the node has a terminating pod, other than one of an earlier DaemonSet of the same name."""
-        pods = map(self.cluster.pods.__getitem__, self._index.pods[daemons.key][node])
+        if not (keys := self._index.pods[daemons.key][node]):
+            return False
+        pods = map(self.cluster.pods.__getitem__, keys)
         return any(pod.ordinal > daemons.ordinal or (pod.deleted_ms or 0) > daemons.created_ms for pod in pods)
 
     def _is_available(self, daemons: Workload, pod: Pod) -> bool:

@@ -74,7 +74,7 @@ class KarpenterDisruption(KarpenterController):
             self.enqueue(_REPLACEMENTS)
 
     def take_turn(self) -> None:
-        subjects, self.queue = self.queue, {}
+        subjects = self.take_queue()
         if subjects.keys() & {_WAIT, _SCHEDULE}:
             subjects[_PASS] = None
         for subject in (_REPLACEMENTS, _CHANGED, _PASS):
