@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from twin.apiserver.admission import mutate, validate
 from twin.apiserver.admission.default_toleration_seconds import with_default_tolerations
 from twin.apiserver.admission.priority import with_priority
@@ -27,10 +25,10 @@ from twin.kube.manifests.clean import describe
 from twin.kube.manifests.redaction import hide_secrets
 from twin.kube.objects import Object
 from twin.kube.operators.registry import OPERATORS, operators_with
+from twin.kube.podspec import PodSpec
 from twin.kube.releases.defaults import with_defaults
 from twin.kube.selectors import NAMESPACE_NAME, Labels
 from twin.kube.shared import Json
-from twin.kube.template import PodTemplate
 from twin.kube.workloads import CONTROLLER_KINDS
 
 SYSTEM_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
@@ -74,19 +72,20 @@ def record_of(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> 
 
 def loaded_record(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Any:
     """The record of an object that exists already. Raises Refused, but never for what a real server has admitted."""
-    record = record_of(cluster, manifest, epoch_ms)
-    if not isinstance(record, Pod) or not is_from_server(manifest):
-        return mutate(cluster, record)
-    template, spec = record.template, record.template.spec
+    return _loaded_record(cluster, manifest, kind_of(manifest), is_from_server(manifest), epoch_ms)
+
+
+def _loaded_record(cluster: Cluster, manifest: Json, kind: str, is_admitted: bool, epoch_ms: int | None) -> Any:
+    if kind == "Pod" and is_admitted:
+        return pod_from_manifest(cluster, manifest, epoch_ms, _as_any_server_admits)
+    return mutate(cluster, _STORAGE.get(kind, _RESOURCES).from_manifest(cluster, manifest, epoch_ms))
+
+
+def _as_any_server_admits(cluster: Cluster, spec: PodSpec) -> PodSpec:
     if spec.priority is None:
         with suppress(Refused):
             spec = with_priority(cluster, spec)
-    spec = with_default_tolerations(cluster, spec)
-    return (
-        record
-        if spec is template.spec
-        else replace(record, template=PodTemplate.of(template.labels, template.annotations, spec))
-    )
+    return with_default_tolerations(cluster, spec)
 
 
 def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> ApiObject | None:
@@ -96,8 +95,9 @@ def load_object(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -
         if finished := find_object(cluster, kind, metadata["namespace"], metadata["name"]):
             remove(cluster, finished)
         return None
-    record: ApiObject = loaded_record(cluster, manifest, epoch_ms)
-    if not is_from_server(manifest) and record.key not in cluster.table(type(record)):
+    is_admitted = is_from_server(manifest)
+    record: ApiObject = _loaded_record(cluster, manifest, kind, is_admitted, epoch_ms)
+    if not is_admitted and record.key not in cluster.table(type(record)):
         try:
             validate(cluster, record)
         except Refused as refusal:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from hashlib import blake2b
 from typing import Any, ClassVar, Self, TypeVar, cast
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import msgspec
 
@@ -14,8 +14,22 @@ View = TypeVar("View")
 
 canonical_json = msgspec.json.Encoder(order="sorted").encode
 
-_instances: WeakValueDictionary[str, Shared] = WeakValueDictionary()
-_lock = threading.Lock()
+
+class _Instances(dict[str, "ref[Shared]"]):
+    """Weak references by digest. Dead ones go in batches, which is cheaper than a WeakValueDictionary's callbacks."""
+
+    _FEWEST_TO_SWEEP = 1000
+    _sweep_at = _FEWEST_TO_SWEEP
+
+    def add(self, value: Shared) -> None:
+        self[value.digest] = ref(value)
+        if len(self) >= self._sweep_at:
+            for digest in [digest for digest, entry in self.items() if entry() is None]:
+                del self[digest]
+            self._sweep_at = max(self._FEWEST_TO_SWEEP, 2 * len(self))
+
+
+_instances, _lock = _Instances(), threading.Lock()
 
 
 def digest_of(encoded: bytes) -> str:
@@ -24,7 +38,7 @@ def digest_of(encoded: bytes) -> str:
 
 def interned(digest: str) -> Shared | None:
     """The value with that digest, if this process holds it."""
-    return _instances.get(digest)
+    return entry() if (entry := _instances.get(digest)) else None
 
 
 class Shared:
@@ -41,10 +55,9 @@ class Shared:
         """The instance for canonical JSON, as `encoded` holds it."""
         digest = digest_of(cls.stored_as.encode() + encoded)
         with _lock:
-            found = _instances.get(digest)
-            if found is None:
-                found = _instances[digest] = cls(digest, encoded)
-        return cast("Self", found)
+            if (found := interned(digest)) is None:
+                _instances.add(found := cls(digest, encoded))
+        return found  # type: ignore[return-value]
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:
         return type(self).decode, (self.encoded,)
@@ -59,7 +72,7 @@ class Document(Shared):
     stored_as = "Document"
 
     def __init__(self, digest: str, encoded: bytes) -> None:
-        super().__init__(digest, encoded)
+        self.digest, self.encoded = digest, encoded
         self._views: dict[type, Any] = {}
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import get_args
 
 import msgspec
@@ -24,6 +25,8 @@ _STARTING = (None, "ContainerCreating", "PodInitializing")
 _CRASHES_IN_A_LOOP = 3
 _STUCK_AFTER_MS = 600_000
 DAEMON_GENERATION = "deprecated.daemonset.template.generation"
+
+Completion = Callable[[Cluster, PodSpec], PodSpec]  # adds to a pod's spec before its template is made
 
 
 def is_finished(manifest: Json) -> bool:
@@ -55,12 +58,14 @@ def daemon_node(manifest: Json) -> str | None:
     return spec.get("nodeName") or _pinned_node(msgspec.convert(spec, PodSpec))
 
 
-def pod_from_manifest(cluster: Cluster, manifest: Json, epoch_ms: int | None = None) -> Pod:
+def pod_from_manifest(
+    cluster: Cluster, manifest: Json, epoch_ms: int | None = None, complete: Completion | None = None
+) -> Pod:
     """A pod's record, to be stored at once, after its node and its owners. One with a node is already there."""
     metadata = manifest["metadata"]
     namespace, name = metadata["namespace"], metadata["name"]
     owner = reference_to(controller) if (controller := owner_of(manifest)) else ""
-    template, pinned_node = _template(manifest, owner)
+    template, pinned_node = _template(cluster, manifest, owner, complete)
     workload = cluster.workloads.get(f"{namespace}/{owner}")
     common = Pod(
         namespace=namespace,
@@ -111,7 +116,8 @@ def pod_like(cluster: Cluster, sibling: Pod, manifest: Json, epoch_ms: int | Non
 
 def shared_part(manifest: Json, pinned_node: str | None) -> Document:
     """What a pod's manifest holds besides its record's own fields."""
-    spec = {field: value for field, value in manifest.get("spec", {}).items() if field != "nodeName"}
+    spec = dict(manifest.get("spec", ()))
+    spec.pop("nodeName", None)
     if pinned_node and "affinity" in spec:
         spec["affinity"] = {field: value for field, value in spec["affinity"].items() if field != "nodeAffinity"}
     metadata = {field: value for field, value in manifest["metadata"].items() if field in _SHARED_METADATA}
@@ -155,7 +161,9 @@ def _admitted_container(admitted: Json, whole: Json) -> Json:
     return admitted | whole | {"resources": resources}
 
 
-def _template(manifest: Json, owner: str) -> tuple[PodTemplate, str | None]:
+def _template(
+    cluster: Cluster, manifest: Json, owner: str, complete: Completion | None
+) -> tuple[PodTemplate, str | None]:
     """The pod's template, and the node that it is pinned to. That, or its own node, would keep pods from sharing it."""
     metadata, spec = manifest["metadata"], msgspec.convert(manifest.get("spec", {}), PodSpec)
     labels, annotations = metadata.get("labels", {}), metadata.get("annotations", {})
@@ -166,7 +174,7 @@ def _template(manifest: Json, owner: str) -> tuple[PodTemplate, str | None]:
         spec = unpinned(spec) if pinned_node else spec
     if "kubernetes.io/config.mirror" in annotations or controller_of(manifest).get("kind") == "Node":
         annotations = {CONFIG_SOURCE: "file"} | annotations
-    return PodTemplate.of(labels, annotations, spec), pinned_node
+    return PodTemplate.of(labels, annotations, complete(cluster, spec) if complete else spec), pinned_node
 
 
 def _pinned_node(spec: PodSpec) -> str | None:
@@ -201,7 +209,7 @@ def _revision(owner: Workload, template: PodTemplate) -> str:
 def _placed(cluster: Cluster, pod: Pod, node: str, manifest: Json, epoch_ms: int | None) -> Pod:
     status, readiness = manifest.get("status", {}), condition_of(manifest, "Ready")
     containers = (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ()))
-    crashing = any(map(_is_crashing, containers))
+    crashing = bool(containers) and any(map(_is_crashing, containers))
     started = status.get("phase") != "Pending"
     if readiness:
         ready = readiness.get("status") == "True"
