@@ -10,7 +10,7 @@ from twin.engine.loading import load
 from twin.importers import sources
 from twin.importers.formats import dumps, json_stream
 from twin.importers.reader import Upload, read_inputs
-from twin.importers.snapshot import import_scenario
+from twin.importers.snapshot import import_scenario, parse_imported
 from twin.kube.faults import InvalidInput
 from twin.kube.manifests import collection
 from twin.kube.manifests.siblings import are_siblings, common_part
@@ -97,6 +97,16 @@ def test_a_daemon_pod_without_a_node_is_no_sibling_of_one_with_a_node(waiting, m
     pods = [pod(number, "DaemonSet") for number in range(3)]
     pods[waiting]["spec"]["nodeName"] = ""
     assert_same_as_one_by_one(pods, monkeypatch)
+
+
+def test_what_an_import_checked_is_parsed_as_if_it_were_checked_again():
+    pods = [pod(number) for number in range(3)]
+    pods[1]["spec"]["readinessGates"] = [{"conditionType": "example.com/ready"}]
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "key"}, "data": {"key": "aHVudGVyMg=="}}
+    scenario = import_scenario(read_inputs([Upload("dump.json", json.dumps([*pods, secret]).encode())]))
+    del scenario["warnings"]
+    assert parse_imported(scenario) == parse_scenario(scenario)
+    assert len(parse_imported(scenario).warnings) == 2
 
 
 @pytest.fixture

@@ -55,6 +55,7 @@ COMMANDS = {
     "delete": (_STORED, "Delete scenarios"),
     "serve": (_SERVER, "Serve the REST API and the web page"),
 }
+_READ_A_CLUSTER = ("run", "audit", "sweep", "size", "hunt", "import", "create")
 
 
 class _Commands(click.Group):
@@ -129,7 +130,7 @@ def _tune_process() -> None:
     # NumPy would start a spinning thread per CPU, for linear algebra that the twin never does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Records are many, long-lived and free of cycles: collecting often only walks them again.
-    gc.set_threshold(50_000, 20, 50)
+    gc.set_threshold(*((2_000_000, 2, 5) if sys.argv[1:2] and sys.argv[1] in _READ_A_CLUSTER else (50_000, 20, 50)))
     atexit.register(gc.freeze)  # and so does Python's shutdown
 
 

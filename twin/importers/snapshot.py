@@ -9,6 +9,7 @@ from twin.importers.namespaces import check_live_copies
 from twin.kube.clouds.choice import cloud_of_nodes
 from twin.kube.kinds import is_custom_group, kind_of, of_kind
 from twin.kube.manifests.bulk import is_from_server
+from twin.kube.manifests.collection import Clean
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.releases.choice import release_of_nodes
 from twin.kube.shared import Json
@@ -70,7 +71,13 @@ def parse_cluster(content: Content, name: str, limits: Limits) -> Parsed:
     """Dumps and manifests as a scenario to experiment on, in which logs play no part."""
     if content.audit or content.watch:
         content.warnings.append("log entries are ignored here; `twin import` makes a scenario from them")
-    return parse_scenario(import_scenario(content, name=name or "cluster", limits=limits), limits)
+    return parse_imported(import_scenario(content, name=name or "cluster", limits=limits), limits)
+
+
+def parse_imported(scenario: Json, limits: Limits = DEFAULT_LIMITS) -> Parsed:
+    """Parses what an import has just returned, whose objects have been checked."""
+    cluster = scenario["cluster"] | {"objects": Clean(scenario["cluster"]["objects"])}
+    return parse_scenario(scenario | {"cluster": cluster}, limits)
 
 
 def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[str]:

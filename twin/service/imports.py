@@ -12,13 +12,13 @@ from multipart import MultipartError, MultipartSegment, PushMultipartParser, par
 from twin.importers.namespaces import check_namespace
 from twin.importers.reader import Upload, read_inputs
 from twin.importers.recordings import WHOLE, Cut, import_content
+from twin.importers.snapshot import parse_imported
 from twin.importers.sources import READ_ERRORS, Allowance, open_sources
 from twin.importers.uploads import read_uploaded_scenario
 from twin.kube.faults import InvalidInput, refusal, shown, suggestion
 from twin.kube.text import decode_text
 from twin.results.views import ScenarioView
 from twin.scenario.limits import Limits
-from twin.scenario.parsing.scenario import parse_scenario
 from twin.service.core import Service
 from twin.service.limits import check_values
 
@@ -52,7 +52,7 @@ def import_uploads(
     if parsed is None:
         content = read_inputs(uploads, limits)
         content.namespace = namespace
-        parsed = parse_scenario(import_content(content, cut, name=name, limits=limits), limits)
+        parsed = parse_imported(import_content(content, cut, name=name, limits=limits), limits)
     elif namespace:
         raise refusal("namespace", "is for dumps and manifests, but the upload holds a scenario")
     fingerprint = repr((name, cut, [blake2b(upload.data).hexdigest() for upload in uploads])) + (namespace or "")

@@ -55,7 +55,7 @@ def import_(
     from twin.importers.gaps import gaps_among
     from twin.importers.namespaces import check_namespace
     from twin.importers.recordings import Cut, import_content
-    from twin.scenario.parsing.scenario import parse_scenario
+    from twin.importers.snapshot import parse_imported
 
     _check_arguments(paths, output, context)
     check_namespace(namespace, "--namespace")
@@ -65,7 +65,7 @@ def import_(
         show(0, None, "working out the scenario")
         name = name or (output.stem if output.suffix else "imported")
         scenario = import_content(content, Cut(from_, to, causes_only), name=name)
-        warnings = parse_scenario(scenario).warnings if "timeline" in scenario else scenario.get("warnings", ())
+        warnings = parse_imported(scenario).warnings if "timeline" in scenario else scenario.get("warnings", ())
         write_scenario_file(scenario, output)
     terminal.warn(*warnings)
     for line in _summary(content, scenario, output):

@@ -24,6 +24,10 @@ _DEEPEST_LIST = 8
 _STREAM = ". A watch can be replayed only if kubectl ran with --output-watch-events"
 
 
+class Clean(list[Json]):
+    """What a `check` returned, on its way into a scenario, where it needs no second one."""
+
+
 class Found(NamedTuple):
     """An unchecked object, and the file that it came from."""
 
@@ -84,6 +88,13 @@ class ObjectChecker:
                 manifest = with_nulls(manifest, raw) if applied else manifest
                 self._define(defined, manifest, place, raw)
         return [manifest for manifest, _, _ in defined.values()]
+
+    def take_clean(self, manifests: list[Json]) -> list[Json]:
+        """Does what `check` would with manifests that an earlier `check` returned, but for finding them clean again."""
+        for manifest in manifests:
+            self.omissions.review(manifest)
+            self.on_checked(manifest, manifest)
+        return manifests
 
     def _flatten(self, raws: Iterable[Any], path: str, depth: int) -> Iterator[tuple[Any, _Place]]:
         for index, raw in enumerate(raws):

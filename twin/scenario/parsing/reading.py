@@ -10,7 +10,7 @@ from twin.kube.clouds.cloud import NO_CLOUD
 from twin.kube.decoding import Decoder, WireField, join
 from twin.kube.faults import Fault, InvalidInput, near_match, suggestion
 from twin.kube.kinds import MODELLED
-from twin.kube.manifests.collection import Found, ObjectChecker
+from twin.kube.manifests.collection import Clean, Found, ObjectChecker
 from twin.kube.manifests.yaml import load_documents
 from twin.kube.selectors import parse_selector
 from twin.kube.shared import Json
@@ -127,6 +127,8 @@ class Reading(Decoder):
         """The clean manifests under `objects`, and for an `apply` under `manifests`."""
         if holder.get("files"):
             self.refuse(f"{path}.files", _NO_FILES)
+        if type(holder.get("objects")) is Clean:
+            return self.checker.take_clean(list(holder["objects"]))
         raws = self.items(holder.get("objects"), f"{path}.objects")
         if applied and (text := holder.get("manifests")) is not None:
             raws += self._documents(text, f"{path}.manifests")
