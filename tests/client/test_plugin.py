@@ -24,7 +24,7 @@ def imported_by(code):
 
 
 def test_importing_the_client_or_the_plugin_costs_no_heavy_library():
-    assert not imported_by("import twin, twin.client, twin.pytest_plugin") & {*HEAVY, "numpy"}
+    assert not imported_by("import twin, twin.client, twin.pytest_plugin") & {*HEAVY, "numpy", "yaml", "asyncio"}
 
 
 def test_twin_run_imports_no_store_and_no_web_stack():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from functools import wraps
@@ -56,7 +55,7 @@ class _Operation(Generic[Arguments, Reply]):
             run, reply = steps(owner, *args, **kwargs), None
             while isinstance(step := _resume(run, reply), Call):
                 try:
-                    reply = await (asyncio.sleep(step.body) if step.route is PAUSE else owner._backend.call_async(step))
+                    reply = await (_pause_async if step.route is PAUSE else owner._backend.call_async)(step)
                 except (ServiceError, InvalidInput) as error:
                     reply = error
             return step.value
@@ -110,6 +109,12 @@ class starting(_Operation[Arguments, Any], Generic[Arguments, Reply]):
 
 def _pause(step: Call) -> Any:
     time.sleep(step.body)
+
+
+async def _pause_async(step: Call) -> Any:
+    import asyncio  # which would add a twentieth to the start of each command
+
+    await asyncio.sleep(step.body)
 
 
 def _resume(run: Steps[Any], reply: object) -> Call | StopIteration:

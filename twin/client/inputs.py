@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from twin.importers.files import parse_with_files, read_scenario
-from twin.importers.reader import read_inputs
 from twin.kube.faults import InvalidInput, refusal
 from twin.kube.manifests.redaction import hide_secrets
 from twin.scenario.limits import Limits
@@ -58,6 +57,8 @@ def _read_files(event: Any, path: str, folder: Path) -> Any:
         raise refusal(f"{path}.files", "must be a list of paths")
     if not isinstance(objects, list):
         raise refusal(f"{path}.objects", "must be a list")
+    from twin.importers.reader import read_inputs
+
     limits = input_limits()
     content = read_inputs([folder / name for name in names], limits)
     if content.skipped:  # an event carries no warnings

@@ -20,7 +20,6 @@ from twin.client.calls import ASK, ASK_FOR_FILES, CREATE, REMOVE_EVENT, Call
 from twin.client.errors import Unauthorized
 from twin.kube.faults import InvalidInput, refusal, shown
 from twin.results.views import Problem
-from twin.scenario.wire import to_wire
 from twin.service.errors import Conflict, NotFound, ServiceError, Unavailable
 
 CONNECT_TIMEOUT_S = 10.0
@@ -190,7 +189,7 @@ def _request(call: Call) -> dict[str, Any]:
     else:
         request["headers"]["Content-Type"] = "application/json"
         try:
-            request["content"] = msgspec.json.encode(to_wire(call.body.scenario) if call.route is CREATE else call.body)
+            request["content"] = msgspec.json.encode(_body(call))
         except (TypeError, UnicodeError) as error:
             raise refusal("", f"cannot be sent as JSON: {shown(str(error))}") from None
     return request
@@ -200,3 +199,11 @@ def _error(problem: Problem) -> Exception:
     if problem.errors:
         return InvalidInput(problem.errors)
     return (Unavailable if problem.status in _AWAY else _ERRORS.get(problem.status, ServiceError))(problem.detail)
+
+
+def _body(call: Call) -> Any:
+    if call.route is not CREATE:
+        return call.body
+    from twin.scenario.wire import to_wire  # which brings all of the checks, and few commands need them
+
+    return to_wire(call.body.scenario)

@@ -7,14 +7,11 @@ import re
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from twin.importers.namespaces import check_live_copies
-from twin.importers.reader import Content, Upload, read_inputs
-from twin.importers.snapshot import partial_dump_warnings
-from twin.importers.sources import READ_ERRORS, Allowance, name_of, open_sources
+from twin.importers.sources import READ_ERRORS, Allowance, Upload, name_of, open_sources
 from twin.kube.faults import Fault, InvalidInput, refusal
 from twin.kube.manifests.collection import Found
 from twin.kube.manifests.yaml import load_document
@@ -23,6 +20,9 @@ from twin.kube.text import outline
 from twin.scenario.limits import DEFAULT_LIMITS, Limits
 from twin.scenario.parsing.scenario import Parsed, parse_scenario
 from twin.scenario.wire import to_wire
+
+if TYPE_CHECKING:  # the readers are imported only for a scenario that has `files`
+    from twin.importers.content import Content
 
 # A section of a scenario: at the margin in block YAML, or else known by what follows it.
 _SECTION = re.compile(
@@ -105,6 +105,8 @@ class Files:
         if self.faults:
             raise InvalidInput(self.faults)
         if "cluster" in self.contents:
+            from twin.importers.snapshot import partial_dump_warnings
+
             warnings += partial_dump_warnings(scenario.cluster.objects, self.contents["cluster"].listed_kinds)
         warnings += (warning for content in self.contents.values() for warning in content.warnings)
         warnings = list(dict.fromkeys([*warnings, *found]))
@@ -133,6 +135,9 @@ class Files:
         return rest | {"objects": [*objects, *found] if isinstance(objects, list) else objects}
 
     def _read(self, names: Any, path: str) -> list[Found]:
+        from twin.importers.namespaces import check_live_copies
+        from twin.importers.reader import read_inputs
+
         names = [names] if isinstance(names, str | Path) else names
         if not isinstance(names, list) or not all(
             isinstance(name, str | Path) and "\0" not in str(name) for name in names

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from twin.kube.faults import ServiceError
-from twin.kube.manifests.yaml import YamlLimits
+from twin.kube.manifests.yaml_limits import YamlLimits
 
 VARIABLE_PREFIX = "TWIN_MAX_"
 # Decoding makes an object, and an entry in a list or dict, of each value.

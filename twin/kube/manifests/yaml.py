@@ -16,6 +16,7 @@ import msgspec
 import yaml
 
 from twin.kube.faults import InvalidInput, refusal, shown
+from twin.kube.manifests.yaml_limits import YamlLimits
 from twin.kube.text import decode_text
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -34,16 +35,6 @@ TEMPLATE_ACTION = re.compile(r"\{\{-?\s*(\.(Values|Release|Chart|Capabilities)\b
 _STRING_TAGS = ("!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:binary", "tag:yaml.org,2002:timestamp")
 _MERGE, _NO_KEY = object(), object()
 _BYTES_PER_VALUE = 64
-
-
-class YamlLimits(msgspec.Struct, frozen=True, kw_only=True):
-    """Bounds on what one input may expand to."""
-
-    yaml_aliases: int = 1_000_000
-    """Values that aliases may add to one input."""
-    nesting: int = 100
-
-
 _DEFAULT_LIMITS = YamlLimits()
 
 

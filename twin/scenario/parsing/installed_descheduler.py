@@ -10,7 +10,8 @@ from twin.kube.faults import InvalidInput
 from twin.kube.kinds import kind_of
 from twin.kube.manifests.clean import describe
 from twin.kube.manifests.omissions import pod_spec_of
-from twin.kube.manifests.yaml import YamlLimits, load_document
+from twin.kube.manifests.yaml import load_document
+from twin.kube.manifests.yaml_limits import YamlLimits
 from twin.kube.shared import Json
 from twin.scenario.descheduler_policy import OF_NO_BEARING, parse_policy
 from twin.scenario.model import Descheduler
