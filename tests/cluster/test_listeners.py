@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from twin.cluster.cluster import Cluster
 from twin.cluster.listeners import About
 from twin.cluster.objects import Pod, Workload
+from twin.cluster.owner_counts import OwnerCounts
 from twin.kube.selectors import Selector
 from twin.kube.shared import Document
 from twin.kube.template import PodTemplate
@@ -65,6 +66,25 @@ def test_a_watcher_hears_nothing_while_it_is_muted():
         cluster.mute(Pod, watcher, is_muted)
         cluster.put(replace(BOUND, restarts=restarts))
     assert heard == [0, 1, 3]
+
+
+def test_siblings_that_are_put_together_are_as_if_put_one_by_one():
+    def look(cluster, heard):
+        count = OwnerCounts.of(cluster)["a/replicaset/w-1"]
+        found = cluster.pods_on(None), cluster.pods_of("a", BOUND.owner), cluster.select_pods("a", Selector.of())
+        return heard, found, count.active, count.by_revision, cluster.versions(), cluster.journal.take()
+
+    first, *others = (replace(BOUND, node=None, name=f"p{ordinal}", ordinal=ordinal) for ordinal in (1, 2, 3))
+    seen = []
+    for is_batched in (False, True):
+        cluster, heard = Cluster(), []
+        OwnerCounts.of(cluster)
+        cluster.watch(Pod, lambda *write, heard=heard: heard.append(write), About.CREATION)
+        cluster.put(first)
+        cluster.put_siblings(others) if is_batched else list(map(cluster.put, others))
+        seen.append(look(cluster, heard))
+    assert seen[0] == seen[1]
+    assert seen[1][1] == ([first, *others],) * 3
 
 
 def test_a_copy_of_a_workload_works_out_its_own_key():

@@ -1,8 +1,8 @@
-"""The three writes that every change to a Kubernetes object comes down to."""
+"""The few writes that every change to a Kubernetes object comes down to."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,6 +17,18 @@ from twin.kube.shared import Document, Json
 def create(cluster: Cluster, new: AnyObject) -> AnyObject:
     """Admits a new object and stores it. Raises Refused."""
     return cluster.put(admit(cluster, new))
+
+
+def create_siblings(cluster: Cluster, first: Pod, others: Iterable[tuple[str, str | None]]) -> int:
+    """Creates more pods like one just created, for which `admits_alike` holds, and returns how many.
+
+    `others` has the name and the `pinned_node` of each.
+    """
+    numbered = enumerate(others, cluster.next_ordinal())
+    pods = [replace(first, name=name, ordinal=ordinal, pinned_node=node) for ordinal, (name, node) in numbered]
+    if pods:
+        cluster.put_siblings(pods)
+    return len(pods)
 
 
 def store(cluster: Cluster, record: AnyObject) -> AnyObject:

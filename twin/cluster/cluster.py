@@ -59,7 +59,7 @@ class Cluster(Tables):
             self._index_workload(None, workload)
         for resource in self._resources.values():
             self._index_resource(None, resource)
-        self.follow(Pod, self._index_pod, About.MEMBERSHIP | About.PLACE)
+        self.follow(Pod, self._index_pod, About.MEMBERSHIP | About.PLACE, self._index_siblings)
         self.follow(Workload, self._index_workload, About.MEMBERSHIP)
         self.follow(Resource, self._index_resource)
 
@@ -186,6 +186,12 @@ class Cluster(Tables):
             self._pods_by_node.add(pod.node, key)
             if pod.stopped_on:
                 self._stopped_pods.add(pod.stopped_on, key)
+
+    def _index_siblings(self, siblings: dict[str, Pod]) -> None:
+        pod, keys = next(iter(siblings.values())), dict.fromkeys(siblings)
+        self._pods_by_node.add_all(None, keys)
+        self._pods_by_owner.add_all((pod.namespace, pod.owner), keys)
+        self._pods_by_cohort.add_all((pod.namespace, pod.template), keys)
 
     def _index_pod(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None and old.stopped_on:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from twin.cluster.record import Record, Version
@@ -39,6 +39,13 @@ class Journal:
         version = Version(new, change, now_ms, cause)
         self._opened.append(version)
         return version
+
+    def begin_all(self, records: Sequence[Record], now_ms: int, cause: str | None) -> list[Version[Record]]:
+        """Does what `write` does for each of some new records."""
+        versions = [Version(record, change, now_ms, cause) for change, record in enumerate(records, self.head + 1)]
+        self.head += len(versions)
+        self._opened += versions
+        return versions
 
     def take(self) -> Changes:
         opened = [v for v in self._opened if v.until_ms != v.since_ms or not v.record.bookkeeping]

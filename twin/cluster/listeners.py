@@ -10,6 +10,12 @@ from twin.cluster.record import R, Record
 
 # Called with (None, new) on creation, (old, new) on a change and (old, None) on removal. A watcher never writes.
 Watcher = Callable[[R | None, R | None], None]
+# Called once with a batch of siblings, by key, in place of a call for each: see `Tables.put_siblings`.
+SiblingWatcher = Callable[[dict[str, Pod]], None]
+
+
+def told_by_the_first(siblings: dict[str, Pod]) -> None:
+    """For a listener that learns nothing from a new pod's siblings."""
 
 
 class About:
@@ -87,15 +93,19 @@ def _about_workload(old: Workload | None, new: Workload | None) -> int:
 _ABOUT: dict[type[Record], Callable[[Any, Any], int]] = {Pod: _about_pod, Workload: _about_workload}
 
 
+Listener = tuple[int, Watcher[Any], SiblingWatcher | None]  # first, what a write must be about
+
+
 class Listeners:
     """The followers and then the watchers of one kind of record."""
 
     def __init__(self, kind: type[Record]) -> None:
-        self.followers: list[tuple[int, Watcher[Any]]] = []
-        self.watchers: list[tuple[int, Watcher[Any]]] = []
+        self.followers: list[Listener] = []
+        self.watchers: list[Listener] = []
         self._about = _ABOUT.get(kind)
         self._muted: set[Watcher[Any]] = set()
         self._by_about: dict[int, list[Watcher[Any]]] = {}
+        self._for_siblings: dict[int, list[Listener]] = {}
 
     def tell(self, old: Record | None, new: Record | None) -> None:
         classify = self._about
@@ -103,32 +113,46 @@ class Listeners:
         try:
             concerned = self._by_about[about]
         except KeyError:
-            concerned = self._by_about[about] = [
-                listener
-                for wanted, listener in self.followers + self.watchers
-                if wanted & about and listener not in self._muted
-            ]
-        for listener in concerned:
-            listener(old, new)
+            concerned = self._by_about[about] = [watcher for _, watcher, _ in self._concerned(about)]
+        for watcher in concerned:
+            watcher(old, new)
 
-    def add_follower(self, wanted: int, follower: Watcher[Any]) -> None:
-        self.followers.append((wanted, follower))
-        self._by_about.clear()
+    def tell_of_siblings(self, siblings: dict[str, Pod]) -> None:
+        about = _about_pod(None, next(iter(siblings.values())))
+        if (concerned := self._for_siblings.get(about)) is None:
+            concerned = self._for_siblings[about] = self._concerned(about)
+        for _, watcher, at_once in concerned:
+            if at_once is not None:
+                at_once(siblings)
+            else:
+                for pod in siblings.values():
+                    watcher(None, pod)
 
-    def add_watcher(self, wanted: int, watcher: Watcher[Any]) -> None:
-        self.watchers.append((wanted, watcher))
-        self._by_about.clear()
+    def add_follower(self, follower: Listener) -> None:
+        self.followers.append(follower)
+        self._forget()
+
+    def add_watcher(self, watcher: Listener) -> None:
+        self.watchers.append(watcher)
+        self._forget()
 
     def mute(self, watcher: Watcher[Any], is_muted: bool) -> None:
         if is_muted != (watcher in self._muted):
             self._muted ^= {watcher}
-            self._by_about.clear()
+            self._forget()
 
     def keep_watchers(self, count: int) -> None:
         if self._muted:
-            self._muted -= {watcher for _, watcher in self.watchers[count:]}
+            self._muted -= {watcher for _, watcher, _ in self.watchers[count:]}
         del self.watchers[count:]
-        self._by_about.clear()
+        self._forget()
+
+    def _concerned(self, about: int) -> list[Listener]:
+        return [each for each in self.followers + self.watchers if each[0] & about and each[1] not in self._muted]
+
+    def _forget(self) -> None:
+        if self._by_about or self._for_siblings:
+            self._by_about, self._for_siblings = {}, {}
 
 
 class ListenersByKind(dict[type[Record], Listeners]):

@@ -41,7 +41,7 @@ class Meter:
         self._cluster = cluster
         self.caches: list[Callable[[], int]] = []  # each gives the bytes that it holds
         self.last_work: int | None = None  # the work that the instant in hand may reach
-        self._spent = self._unchecked = 0
+        self._spent = 0
         self._weighed_at = self.work
         # As of the last weighing. What a restored cluster holds is not known until the first.
         self._held: int | None = None if cluster.journal.head else 0
@@ -83,15 +83,10 @@ class Meter:
         encoded = self._encode(record)
         self.spend(max(0, weigh(encoded) - _ORDINARY_RECORD) if len(encoded) > _SHORT_RECORD else 0)
 
-    def note_pod(self, pod: Pod) -> None:
-        """Does for a pod what `note` does, without the cost of encoding it."""
-        template = pod.template
-        if template.digest in self._seen and not template.spec.volumes and self._unchecked < _ORDINARY_STEPS:
-            self._unchecked += 1  # an ordinary change, which the next `spend` counts
-            return
-        self._unchecked = 0
-        self._note_shared(template)
-        self.spend(_volumes_weight(pod) if template.spec.volumes else 0)
+    def note_pod(self, pod: Pod, times: int = 1) -> None:
+        """Does for a pod, or for that many like it, what `note` does, without the cost of encoding it."""
+        self._note_shared(pod.template)
+        self.spend(times * _volumes_weight(pod) if pod.template.spec.volumes else 0)
 
     def _note_shared(self, value: Shared) -> None:
         """Adds what a shared value weighs to the next `spend`, the first time that it is met."""

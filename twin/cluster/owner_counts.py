@@ -30,12 +30,11 @@ class OwnerCounts:
     def __init__(self, cluster: Cluster) -> None:
         self._counts: dict[str, PodCount] = {}
         active = [pod for pod in cluster.pods.values() if pod.deleted_ms is None]
-        for (namespace, owner, revision), siblings in groupby(active, attrgetter("namespace", "owner", "revision")):
-            count, ready = self._counts.setdefault(f"{namespace}/{owner}", PodCount()), [pod.ready for pod in siblings]
-            count.active += len(ready)
-            count.ready += sum(ready)
-            count.by_revision[revision] = count.by_revision.get(revision, 0) + len(ready)
-        cluster.follow(Pod, self._pod_changed, About.MEMBERSHIP | About.READINESS | About.DELETION)
+        for _, siblings in groupby(active, attrgetter("namespace", "owner", "revision", "ready")):
+            alike = list(siblings)
+            self._add(alike[0], len(alike))
+        about = About.MEMBERSHIP | About.READINESS | About.DELETION
+        cluster.follow(Pod, self._pod_changed, about, lambda pods: self._add(next(iter(pods.values())), len(pods)))
 
     @staticmethod
     def of(cluster: Cluster) -> Mapping[str, PodCount]:
@@ -55,7 +54,11 @@ class OwnerCounts:
             if not count.active:
                 del counts[key]
         if new is not None and new.deleted_ms is None:
-            count = counts.get(key := f"{new.namespace}/{new.owner}") or counts.setdefault(key, PodCount())
-            count.active += 1
-            count.ready += new.ready
-            count.by_revision[new.revision] = count.by_revision.get(new.revision, 0) + 1
+            self._add(new, 1)
+
+    def _add(self, pod: Pod, times: int) -> None:
+        if (count := self._counts.get(key := f"{pod.namespace}/{pod.owner}")) is None:
+            count = self._counts[key] = PodCount()
+        count.active += times
+        count.ready += times * pod.ready
+        count.by_revision[pod.revision] = count.by_revision.get(pod.revision, 0) + times

@@ -9,7 +9,8 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from twin.cluster.journal import Journal
-from twin.cluster.listeners import About, ListenersByKind, Watcher
+from twin.cluster.listeners import About, ListenersByKind, SiblingWatcher, Watcher
+from twin.cluster.objects import Pod
 from twin.cluster.record import R, Record, Version
 
 Scanned = TypeVar("Scanned")
@@ -47,20 +48,24 @@ class Tables:
         """The whole state: a checkpoint."""
         return [version for table in self._versions.values() for version in table.values()]
 
-    def watch(self, kind: type[R], watcher: Watcher[R], about: int = About.ANYTHING) -> None:
+    def watch(
+        self, kind: type[R], watcher: Watcher[R], about: int = About.ANYTHING, siblings: SiblingWatcher | None = None
+    ) -> None:
         """For what acts on a change, such as a controller. It hears of the writes that begin after this, until a move.
 
         With `about`, a watcher of pods or workloads is spared the writes that are about none of those things.
         """
-        self._listeners[kind].add_watcher(about, watcher)
+        self._listeners[kind].add_watcher((about, watcher, siblings))
 
     def mute(self, kind: type[R], watcher: Watcher[R], is_muted: bool) -> None:
         """Spares a watcher the writes that begin after this, for as long as it has nothing to look after."""
         self._listeners[kind].mute(watcher, is_muted)
 
-    def follow(self, kind: type[R], follower: Watcher[R], about: int = About.ANYTHING) -> None:
+    def follow(
+        self, kind: type[R], follower: Watcher[R], about: int = About.ANYTHING, siblings: SiblingWatcher | None = None
+    ) -> None:
         """For an index that depends on the records alone. It hears of a write before any watcher, and of moves too."""
-        self._listeners[kind].add_follower(about, follower)
+        self._listeners[kind].add_follower((about, follower, siblings))
 
     def watching_from_here(self) -> Callable[[], None]:
         """Returns a function that drops every watcher that has been added since this call."""
@@ -95,6 +100,16 @@ class Tables:
         versions[key] = self.journal.write(before, record, self.now_ms, self.cause)  # type: ignore[assignment]
         self._listeners[kind].tell(old, record)
         return record
+
+    def put_siblings(self, pods: list[Pod]) -> None:
+        """Puts new pods that differ from the one just put only in name, ordinal and `pinned_node`, and have no node.
+
+        Each is a change of its own, but all are in the table before a listener hears of any.
+        """
+        siblings = {pod.key: pod for pod in pods}
+        self._records[Pod].update(siblings)
+        self._versions[Pod].update(zip(siblings, self.journal.begin_all(pods, self.now_ms, self.cause), strict=True))
+        self._listeners[Pod].tell_of_siblings(siblings)
 
     def remove(self, record: Record) -> None:
         """Removes whatever has this record's key, if anything does."""

@@ -16,7 +16,7 @@ class GrowthBound:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._meter = cluster, cluster.meter
         self._kept_from = self._meter.work
-        cluster.follow(Pod, self._pod_written, About.CREATION | About.IDENTITY)
+        cluster.follow(Pod, self._pod_written, About.CREATION | About.IDENTITY, self._siblings_written)
         cluster.follow(Node, self._node_written)
         for kind in KINDS.values():
             if kind is not Pod and not kind.bookkeeping:
@@ -44,11 +44,16 @@ class GrowthBound:
         self._meter.last_work = None
 
     def _pod_written(self, old: Pod | None, new: Pod | None) -> None:
-        if new is None or (old is not None and old.template is new.template):
-            return
-        if old is None and len(self._cluster.pods) > self._cluster.limits.pods:
+        if new is not None and (old is None or old.template is not new.template):
+            self._note_pod(new, 1, is_new=old is None)
+
+    def _siblings_written(self, pods: dict[str, Pod]) -> None:
+        self._note_pod(next(iter(pods.values())), len(pods), is_new=True)
+
+    def _note_pod(self, pod: Pod, times: int, *, is_new: bool) -> None:
+        if is_new and len(self._cluster.pods) > self._cluster.limits.pods:
             raise self._meter.outgrown("pods")
-        self._meter.note_pod(new)
+        self._meter.note_pod(pod, times)
 
     def _node_written(self, old: Node | None, _: Node | None) -> None:
         if old is None and len(self._cluster.nodes) > self._cluster.limits.nodes:

@@ -39,7 +39,7 @@ def admit(cluster: Cluster, new: AnyObject) -> AnyObject:
 
 
 def admits_alike(cluster: Cluster, admitted: Pod) -> bool:
-    """Whether pods that differ from one just admitted only in name and node would get the same answer."""
+    """Whether pods that differ from one just admitted only in name and `pinned_node` would get the same answer."""
     return not QuotaLedger.of(cluster).quotas(admitted.namespace)
 
 

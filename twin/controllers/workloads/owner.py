@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from twin.apiserver.admission import admits_alike
 from twin.apiserver.errors import Refused
 from twin.apiserver.finalizers import awaits_dependents, is_held
-from twin.apiserver.writes import store
+from twin.apiserver.writes import create_siblings
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
 from twin.cluster.listeners import About
@@ -140,17 +140,11 @@ class PodOwner(WorkloadController):
             template = template.with_spec(node_name="")
         owner, now_ms = workload.reference, cluster.now_ms
         finalizers = holding(workload.spec.template.metadata.finalizers)
-        admitted: Pod | None = None  # one that vouches for the rest
+        wanted: Iterator[tuple[str, str | None]] = zip(names, pinned_nodes, strict=False)
+        if self._rejections:
+            wanted = (each for each in wanted if not self._is_held_back(workload, revision, node or each[1]))
         with suppress(Refused):
-            for name, pinned_node in zip(names, pinned_nodes, strict=False):
-                if self._rejections and self._is_held_back(workload, revision, node or pinned_node):
-                    continue
-                if admitted is not None:
-                    store(
-                        cluster, replace(admitted, name=name, ordinal=cluster.next_ordinal(), pinned_node=pinned_node)
-                    )
-                    made += 1
-                    continue
+            for name, pinned_node in wanted:
                 pod = Pod(
                     namespace=workload.namespace,
                     name=name,
@@ -166,8 +160,9 @@ class PodOwner(WorkloadController):
                     finalizers=finalizers,
                 )
                 pod = self.backoff.create(pod)
-                admitted = pod if admits_alike(cluster, pod) else None
                 made += 1
+                if node is None and admits_alike(cluster, pod):
+                    made += create_siblings(cluster, pod, wanted)
         if made:
             self._count_made(workload, made)
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
-from twin.cluster.listeners import About
+from twin.cluster.listeners import About, told_by_the_first
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.owner_counts import OwnerCounts, PodCount
 from twin.cluster.record import Record
@@ -74,7 +74,7 @@ class ProgressDeadline(Controller):
         self._counts = OwnerCounts.of(cluster)
         self._restarted: set[str] = set()  # those that began or resumed a rollout in this instant
         cluster.watch(Workload, self._workload_changed, About.DEPLOYMENT | About.CREATION)
-        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.READINESS | About.DELETION)
+        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.READINESS | About.DELETION, told_by_the_first)
 
     def resync(self) -> None:
         for key, workload in self.cluster.workloads.items():

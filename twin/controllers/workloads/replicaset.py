@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from twin.apiserver.deletion import delete_pod
 from twin.cluster.cluster import Cluster, by_ordinal
-from twin.cluster.listeners import About
+from twin.cluster.listeners import About, told_by_the_first
 from twin.cluster.objects import Pod, Workload
 from twin.cluster.owner_counts import NO_PODS, OwnerCounts
 from twin.cluster.state import TIES
@@ -26,7 +26,7 @@ class ReplicaSetController(PodOwner):
         super().__init__(cluster)
         self._counts = OwnerCounts.of(cluster)
         self._syncing: str | None = None
-        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.DELETION)
+        cluster.watch(Pod, self._pod_changed, About.MEMBERSHIP | About.DELETION, told_by_the_first)
 
     def handles(self, workload: Workload) -> bool:
         if workload.kind in CONTROLLER_KINDS or workload.acts_as:
