@@ -18,9 +18,9 @@ from twin.scheduler.cycle import Cycle
 def test_preemption_hears_that_a_pod_was_bound_at_another_time():
     cluster = simulate(1, [pod("first"), pod("second")]).to(30).cluster
     residents = Cycle.of(cluster).cache.residents()
-    assert [each.name for each in residents.below(1).on(0)] == ["first", "second"]
+    assert [each.name for each in residents.below(1, 0)[0]] == ["first", "second"]
     cluster.put(replace(cluster.pods["default/first"], bound_ms=20_000))
-    assert [each.name for each in residents.below(1).on(0)] == ["second", "first"]
+    assert [each.name for each in residents.below(1, 0)[0]] == ["second", "first"]
 
 
 @pytest.mark.parametrize(

@@ -112,8 +112,9 @@ class Plan:
             if outlook.nominees is None or not nodes:
                 break
             # A node must also pass without its nominees, since they may never come.
-            filters = [(name, prepared) for name, prepared in filters if prepared.wants_company]
-            outlook = Outlook(outlook.columns, None, outlook.lesser)
+            if not (filters := [(name, prepared) for name, prepared in filters if prepared.wants_company]):
+                break
+            outlook = outlook.without_nominees()
         return Filtered(nodes, rejections, resolvable & ~nodes)
 
     def effects(self, others: Sequence[Pod]) -> Ints:

@@ -135,15 +135,17 @@ class Filter:
 
     def effect_in(self, nodes: NodeSet, outlook: Outlook) -> Ints | None:
         """For each of `nodes`, the effect of the pods that the outlook adds less those that it takes off, if any."""
-        coming = outlook.nominees.within(self.namespace) if outlook.nominees is not None else []
+        coming, priority = outlook.coming(self.namespace), outlook.priority
         going: list[tuple[int, Pod]] = []
-        if (lesser := outlook.lesser) is not None:
+        if (residents := outlook.residents) is not None:
             if (counted := self.pods_with_effect()) is None:
                 hosts = set(unpacked(nodes, outlook.columns.size).nonzero()[0].tolist())
             else:
-                hosts = {slot for each in counted if each.least_priority < lesser.priority for slot in each.by_slot}
+                hosts = {slot for each in counted if each.least_priority < priority for slot in each.by_slot}
             if hosts:
-                going = [(slot, pod) for slot in hosts if has(nodes, slot) for pod in lesser.on(slot)]
+                going = [
+                    (slot, pod) for slot in hosts if has(nodes, slot) for pod in residents.below(priority, slot)[0]
+                ]
         if not coming and not going:
             return None
         slots, pods = zip(*coming, *going, strict=True)

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from msgspec import Struct
 
-from twin.cluster.budgets import budget_finder, budget_status, selects_all
+from twin.cluster.budgets import budget_status, selects_all
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Resource
 from twin.kube.config.scheduler import Profile
@@ -16,7 +16,6 @@ from twin.kube.shared import Document
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Slots
 from twin.scheduler.cache.node_sets import NodeSet, has, unpacked
-from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.cache.residents import importance
 from twin.scheduler.messages import NEVER_PREEMPTS, NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
@@ -61,8 +60,9 @@ def preempt(plan: Plan, pod: Pod, resolvable: NodeSet) -> PreemptionCandidate | 
         return NoPreemption("not eligible due to a terminating pod on the nominated node.", keeps_nomination=True)
     tried, reasons = 0, {}
     if resolvable and could_preempt(cache, plan.profile, pod):
-        tried = resolvable & cache.residents().below(pod.template.priority).hosts
-        emptied = plan.filtered(tried, cache.outlook(pod, preempting=True))
+        outlook = cache.outlook(pod, preempting=True)
+        tried = resolvable & outlook.hosts_of_lesser()
+        emptied = plan.filtered(tried, outlook)
         if emptied.feasible and (candidates := _VictimSearch(plan, pod).run(resolvable, emptied.feasible)):
             best = min(candidates, key=PreemptionCandidate.cost)
             best.victims = [cache.cluster.pods[victim.key] for victim in best.victims]
@@ -86,7 +86,6 @@ class _VictimSearch:
 
     def __init__(self, plan: Plan, pod: Pod) -> None:
         self._plan, self._pod, self._cache = plan, pod, plan.request.cache
-        self._lesser = self._cache.residents().below(pod.template.priority)
         self._budgets = _Budgets(self._cache.cluster)
 
     def run(self, resolvable: NodeSet, viable: NodeSet) -> list[PreemptionCandidate]:
@@ -98,7 +97,7 @@ class _VictimSearch:
         offset = self._cache.cluster.draw("preemption", self._pod.key) % len(slots)
         slots = np.concatenate((slots[offset:], slots[:offset]))
         slots = slots[unpacked(viable, columns.size)[slots]]
-        emptied = plan.effects_in(Outlook(columns, None, self._lesser), viable)
+        emptied = plan.effects_in(self._cache.outlook(self._pod, preempting=True).without_nominees(), viable)
         ahead = self._cache.outlook(self._pod)
         nominees = None if ahead.nominees is None else plan.effects_in(ahead, viable)
         found, harmless = [], False
@@ -115,7 +114,8 @@ class _VictimSearch:
 
     def _spare_most(self, slots: Slots, extra: Ints, nominees: Ints | None) -> list[PreemptionCandidate]:
         """The candidates among nodes that take the pod once `extra`, all their lesser pods, is taken off."""
-        split = [self._budgets.split(self._lesser.on(slot)) for slot in slots.tolist()]
+        residents, priority = self._cache.residents(), self._pod.template.priority
+        split = [self._budgets.split(*residents.below(priority, slot)) for slot in slots.tolist()]
         queues = [protected + unprotected for protected, unprotected in split]
         effects = self._effects(queues)
         spared = np.zeros((len(effects), len(slots)), dtype=np.bool_)
@@ -147,17 +147,17 @@ class _Budgets:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._covering = budget_finder(cluster)
         self._allowed: dict[Document, float] = {}
 
-    def split(self, pods: list[Pod]) -> tuple[list[Pod], list[Pod]]:
+    def split(self, pods: list[Pod], covering: list[list[Resource]]) -> tuple[list[Pod], list[Pod]]:
         """Splits pods into those whose removal, in this order, would break a budget, and the others."""
         protected: list[Pod] = []
         unprotected: list[Pod] = []
         left: dict[Document, float] = {}
-        for pod in pods:
+        self._cluster.meter.step(sum(map(len, covering)) - len(pods))
+        for pod, budgets in zip(pods, covering, strict=True):
             breaks = False
-            for budget in self._covering(pod) if pod.template.labels else ():
+            for budget in budgets:
                 name = budget.manifest
                 left[name] = allowed = (left[name] if name in left else self._allowance(budget)) - 1
                 breaks |= allowed < 0

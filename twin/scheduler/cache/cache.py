@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from twin.cluster.budgets import BUDGET
 from twin.cluster.cluster import Cluster, Cohort
 from twin.cluster.indexes import SelectorIndex
 from twin.cluster.listeners import About
@@ -9,10 +10,13 @@ from twin.cluster.objects import Node, Pod, Resource, Workload
 from twin.kube.objects import Service
 from twin.kube.selectors import Selector
 from twin.scheduler.cache.columns import NodeColumns
-from twin.scheduler.cache.outlook import Nominees, Outlook
+from twin.scheduler.cache.nominees import Nominees
+from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.cache.pod_counts import PodCountIndex
 from twin.scheduler.cache.residents import Residents
 from twin.scheduler.cache.volume_counts import VolumeCounts
+
+_OUTLOOKS = 64  # each holds an array for each resource
 
 
 class SchedulerCache:
@@ -24,8 +28,8 @@ class SchedulerCache:
         self.pod_counts = PodCountIndex(cluster, self.columns)
         cluster.meter.caches.append(self._weight)
         self.nominated: dict[str, Pod] = {}
-        self._nominees: dict[int, Nominees] = {}  # by the least priority among them
-        self._outlooks: dict[tuple[int, bool], Outlook] = {}
+        self._nominees: Nominees | None = None
+        self._outlooks: dict[tuple[int, bool, str], Outlook] = {}
         self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._selection_version = self._storage_version = self._owners_version = 0
         self._volume_counts: VolumeCounts | None = None
@@ -57,14 +61,13 @@ class SchedulerCache:
 
     def outlook(self, pod: Pod, *, preempting: bool = False) -> Outlook:
         """The nodes with the nominees that `pod` must leave room for, and if `preempting`, with no lesser pods."""
-        priority = pod.template.priority
-        if not pod.nominated_node and (known := self._outlooks.get((priority, preempting))):
-            return known
-        nominees = self._nominees_ahead_of(pod) if self.nominated else None
-        lesser = self.residents().below(priority) if preempting else None
-        outlook = Outlook(self.columns, nominees if nominees and nominees.pods else None, lesser)
-        if not pod.nominated_node:
-            self._outlooks[priority, preempting] = outlook
+        priority, but = pod.template.priority, pod.key if pod.nominated_node else ""
+        if (outlook := self._outlooks.get((priority, preempting, but))) is None:
+            nominees, residents = self._placed_nominees(), self.residents() if preempting else None
+            outlook = Outlook(self.columns, priority, nominees, residents, but)
+            if len(self._outlooks) == _OUTLOOKS:
+                self._outlooks.clear()
+            self._outlooks[priority, preempting, but] = outlook
         return outlook
 
     def residents(self) -> Residents:
@@ -79,22 +82,27 @@ class SchedulerCache:
             self._volume_counts = VolumeCounts(self.cluster, self.columns, self._attachments_changed)
         return self._volume_counts
 
-    def _nominees_ahead_of(self, pod: Pod) -> Nominees:
-        priority = pod.template.priority
-        ahead = (other for other in self.nominated.values() if other.template.priority >= priority)
-        if pod.nominated_node:
-            return Nominees((other for other in ahead if other.ordinal != pod.ordinal), self.columns)
-        if priority not in self._nominees:
-            self._nominees[priority] = Nominees(ahead, self.columns)
-        return self._nominees[priority]
+    def _placed_nominees(self) -> Nominees | None:
+        if self._nominees is None and self.nominated:
+            self._nominees = Nominees(self.columns, self.cluster.meter)
+            for pod in self.nominated.values():
+                self._nominees.place(pod, 1)
+        return self._nominees if self.nominated else None
 
-    def _nominations_changed(self) -> None:
-        self._nominees.clear()
+    def _nominate(self, pod: Pod, sign: int) -> None:
+        if sign > 0:
+            self.nominated[pod.key] = pod
+            self.pod_counts.held_terms(pod)  # so that plans know its terms before it is placed
+        else:
+            del self.nominated[pod.key]
+        if self._nominees is not None:
+            self._nominees.place(pod, sign)
         self._outlooks.clear()
         self.pods_version += 1
 
     def _weight(self) -> int:
-        return self.pod_counts.weight() + (self._residents.weight() if self._residents else 0)
+        kept = (self._residents, self._nominees)
+        return self.pod_counts.weight() + sum(pods.demand.weight() for pods in kept if pods is not None)
 
     def _attachments_changed(self) -> None:
         self.pods_version += 1
@@ -131,22 +139,20 @@ class SchedulerCache:
                     return
                 self._place(old, -1)
             elif old.nominated_node is not None:
-                del self.nominated[old.key]
-                self._nominations_changed()
+                self._nominate(old, -1)
         if new is not None:
             if new.node is not None:
                 self._place(new, 1)
             elif new.nominated_node is not None:
-                self.nominated[new.key] = new
-                self.pod_counts.held_terms(new)  # so that plans know its terms before it is placed
-                self._nominations_changed()
+                self._nominate(new, 1)
 
     def _node_changed(self, old: Node | None, new: Node | None) -> None:
-        self._nominees.clear()
         self._outlooks.clear()
         if old is not None and new is not None:
             self.columns.update(self.columns.slots[new.name], new)
-        elif new is not None:
+            return
+        self._nominees = None
+        if new is not None:
             self.columns.add(new)
             if self._residents is not None and self._residents.size != self.columns.size:
                 self._residents = None
@@ -163,6 +169,8 @@ class SchedulerCache:
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         for resource in filter(None, (old, new)):
+            if resource.kind == BUDGET and self._residents is not None:
+                self._residents.forget_budgets()
             if resource.kind not in ("Namespace", "Service"):
                 self._storage_version += 1
                 continue

@@ -2,57 +2,61 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
-
-import numpy as np
-
 from twin.cluster.objects import Pod
 from twin.kube.quantity import PODS
 from twin.scheduler.cache.columns import Ints, NodeColumns
 from twin.scheduler.cache.node_sets import NodeSet
-from twin.scheduler.cache.residents import Lesser
+from twin.scheduler.cache.nominees import Nominees
+from twin.scheduler.cache.residents import Residents
 from twin.scheduler.selection import nodes_below
 
 
-class Nominees:
-    """Some pods that are nominated for a node that is there, each with that node's slot."""
-
-    def __init__(self, pods: Iterable[Pod], columns: NodeColumns) -> None:
-        self._size = columns.size
-        self.pods = [(columns.slots[pod.nominated_node], pod) for pod in pods if pod.nominated_node in columns.slots]
-        self._by_namespace = defaultdict[str, list[tuple[int, Pod]]](list)
-        for slot, pod in self.pods:
-            self._by_namespace[pod.namespace].append((slot, pod))
-        self._requested: dict[str, Ints] = {}
-
-    def within(self, namespace: str | None) -> list[tuple[int, Pod]]:
-        return self.pods if namespace is None else self._by_namespace.get(namespace, [])
-
-    def requested(self, resource: str) -> Ints:
-        if resource not in self._requested:
-            self._requested[resource] = amounts = np.zeros(self._size, dtype=np.int64)
-            for slot, pod in self.pods:
-                amounts[slot] += 1 if resource == PODS else pod.template.requests.get(resource, 0)
-        return self._requested[resource]
-
-
 class Outlook:
-    """The nodes with `nominees` on them, and without the `lesser` pods. It holds until any pod or node changes."""
+    """The nodes with the `nominees` of at least this priority on them, and without the `residents` below it.
 
-    def __init__(self, columns: NodeColumns, nominees: Nominees | None = None, lesser: Lesser | None = None) -> None:
-        self.columns, self.nominees, self.lesser = columns, nominees, lesser
+    `but` is the key of the pod that looks, if it is a nominee itself. An outlook holds until any pod or node changes.
+    """
+
+    def __init__(
+        self,
+        columns: NodeColumns,
+        priority: int = 0,
+        nominees: Nominees | None = None,
+        residents: Residents | None = None,
+        but: str = "",
+    ) -> None:
+        self.columns, self.priority, self.nominees, self.residents = columns, priority, nominees, residents
+        self._own = nominees.places.get(but) if nominees else None
         self._free: dict[str, Ints] = {}
         self._short_of: dict[str, tuple[int, NodeSet]] = {}  # for the amount last asked of each resource
+        self._hosts_of_lesser: NodeSet | None = None
+
+    def without_nominees(self) -> Outlook:
+        return Outlook(self.columns, self.priority, None, self.residents)
+
+    def coming(self, namespace: str | None) -> list[tuple[int, Pod]]:
+        """The pods that it adds, in this namespace or in any, each with its node."""
+        if self.nominees is None or not (places := self.nominees.within(namespace)):
+            return []
+        return [place for place in places if place[1].template.priority >= self.priority and place is not self._own]
+
+    def hosts_of_lesser(self) -> NodeSet:
+        """The nodes that it takes any pod off."""
+        if self._hosts_of_lesser is None and self.residents is not None:
+            self._hosts_of_lesser = ~nodes_below(1, self.residents.demand.requested(PODS, self.priority, below=True))
+        return self._hosts_of_lesser or 0
 
     def free(self, resource: str) -> Ints:
         if (free := self._free.get(resource)) is None:
             self.columns.track(resource)
             free = self.columns.free[resource]
             if self.nominees is not None:
-                free = free - self.nominees.requested(resource)
-            if self.lesser is not None:
-                free = free + self.lesser.requested(resource)
+                free = free - self.nominees.demand.requested(resource, self.priority, below=False)
+                if self._own is not None:
+                    slot, pod = self._own
+                    free[slot] += 1 if resource == PODS else pod.template.requests.get(resource, 0)
+            if self.residents is not None:
+                free = free + self.residents.demand.requested(resource, self.priority, below=True)
             self._free[resource] = free
         return free
 
