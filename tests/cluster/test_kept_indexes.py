@@ -5,13 +5,14 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from tests.support.manifests import claim, daemonset, deployment, pod, resource, statefulset
+from tests.support.manifests import claim, daemonset, deployment, pod, pod_spec, resource, statefulset
 from tests.support.scenarios import at
 from tests.support.sim import simulate
 from twin.cluster.owner_counts import OwnerCounts
 from twin.cluster.volumes import Attachment
 from twin.controllers.workloads.daemon_index import DaemonIndex
 from twin.kube.selectors import Selector
+from twin.kube.template import PodTemplate
 from twin.scheduler.cycle import Cycle
 
 
@@ -96,3 +97,14 @@ def test_volumes_are_counted_again_when_a_pod_has_others_in_another_fork():
     assert counts.room(driver["name"])[0] == 3
     cluster.put(replace(plain, template=user.template))
     assert counts.room(driver["name"])[0] == 2
+
+
+@pytest.mark.parametrize("own", [{}, {"b": "1", "z": "2"}])
+@pytest.mark.parametrize("added", [{}, {"z": "3", "a": "4"}])
+def test_a_relabelled_template_is_the_one_that_its_content_gives(own, added):
+    metadata = {"labels": own, "annotations": {"cluster-twin/startup": "3s"}}
+    template = PodTemplate.from_manifest({"metadata": metadata, "spec": pod_spec(cpu="7m")})
+    relabelled = template.with_labels(added)
+    assert relabelled is PodTemplate.of(own | added, template.annotations, template.spec)
+    decoded = PodTemplate(relabelled.digest, relabelled.encoded)
+    assert (list(relabelled.labels.items()), relabelled.spec) == (list(decoded.labels.items()), decoded.spec)

@@ -52,7 +52,7 @@ class Cluster(Tables):
         self._pods_by_cohort = Groups[Cohort, str]()
         self._cohorts = Groups[str, Cohort]()  # by namespace
         self._labelled: dict[str | None, LabelIndex[Cohort]] = {}  # for each namespace, or for all, once asked
-        self._workloads_by_owner = Groups[tuple[str, str], str]()
+        self._workloads_by_owner: dict[tuple[str, str], dict[str, Workload]] = {}
         self._resources_by_kind = Groups[str, str]()
         self._index_all_pods()
         for workload in self.workloads.values():
@@ -60,7 +60,7 @@ class Cluster(Tables):
         for resource in self._resources.values():
             self._index_resource(None, resource)
         self.follow(Pod, self._index_pod, About.MEMBERSHIP | About.PLACE, self._index_siblings)
-        self.follow(Workload, self._index_workload, About.MEMBERSHIP)
+        self.follow(Workload, self._index_workload)
         self.follow(Resource, self._index_resource)
 
     def companion(self, kind: type[Companion]) -> Companion:
@@ -110,7 +110,8 @@ class Cluster(Tables):
         return [pod for key in self._pods_by_owner[namespace, owner] if (pod := pods[key]).deleted_ms is None]
 
     def workloads_of(self, namespace: str, owner: str) -> list[Workload]:
-        return sorted(map(self.workloads.__getitem__, self._workloads_by_owner[namespace, owner]), key=by_ordinal)
+        owned = self._workloads_by_owner.get((namespace, owner))
+        return sorted(owned.values(), key=by_ordinal) if owned else []
 
     def workload_pods(self, namespace: str, workload: str) -> list[Pod]:
         """The pods of a workload as users name it: a Deployment's are those of its ReplicaSets."""
@@ -168,7 +169,7 @@ class Cluster(Tables):
 
     def draw(self, purpose: str, subject: str, turn: int = 0) -> int:
         """64 random bits that depend on the seed and the arguments alone, so one workload never reshuffles another."""
-        text = f"{self.config.seed}\0{purpose}\0{subject}\0{turn}"
+        text = f"{self._configs[''].seed}\0{purpose}\0{subject}\0{turn}"
         return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
 
     def _sorted_pods(self, keys: Iterable[str]) -> list[Pod]:
@@ -225,10 +226,13 @@ class Cluster(Tables):
         return [self._labelled[reach] for reach in (namespace, None) if reach in self._labelled]
 
     def _index_workload(self, old: Workload | None, new: Workload | None) -> None:
-        if old is not None:
-            self._workloads_by_owner.discard((old.namespace, old.owner), old.key)
+        by_owner = self._workloads_by_owner
+        if old is not None and (new is None or new.owner != old.owner):
+            del by_owner[old.namespace, old.owner][old.key]
+            if not by_owner[old.namespace, old.owner]:
+                del by_owner[old.namespace, old.owner]
         if new is not None:
-            self._workloads_by_owner.add((new.namespace, new.owner), new.key)
+            by_owner.setdefault((new.namespace, new.owner), {})[new.key] = new
 
     def _index_resource(self, old: Resource | None, new: Resource | None) -> None:
         if new is not None:

@@ -51,12 +51,12 @@ class Shared:
         self.encoded = encoded
 
     @classmethod
-    def decode(cls, encoded: bytes) -> Self:
-        """The instance for canonical JSON, as `encoded` holds it."""
+    def decode(cls, encoded: bytes, *known: Any) -> Self:
+        """The instance for canonical JSON, as `encoded` holds it. What is `known` of it goes to the constructor."""
         digest = digest_of(cls.stored_as.encode() + encoded)
         with _lock:
             if (found := interned(digest)) is None:
-                _instances.add(found := cls(digest, encoded))
+                _instances.add(found := cls(digest, encoded, *known))
         return found  # type: ignore[return-value]
 
     def __reduce__(self) -> tuple[Any, tuple[bytes]]:

@@ -55,9 +55,9 @@ class PodTemplate(Shared):
 
     stored_as = "PodTemplate"
 
-    def __init__(self, digest: str, encoded: bytes) -> None:
+    def __init__(self, digest: str, encoded: bytes, content: _Content | None = None) -> None:
         super().__init__(digest, encoded)
-        content = _decode(encoded)
+        content = content or _decode(encoded)
         self.labels, self.annotations, self.spec = content.labels, content.annotations, content.spec
         self.priority = self.spec.priority or 0
 
@@ -82,8 +82,11 @@ class PodTemplate(Shared):
         return cls.of(metadata.get("labels", {}), metadata.get("annotations", {}), spec)
 
     def with_labels(self, labels: Labels) -> PodTemplate:
-        """With these labels added."""
-        return PodTemplate.of({**self.labels, **labels}, self.annotations, self.spec)
+        """With these labels added. The two share their spec, which is neither encoded nor decoded again."""
+        parts = _decode_parts(self.encoded)
+        if merged := dict(sorted({**self.labels, **labels}.items())):
+            parts["labels"] = msgspec.Raw(canonical_json(merged))
+        return self.decode(canonical_json(parts), _Content(labels=merged, annotations=self.annotations, spec=self.spec))
 
     def with_spec(self, **changes: object) -> PodTemplate:
         return PodTemplate.of(self.labels, self.annotations, replace(self.spec, **changes))
@@ -158,3 +161,4 @@ class PodTemplate(Shared):
 
 
 _decode = msgspec.json.Decoder(_Content).decode
+_decode_parts = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode

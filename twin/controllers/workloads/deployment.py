@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from operator import attrgetter
 
+import msgspec
 from msgspec.structs import replace
 
 from twin.apiserver.writes import remove, store
@@ -17,10 +18,23 @@ from twin.controllers.workloads.deployment_sizes import is_recreated, max_surge,
 from twin.controllers.workloads.owner import WorkloadController
 from twin.kube.manifests.revisions import TEMPLATE_HASH
 from twin.kube.selectors import Selector
-from twin.kube.shared import Document
+from twin.kube.shared import Api, Document, Json
 from twin.kube.workloads import CONTROLLER_KINDS
 
 _replicas = attrgetter("replicas")
+
+
+class _SourceSpec(Api, frozen=True):
+    template: dict[str, msgspec.Raw]  # a pod's spec is most of a manifest, and is copied as it is
+    selector: Json = {}
+
+
+class _Source(Api, frozen=True):
+    api_version: str
+    spec: _SourceSpec
+
+
+_decode_source = msgspec.json.Decoder(_Source).decode
 
 
 class DeploymentController(WorkloadController):
@@ -198,12 +212,12 @@ def new_replica_set(cluster: Cluster, deployment: Workload, hash_label: str = TE
     label = deployment.revision
     while f"{deployment.namespace}/replicaset/{deployment.name}-{label}" in cluster.workloads:
         label += "b"
-    name, own, source = f"{deployment.name}-{label}", {hash_label: label}, deployment.manifest.json()
-    template, selector = source["spec"]["template"], source["spec"].get("selector", {})
-    labels = template.setdefault("metadata", {}).setdefault("labels", {})
-    labels |= own
+    name, own, source = f"{deployment.name}-{label}", {hash_label: label}, _decode_source(deployment.manifest.encoded)
+    template, selector = source.spec.template, source.spec.selector
+    pod_metadata = msgspec.json.decode(template.get("metadata", b"{}"))
+    labels = pod_metadata["labels"] = pod_metadata.get("labels", {}) | own
     selector["matchLabels"] = selector.get("matchLabels", {}) | own
-    owner = {"apiVersion": source["apiVersion"], "kind": deployment.kind, "name": deployment.name}
+    owner = {"apiVersion": source.api_version, "kind": deployment.kind, "name": deployment.name}
     metadata = {"name": name, "namespace": deployment.namespace, "labels": labels}
     manifest = {
         "apiVersion": "apps/v1",
@@ -211,7 +225,7 @@ def new_replica_set(cluster: Cluster, deployment: Workload, hash_label: str = TE
         "metadata": metadata | {"ownerReferences": [owner | {"controller": True, "uid": deployment.name}]},
         "spec": {
             "selector": selector,
-            "template": template,
+            "template": template | {"metadata": pod_metadata},
             "minReadySeconds": deployment.spec.min_ready_seconds,
         },
     }

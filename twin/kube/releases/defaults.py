@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from twin.kube.releases.schema import api_types, field_type, item_type
@@ -107,16 +108,21 @@ def _defaulted(value: Any, type_name: str) -> Any:
         return [_defaulted(item, inner) if isinstance(item, _NESTED) else item for item in value]
     if not isinstance(value, dict):
         return value
-    fixed, types = _FIXED.get(type_name, {}), api_types().get(type_name, {})
+    fixed, types, derive = _rules_of(type_name)
     fields = fixed | value
     if types and not all(value.values()):
         fields = fixed | {key: item for key, item in value.items() if item or not _is_unset(type_name, key, item)}
-    if derive := _DERIVED.get(type_name):
+    if derive:
         derive(fields)
     for key, item in fields.items():
-        if isinstance(item, _NESTED):
+        if type(item) is not str and isinstance(item, _NESTED):
             fields[key] = _defaulted(item, types.get(key, ""))
     return fields
+
+
+@lru_cache(maxsize=1024)
+def _rules_of(type_name: str) -> tuple[Json, dict[str, str], Callable[[Json], None] | None]:
+    return _FIXED.get(type_name, {}), api_types().get(type_name, {}), _DERIVED.get(type_name)
 
 
 def _is_unset(owner: str, field: str, empty: Any) -> bool:
