@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache
 from math import nan
@@ -42,9 +43,11 @@ def insert(
     with _cursor(connection) as cursor:
         if _is_sqlite(connection):
             marks, binders = ", ".join("?" * len(table.columns)), _binders(table)
-            for batch in _batches(items):
-                columns = [bind(values) for bind, values in zip(binders, to_columns(batch), strict=True)]
-                _execute_on_sqlite(cursor, f"INTO {target} {{}}", marks, len(batch), columns)
+
+            def bound(batch: Sequence[Item]) -> Columns:
+                return [bind(values) for bind, values in zip(binders, to_columns(batch), strict=True)]
+
+            _insert_on_sqlite(cursor, f"INTO {target} {{}}", marks, items, bound)
             return
         with cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types([_POSTGRES_TYPES.get(type(column.type), "text") for column in table.columns])
@@ -59,20 +62,21 @@ def close_versions(connection: Connection, scenario: int, closed: Sequence[Versi
 
     with _cursor(connection) as cursor:
         if _is_sqlite(connection):
-            for batch in _batches(closed):
-                columns = [[scenario] * len(batch), *spans(batch)]
-                _execute_on_sqlite(cursor, _CLOSE, "?, ?, ?, ?, 0, '', '', ''", len(batch), columns)
+            marks = "?, ?, ?, ?, 0, '', '', ''"
+            _insert_on_sqlite(cursor, _CLOSE, marks, closed, lambda some: [[scenario] * len(some), *spans(some)])
         else:
             cursor.execute(f"INSERT {_CLOSE.format(_POSTGRES_SPANS)}", (scenario, *spans(closed)))
 
 
 def add_shared(connection: Connection, scenario: int, values: Sequence[Shared]) -> None:
     """Store shared values by digest, skipping those that the scenario has already."""
+
+    def to_columns(some: Sequence[Shared]) -> Columns:
+        return [scenario] * len(some), [v.digest for v in some], [bytearray(v.encoded) for v in some]
+
     with _cursor(connection) as cursor:
         if _is_sqlite(connection):
-            for batch in _batches(values):
-                columns = [scenario] * len(batch), [v.digest for v in batch], [bytearray(v.encoded) for v in batch]
-                _execute_on_sqlite(cursor, _SHARE, "?, ?, ?", len(batch), columns)
+            _insert_on_sqlite(cursor, _SHARE, "?, ?, ?", values, to_columns)
         else:
             arrays = [v.digest for v in values], [v.encoded for v in values]
             cursor.execute(f"INSERT {_SHARE.format(_POSTGRES_SHARED)}", (scenario, *arrays))
@@ -114,13 +118,27 @@ def _binders(table: Table) -> list[Callable[[Iterable[Any]], Iterable[Any]]]:
     ]
 
 
-def _execute_on_sqlite(cursor: Any, statement: str, marks: str, rows: int, columns: Sequence[Iterable[Any]]) -> None:
-    """Many rows in one statement, during which other threads run.
+def _insert_on_sqlite(
+    cursor: Any, statement: str, marks: str, items: Sequence[Item], to_columns: Callable[[Sequence[Item]], Columns]
+) -> None:
+    """Many rows to a statement. OR FAIL spares it a journal of its own; an error ends the whole transaction anyway."""
+    width = marks.count("?")
 
-    OR FAIL spares the statement a journal of its own; an error ends the whole transaction anyway.
-    """
-    width = len(columns)
-    values: list[Any] = [None] * (rows * width)
-    for place, column in enumerate(columns):
-        values[place::width] = column
-    cursor.execute(f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * rows))}", values)
+    def prepare(batch: Sequence[Item]) -> tuple[str, list[Any]]:
+        values: list[Any] = [None] * (len(batch) * width)
+        for place, column in zip(range(width), to_columns(batch), strict=True):
+            values[place::width] = column
+        return f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * len(batch)))}", values
+
+    prepared = map(prepare, _batches(items))
+    for text, values in _one_ahead(prepared) if len(items) > 2 * _MOST_IN_BATCH else prepared:
+        cursor.execute(text, values)
+
+
+def _one_ahead(values: Iterator[Item]) -> Iterator[Item]:
+    """The same values, each made by a thread while SQLite works on the one before."""
+    with ThreadPoolExecutor(1, "twin-rows") as maker:
+        coming = maker.submit(next, values, None)
+        while (value := coming.result()) is not None:
+            coming = maker.submit(next, values, None)
+            yield value
