@@ -226,10 +226,10 @@ def test_an_advance_fails_with_a_commit_that_failed_beside_it(service, monkeypat
     scenario_id = service.create(in_flight()).id
     failures, store = iter([True]), advancing.Unsaved.store
 
-    def fail_once(*arguments):
+    def fail_once(*arguments, **columns):
         if next(failures, False):
             raise Unavailable("The disk is full.")
-        return store(*arguments)
+        return store(*arguments, **columns)
 
     monkeypatch.setattr(advancing, "COMMIT_EVERY_CHANGES", 1)
     monkeypatch.setattr(advancing.Unsaved, "store", fail_once)

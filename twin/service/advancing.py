@@ -95,28 +95,19 @@ class Advance:
         self._instants, self._begun_before = 0, self.engine.events_begun
         self._decisions_before = self.row.decisions, self.engine.cluster.journal.decisions
         self._stored_values = Digests()
+        self._writing = threading.Lock()  # SQLite would have one of its threads sleep long after the other is done
 
     def run(self, stopping: threading.Event, on_progress: Callable[[Progress], None] | None) -> Advanced:
-        commit_at, journal = 0.0, self.engine.cluster.journal
-        committing: Future[object] | None = None
-
-        def pause() -> bool:
-            self._instants += 1
-            is_due = len(journal) >= COMMIT_EVERY_CHANGES and (committing is None or committing.done())
-            return is_due or time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
-
-        with self._reporting(on_progress), ThreadPoolExecutor(1, "twin-commit") as committer:
-            while True:
-                commit_at = time.monotonic() + COMMIT_EVERY_S
-                stop = self.engine.advance(self._goal, pause)
-                if committing:
-                    committing.result()
-                if stop or stopping.is_set() or self._passed_limit():
-                    break
-                committing = committer.submit(self._commit, self._take(), None)
-            if reply := self._commit(self._take(), stop):
-                keep_engine(self._cache, self.row, self.engine, self._inherited)
-                return reply
+        try:
+            with self._reporting(on_progress):
+                stop = self._simulate(stopping)
+            reply = self._commit(self._take(), stop, progress=None)
+        except BaseException:
+            self._publish(None)
+            raise
+        if reply:
+            keep_engine(self._cache, self.row, self.engine, self._inherited)
+            return reply
         saved = f"All up to {format_duration(self.row.now_ms)} is saved"
         if stopping.is_set():
             raise Unavailable(f"The server is stopping. {saved}; repeat the call to go on.")
@@ -136,6 +127,26 @@ class Advance:
             raise LimitExceeded(f"One tick passed {limit}.")
         keep_engine(self._cache, self.row, self.engine, self._inherited)
 
+    def _simulate(self, stopping: threading.Event) -> Stop | None:
+        """Go to the goal, a limit or the server's stop. A thread commits all but the last instants meanwhile."""
+        commit_at, journal = 0.0, self.engine.cluster.journal
+        committing: Future[object] | None = None
+
+        def pause() -> bool:
+            self._instants += 1
+            is_due = len(journal) >= COMMIT_EVERY_CHANGES and (committing is None or committing.done())
+            return is_due or time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
+
+        with ThreadPoolExecutor(1, "twin-commit") as committer:
+            while True:
+                commit_at = time.monotonic() + COMMIT_EVERY_S
+                stop = self.engine.advance(self._goal, pause)
+                if committing:
+                    committing.result()
+                if stop or stopping.is_set() or self._passed_limit():
+                    return stop
+                committing = committer.submit(self._commit, self._take(), None)
+
     def _passed_limit(self) -> str | None:
         if self.engine.cluster.meter.work > self._last_work:
             return self._limits.input.named("advance_changes")
@@ -153,11 +164,11 @@ class Advance:
         )
         return unsaved
 
-    def _commit(self, unsaved: Unsaved, stop: Stop | None) -> Advanced | None:
+    def _commit(self, unsaved: Unsaved, stop: Stop | None, **columns: object) -> Advanced | None:
         """Does not look at the engine, which may be going on in another thread."""
         reply = Advanced(now=seconds(unsaved.now_ms), stopped=stop.why, loop=stop.loop) if stop else None
-        with self._database.writing() as connection:
-            row = unsaved.store(connection, self.row, self._stored_values)
+        with self._writing, self._database.writing() as connection:
+            row = unsaved.store(connection, self.row, self._stored_values, **columns)
             self._call.save(connection, row.number, reply, self._goal)
         self.row = row
         return reply
@@ -165,12 +176,11 @@ class Advance:
     @contextmanager
     def _reporting(self, on_progress: Callable[[Progress], None] | None) -> Iterator[None]:
         """Report progress meanwhile. It takes a thread, since one instant can take a minute."""
-        done, reported = threading.Event(), self.row.progress is not None
+        done = threading.Event()
 
         def report() -> None:
-            nonlocal reported
             while not done.wait(PROGRESS_EVERY_S):
-                reported, (saved, unsaved), to_ms = True, self._decisions_before, self._goal.to_ms
+                (saved, unsaved), to_ms = self._decisions_before, self._goal.to_ms
                 target = None if to_ms is None else seconds(to_ms)
                 progress = Progress(to=target, at=seconds(self.engine.now_ms), decisions=saved + len(unsaved))
                 if on_progress:
@@ -184,12 +194,10 @@ class Advance:
         finally:
             done.set()
             reporter.join()
-            if reported:
-                self._publish(None)
 
     def _publish(self, progress: bytes | None) -> None:
         # One statement on its own: in a transaction this thread would hold a lock while it waits for the interpreter.
-        with suppress(ServiceError), self._database.connection() as connection:
+        with self._writing, suppress(ServiceError), self._database.connection() as connection:
             scenarios.set_progress(connection, self.row.number, progress)
 
 
@@ -205,10 +213,13 @@ class Unsaved(NamedTuple):
     def take(cls, engine: Engine) -> Unsaved:
         return cls(engine.cluster.journal.take(), engine.now_ms, engine.quiet_until_ms, notices(engine.cluster))
 
-    def store(self, connection: Connection, row: ScenarioRow, stored_values: Digests | None = None) -> ScenarioRow:
+    def store(
+        self, connection: Connection, row: ScenarioRow, stored_values: Digests | None = None, **columns: object
+    ) -> ScenarioRow:
+        """`columns` are set in the scenario's row too."""
         details = replace(row.details, notices=self.notices, quiet_until_ms=self.quiet_until_ms, quiet_engine=ENGINE)
         counts = {"head": self.changes.head, "decisions": row.decisions + len(self.changes.decisions)}
-        row = scenarios.change(connection, row, now_ms=self.now_ms, details=details, **counts)
+        row = scenarios.change(connection, row, now_ms=self.now_ms, details=details, **counts, **columns)
         write_changes(connection, row, self.changes, stored_values)
         return row
 
