@@ -16,8 +16,9 @@ from twin.service.core import Service
 from twin.service.errors import Unavailable
 from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
-# A call that lasts this long has another worker started, so that the next need not wait for one.
-_SPARE_AFTER_S = 0.3
+# A call that lasts this long has another worker started, so that the next need not wait for one. Starting it
+# takes a second of the core on which a shorter call would rather commit.
+_SPARE_AFTER_S = 10
 
 logger = logging.getLogger("twin.api")
 

@@ -18,9 +18,12 @@ from contextlib import suppress
 from typing import BinaryIO
 
 import twin.service.queries  # noqa: F401  (so that the first call does not wait for it)
+from twin.engine.engine import Engine, Goal
+from twin.scenario.parsing.scenario import parse_scenario
 from twin.service.core import Service
 from twin.service.errors import InvalidInput, ServiceError
 from twin.store.database import Database
+from twin_api import samples
 from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
 _IDLE_S = 1.0
@@ -40,6 +43,7 @@ def main() -> None:
         inbox.put(b"")
 
     signal.signal(signal.SIGTERM, stop)
+    Engine.create(parse_scenario(samples.SCENARIO).scenario).advance(Goal(0))  # builds what all calls share
     # A large cluster is millions of objects with no garbage among them, so it is looked for mostly between calls.
     gc.freeze()
     gc.set_threshold(2_000_000, 1, 2)
