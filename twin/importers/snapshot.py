@@ -84,7 +84,8 @@ def partial_dump_warnings(objects: list[Json], listed_kinds: set[str]) -> list[s
     """None for manifests, nor for a dump that has each kind or shows no need of it."""
     if not any(kind_of(manifest) in ("Node", "Pod") and is_from_server(manifest) for manifest in objects):
         return []
-    present = listed_kinds.union(map(kind_of, objects))
+    one_of_each = {(manifest["kind"], manifest["apiVersion"]): manifest for manifest in objects}
+    present = listed_kinds.union(map(kind_of, one_of_each.values()))
     missing = [kind for kind in _NEEDED if kind not in present]
     command = f"For a full dump run: {HOW_TO_DUMP}"
     # Every cluster has priority classes, so a dump with them was taken with a long list of kinds.

@@ -19,7 +19,7 @@ from twin.kube.faults import refusal
 from twin.kube.manifests.yaml import CUT_OFF
 
 _CHUNK = 1 << 21
-_RUN = 1 << 17
+_RUN = 1 << 14  # so that its objects are still in the CPU's cache when they are shrunk
 _SPACE = re.compile(r"[\s\ufeff]*")
 _VALUE_START = re.compile(r'\{|\[\s*[{\["\]]|"\{\\"')
 _JSON_START = re.compile(r'^[ \t]*(\{\s*["}]|\[\s*[{\[\]])|\{"kind": ?"Event"|\A"\{\\"', re.MULTILINE)
@@ -195,15 +195,15 @@ class _JsonStream:
     def _run_of_items(self) -> list[Any]:
         """The next items of a list, decoded at once, which is much faster. Empty where that does not work.
 
-        The run is guessed to end where the text last looks as it does at its start. Only a right guess gives valid
-        JSON. After a wrong one, or a fault, that stretch is read item by item, which words the fault.
+        The run is guessed to end where the text, a while on, looks as it does at its start. Only a right guess gives
+        valid JSON. After a wrong one, or a fault, that stretch is read item by item, which words the fault.
         """
         self._fill(_CHUNK)
         text, at = self._text, self._at
         if self._dropped + at < self._no_run_before or not (between := _BETWEEN_ITEMS.match(text, at)):
             return []
         start = between.start(1) + 1
-        if (end := text.rfind(between[1], start, start + _RUN)) > 0:
+        if (end := text.find(between[1], start + _RUN, start + 8 * _RUN)) > 0:
             with suppress(ValueError, RecursionError, msgspec.DecodeError):
                 items: list[Any] = msgspec.json.decode(f"[{text[start:end]}]")
                 self._at = end
@@ -219,7 +219,9 @@ class _JsonStream:
                 self._expect(",")
             key = str(self._value(depth=2))
             self._expect(":")
-            fields[key] = self._value(depth=1 if self._peek() == "[" else 2)
+            is_list = self._peek() == "["
+            # A dump's items are what made it too large, so trying to take them whole would be in vain.
+            fields[key] = self._large_list() if is_list and key == "items" else self._value(depth=1 if is_list else 2)
         self._expect("}")
         return fields
 

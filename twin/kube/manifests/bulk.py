@@ -47,11 +47,11 @@ def without_bulk(manifest: Json) -> Json:
         return slim
     if isinstance(metadata := slim.get("metadata"), dict) and ("managedFields" in metadata or "selfLink" in metadata):
         slim["metadata"] = {key: item for key, item in metadata.items() if key not in _METADATA_BULK}
-    if slim.get("kind") == "Pod" and kind_of(slim) == "Pod":
+    if slim.get("kind") == "Pod" and (slim.get("apiVersion") == "v1" or kind_of(slim) == "Pod"):
         if isinstance(slim.get("status"), dict):
             slim["status"] = _pod_status(slim["status"])
-        if isinstance(slim.get("spec"), dict) and is_from_server(slim):
-            slim["spec"] = _without_token(slim["spec"])
+        if isinstance(spec := slim.get("spec"), dict) and (kept := _without_token(spec)) is not spec:
+            slim["spec"] = kept if is_from_server(slim) else spec
     return slim
 
 

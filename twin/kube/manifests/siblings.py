@@ -36,12 +36,16 @@ def common_part(pod: Json) -> bytes | None:
 def with_own_fields(sibling: Json, pod: Json) -> Json:
     """A copy of `sibling` with the pod's names, node, time of creation and status, wherever it has those."""
     metadata, spec, own = {**sibling["metadata"]}, sibling["spec"], pod["metadata"]
-    for field in _OWN_METADATA:
-        if field in metadata:
-            metadata[field] = own[field]
+    metadata["name"], metadata["uid"] = own["name"], own["uid"]
+    if "resourceVersion" in metadata:
+        metadata["resourceVersion"] = own["resourceVersion"]
+    if "creationTimestamp" in metadata:
+        metadata["creationTimestamp"] = own["creationTimestamp"]
     if "nodeName" in spec:
         spec = {**spec, "nodeName": pod["spec"]["nodeName"]}
-    return {**sibling, "metadata": metadata, "spec": spec, "status": pod["status"]}
+    copy = {**sibling}
+    copy["metadata"], copy["spec"], copy["status"] = metadata, spec, pod["status"]
+    return copy
 
 
 def cleaned_like(sibling: Json, pod: Json, memo: dict[Any, Any]) -> Json | None:

@@ -89,26 +89,31 @@ def _probe_target(action: Json, path: Path, report: Report) -> None:
 
 
 def _container(container: Json, path: Path, report: Report) -> None:
+    is_init = path[0][1] == "initContainers"
+    # Other uses than a sidecar's are behind a feature gate that is off in the recorded releases, which drop them.
+    if "restartPolicy" in container and not (is_init and container["restartPolicy"] == "Always"):
+        del container["restartPolicy"]
+        report.ignore((path, "restartPolicy"))
+    if not report.stored:
+        _check_new_container(container, is_init, path, report)
+
+
+def _check_new_container(container: Json, is_init: bool, path: Path, report: Report) -> None:
     require(container, path, report, "name", "image")
     check_format(container.get("name"), DNS_LABEL, (path, "name"), report)
     if "ports" in container:
         ports = items_of(container, "ports", path)
         check_unique(((port["name"], (at, "name")) for port, at in ports if port.get("name")), "name", report)
     check_distinct(container, "volumeMounts", "mountPath", path, report)
-    is_init = path[0][1] == "initContainers"
-    # Other uses than a sidecar's are behind a feature gate that is off in the recorded releases, which drop them.
-    if "restartPolicy" in container and not (is_init and container["restartPolicy"] == "Always"):
-        del container["restartPolicy"]
-        report.ignore((path, "restartPolicy"))
     if report.kind == "Pod" and container.get("image", "") != container.get("image", "").strip():
-        report.refuse_new((path, "image"), "must not start or end with a space")
+        report.refuse((path, "image"), "must not start or end with a space")
     for field in ("livenessProbe", "startupProbe"):
         if field in container and container[field].get("successThreshold", 1) > 1:
-            report.refuse_new(((path, field), "successThreshold"), "must be 1")
+            report.refuse(((path, field), "successThreshold"), "must be 1")
     if is_init and "restartPolicy" not in container:
         for field in (*_PROBES, "lifecycle"):
             if field in container:
-                report.refuse_new((path, field), "is allowed on an init container only with restartPolicy: Always")
+                report.refuse((path, field), "is allowed on an init container only with restartPolicy: Always")
 
 
 def _volume(volume: Json, path: Path, report: Report) -> None:

@@ -56,6 +56,8 @@ def check_requirements(resources: Json, path: Path, report: Report) -> None:
     check_container_amounts(requests, (path, "requests"), report)
     if limits:
         check_container_amounts(limits, (path, "limits"), report)
+    if report.stored:
+        return
     for resource, request in requests.items():
         limit = limits.get(resource)
         exact = resource not in _STANDARD and (_is_extended(resource) or _is_huge_pages(resource))

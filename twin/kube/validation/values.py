@@ -48,6 +48,7 @@ LABEL_KEY = Format(
 LABEL_VALUE = Format(
     re.compile(rf"(?:{_WORD})?"), f"a valid label value: up to 63 letters, digits, '-', '_' and '.', {_ENDS}"
 )
+_key_problem = lru_cache(maxsize=4096)(LABEL_KEY.problem)
 
 
 def check_format(text: str | None, form: Format, path: Path, report: Report) -> None:
@@ -57,21 +58,22 @@ def check_format(text: str | None, form: Format, path: Path, report: Report) -> 
 
 
 def check_key(text: str, path: Path, report: Report) -> None:
-    if problem := LABEL_KEY.problem(text):
+    if problem := _key_problem(text):
         report.refuse_new(path, problem if text else "is required")
 
 
 @lru_cache(maxsize=4096)
 def _label_problem(key: str, value: str) -> str | None:
-    return LABEL_KEY.problem(key) or LABEL_VALUE.problem(value)
+    return _key_problem(key) or LABEL_VALUE.problem(value)
 
 
 def check_labels(labels: Mapping[str, str], path: Path, report: Report) -> None:
     for key, value in labels.items():
-        if problem := _label_problem(key, value):
-            # Support bundles mask addresses as ***HIDDEN***, in labels too.
-            refuse = report.refuse_new if (key + value).isprintable() else report.refuse
-            refuse(entry(path, key), problem)
+        # Support bundles mask addresses as ***HIDDEN***, in labels too.
+        if not (report.stored and key.isprintable() and value.isprintable()) and (
+            problem := _label_problem(key, value)
+        ):
+            report.refuse(entry(path, key), problem)
 
 
 def require(value: Json, path: Path, report: Report, *fields: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from twin.kube.kinds import MODELLED, WORKLOAD_KINDS, kind_of
+from twin.kube.kinds import WORKLOAD_KINDS, kind_of
 from twin.kube.manifests.omissions import pod_spec_of
 from twin.kube.manifests.three_way import without_nulls
 from twin.kube.operators.description import Operator, pod_count
@@ -20,23 +20,23 @@ from twin.scenario.limits import weigh
 from twin.scenario.model import ClusterSpec
 from twin.scenario.parsing.reading import Reading
 
-_WITH_PODS = frozenset({*WORKLOAD_KINDS, "HorizontalPodAutoscaler"})
+_COUNTED = frozenset({*WORKLOAD_KINDS, "Node", "HorizontalPodAutoscaler"})
 _BYTES_PER_DAEMON_NODE = 100  # a DaemonSet keeps track of every node, also of those that it does not select
 
 
-def all_objects(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
-    """The manifests of modelled kinds in the cluster, and those that events apply."""
-    yield from (manifest for manifest in cluster.objects if kind_of(manifest) in MODELLED)
+def _counted(cluster: ClusterSpec, timeline: list[Event]) -> Iterator[Json]:
+    """The manifests that stand for nodes or pods, in the cluster and in what events apply."""
+    yield from (each for each in cluster.objects if each["kind"] in _COUNTED and kind_of(each) in _COUNTED)
     for event in timeline:
         if isinstance(event, events.Apply):
-            yield from (without_nulls(manifest) for manifest in event.objects if kind_of(manifest) in MODELLED)
+            yield from (without_nulls(manifest) for manifest in event.objects if kind_of(manifest) in _COUNTED)
 
 
 def check_size(cluster: ClusterSpec, timeline: list[Event], path: str, reading: Reading) -> None:
     """Notes a fault for each limit that the input passes. Each object counts at its largest."""
     nodes = sum(max(group.count, group.autoscale.max if group.autoscale else 0) for group in cluster.node_groups)
     nodes += sum(event.count for event in timeline if isinstance(event, events.AddNodes))
-    objects = list(all_objects(cluster, timeline))
+    objects = list(_counted(cluster, timeline))
     nodes += len({each["metadata"]["name"] for each in objects if each["kind"] == "Node"})
     largest: dict[tuple[str, str], int] = {}
     for key, count in _sizes(objects, timeline, nodes):
@@ -87,8 +87,6 @@ def _products(
 def _sizes(objects: list[Json], timeline: list[Event], nodes: int) -> Iterator[tuple[tuple[str, str], int]]:
     for manifest in objects:
         kind, metadata = manifest["kind"], manifest["metadata"]
-        if kind not in _WITH_PODS:
-            continue
         # A dump has the same pods in a Deployment, in its ReplicaSet and one by one: they count under their owner.
         owners = metadata.get("ownerReferences") if kind in ("Pod", "ReplicaSet") else None
         owner: Json = owners[0] if owners else {}
