@@ -42,6 +42,14 @@ def requests_as_resident(spec: PodSpec) -> dict[str, int]:
     return _with_overhead(spec, {**_peak_of_containers(spec, defaults), **own})
 
 
+def needs_no_scoring_defaults(spec: PodSpec) -> bool:
+    """Whether every container requests what has a default, so that the pod is scored by its `pod_requests`."""
+    for container in (*spec.containers, *spec.init_containers):
+        if container.resources is None or not container.resources.requests.keys() >= SCORING_DEFAULTS.keys():
+            return False
+    return True
+
+
 def pod_totals(spec: PodSpec) -> tuple[dict[str, int], dict[str, int]]:
     """A pod's requests and its limits as admission adds them up: in thousandths, and without the overhead."""
     limits = _peak(spec, lambda container: _limits(container.resources))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -12,11 +11,13 @@ from msgspec.structs import replace
 from twin.kube.demand import (
     HostPort,
     host_ports,
+    needs_no_scoring_defaults,
     pod_requests,
     requests_as_newcomer,
     requests_as_resident,
     requests_with_sidecars_as_init,
 )
+from twin.kube.memo import kept
 from twin.kube.podspec import PodAffinityTerm, PodSpec
 from twin.kube.releases.release import Release
 from twin.kube.selectors import Labels, LabelSelector, Selector, compile_selector, own_values
@@ -63,16 +64,10 @@ class PodTemplate(Shared):
 
     @classmethod
     def of(cls, labels: Labels, annotations: Labels, spec: PodSpec) -> PodTemplate:
-        kept = (
-            {key: value for key, value in annotations.items() if key.startswith(_KEPT_ANNOTATIONS)}
-            if annotations
-            else {}
-        )
-        volumes = spec.volumes and tuple(
-            v for v in spec.volumes if v.persistent_volume_claim or v.ephemeral or v.is_local
-        )
+        read = {key: value for key, value in annotations.items() if key.startswith(_KEPT_ANNOTATIONS)}
+        volumes = tuple([v for v in spec.volumes if v.persistent_volume_claim or v.ephemeral or v.is_local])
         return cls.decode(
-            canonical_json(_Content(labels=dict(labels), annotations=kept, spec=replace(spec, volumes=volumes)))
+            canonical_json(_Content(labels=dict(labels), annotations=read, spec=replace(spec, volumes=volumes)))
         )
 
     @classmethod
@@ -91,23 +86,23 @@ class PodTemplate(Shared):
     def with_spec(self, **changes: object) -> PodTemplate:
         return PodTemplate.of(self.labels, self.annotations, replace(self.spec, **changes))
 
-    @cached_property
+    @kept
     def requests(self) -> dict[str, int]:
         return pod_requests(self.spec)
 
-    @cached_property
+    @kept
     def requests_as_newcomer(self) -> dict[str, int]:
         return self.requests_as_resident if self.spec.resources is None else requests_as_newcomer(self.spec)
 
-    @cached_property
+    @kept
     def requests_as_resident(self) -> dict[str, int]:
-        return requests_as_resident(self.spec)
+        return self.requests if needs_no_scoring_defaults(self.spec) else requests_as_resident(self.spec)
 
-    @cached_property
+    @kept
     def requests_with_sidecars_as_init(self) -> dict[str, int]:
         return requests_with_sidecars_as_init(self.spec)
 
-    @cached_property
+    @kept
     def host_ports(self) -> tuple[HostPort, ...]:
         return host_ports(self.spec)
 
@@ -117,7 +112,7 @@ class PodTemplate(Shared):
             return self.host_ports
         return host_ports(self.spec, with_sidecars=False)
 
-    @cached_property
+    @kept
     def affinity_terms(self) -> tuple[AffinityTerm, ...]:
         terms = []
         for anti, rules in ((False, self.spec.affinity.pod_affinity), (True, self.spec.affinity.pod_anti_affinity)):
@@ -125,7 +120,7 @@ class PodTemplate(Shared):
             terms += [self._compile(anti, term.weight, term.pod_affinity_term) for term in rules.preferred]
         return tuple(terms)
 
-    @cached_property
+    @kept
     def rule_count(self) -> int:
         """About how many terms, constraints, ports and resources the scheduler must check a node against."""
         return self.encoded.count(b"{") + len(self.spec.node_selector) + len(self.requests)
