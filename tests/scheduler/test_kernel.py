@@ -45,13 +45,17 @@ class Arguments:
         domains = self.one_of(1, 3, self.size)
         return self.ints(self.one_of(0, 2, 5000), domains + 1), self.ints(domains)
 
+    def usages(self, least):
+        pairs = self.some(self.usage, least)
+        return [part for part, _ in pairs], [wanted for _, wanted in pairs]
+
     def usage(self):
         # Small amounts make shares that fall exactly on a whole percentage, where rounding shows.
         largest = self.one_of(10, 100, 1000, 64 << 30, LARGEST_AMOUNT)
         allocatable = np.where(self.mask(), largest, self.ints(largest))
         present = None if allocatable.all() else allocatable > 0
         free, wanted = allocatable - self.ints(largest) // self.one_of(1, 4), self.ints(largest // 2, 1).item()
-        return Usage(self.one_of(1, 1, 3, 100), wanted, free, np.maximum(allocatable, 1), present)
+        return Usage(self.one_of(1, 1, 3, 100), free, np.maximum(allocatable, 1), present), wanted
 
     def bound(self):
         return self.one_of(among(self.mask()), at_least(2, self.ints(9)), at_most(1, *self.counts()))
@@ -76,10 +80,10 @@ class Arguments:
 
     def fit_scores(self):
         curve = self.one_of(None, self.ints(10, 101) * 10)
-        return self.slots, self.some(self.usage, 0), curve is None and self.one_of(True, False), curve
+        return self.slots, *self.usages(0), curve is None and self.one_of(True, False), curve
 
     def balance_scores(self):
-        return self.slots, self.some(self.usage), self.one_of(True, False)
+        return self.slots, *self.usages(1)
 
     def spread_scores(self):
         def by_node():
@@ -102,13 +106,13 @@ def test_a_loop_equals_its_definition(name, loops):
 @pytest.mark.parametrize("name", sorted(DEFINITIONS.keys() - {"below", "choose"}))
 def test_a_slot_out_of_range_is_an_error_that_the_next_call_does_not_see(name, stray, loops):
     slots, per_node, ids = np.array([0, stray]), np.array([5, 6]), np.array([1, 1])
-    parts = [Usage(1, 1, per_node, per_node, None)]
+    parts = [Usage(1, per_node, per_node, None)]
     call = {
         "search": lambda slots: (slots, 5, [at_least(1, per_node)]),
         "least_among": lambda slots: (per_node, slots),
         "normalised": lambda slots: (slots, per_node),
-        "fit_scores": lambda slots: (slots, parts, True, None),
-        "balance_scores": lambda slots: (slots, parts, True),
+        "fit_scores": lambda slots: (slots, parts, [1], True, None),
+        "balance_scores": lambda slots: (slots, parts, [1]),
         "spread_scores": lambda slots: (slots, [(per_node, ids, 0, False)]),
         "affinity_scores": lambda slots: (slots, [(1, per_node, ids)]),
     }[name]

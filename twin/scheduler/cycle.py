@@ -17,7 +17,6 @@ from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Slots
 from twin.scheduler.cache.node_sets import packed, unpacked
 from twin.scheduler.plan import Filtered, Plan
-from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.preemption import PreemptionCandidate, preempt
 from twin.scheduler.selection import among, choose, search
 
@@ -142,31 +141,29 @@ class Cycle:
         if pod.pinned_node not in slots or pod.nominated_node or self.cache.nominated:
             return None
         plan = self.plan(replace(pod, pinned_node=None))
-        # Only NodeAffinity keeps a daemon pod to its own node, and only spreading takes note of that.
-        if "NodeAffinity" not in plan.profile.filters or plan.rejected is not None or plan.only_nodes is not None:
-            return None
-        if any(isinstance(prepared, SpreadFilter) for _, prepared in plan.filters):
-            return None
-        only = np.array([slot := slots[pod.pinned_node]], dtype=np.intp)
-        return Placement(slot, only, only, (), (start + 1) % len(slots)) if len(plan.feasible(pod, only)) else None
+        slot = slots[pod.pinned_node]
+        only = self.cache.columns.every_slot[slot : slot + 1]
+        if plan.serves_pinned_pods and len(search(only, 1, plan.bounds())[1]):
+            return Placement(slot, only, only, (), (start + 1) % len(slots))
+        return None
 
     def _attempt(self, plan: Plan, pod: Pod, start: int, sampled: bool) -> Placement | Unschedulable:
         columns = self.cache.columns
-        nodes = columns.order
-        if not len(nodes):
-            return Unschedulable(messages.NO_NODES, nodes)
+        ring, count = columns.order_twice, len(columns.slots)
+        if not count:
+            return Unschedulable(messages.NO_NODES, ring)
         if plan.rejected is not None:
-            gist, remarks = messages.rejected_outright(len(nodes), plan.rejected.message, plan.profile, pod)
-            return Unschedulable(gist, nodes[:0], remarks=remarks)
+            gist, remarks = messages.rejected_outright(count, plan.rejected.message, plan.profile, pod)
+            return Unschedulable(gist, ring[:0], remarks=remarks)
         if sampled and pod.nominated_node in columns.slots:
             promised = np.array([columns.slots[pod.nominated_node]], dtype=np.intp)
             if len(plan.feasible(pod, promised)):
                 return Placement(int(promised[0]), promised, promised, (), start)
-        if plan.only_nodes is None:
-            ring = columns.order_twice
-        else:
-            nodes = nodes[plan.only_nodes[nodes]]
-            ring = np.tile(nodes, 2)
+        if plan.only_nodes is not None:
+            ring = ring[plan.only_nodes[ring]]
+            count = len(ring) // 2
+        turn = start % count if count else 0
+        nodes = ring[turn : turn + count]
         # A pod that was refused will likely be again, and then the reasons are needed.
         if pod.refusal or self.cache.nominated:
             if not (filtered := self._filter_all(plan, pod)).feasible:
@@ -174,15 +171,13 @@ class Cycle:
             bounds = [among(unpacked(filtered.feasible, columns.size))]
         else:
             bounds = plan.bounds()
-        turn = start % max(len(nodes), 1)
-        wanted = sample_size(plan.profile, len(nodes)) if sampled else len(nodes)
-        looked_at, feasible = search(ring[turn : turn + len(nodes)], wanted, bounds)
+        looked_at, feasible = search(nodes, sample_size(plan.profile, count) if sampled else count, bounds)
         if not len(feasible):
             return self._refuse(plan, pod, nodes, self._filter_all(plan, pod))
         if plan.eligibility.scoring_error is not None and len(feasible) > 1:
             active = frozenset(name for name, prepared in plan.filters if not prepared.is_idle(self.cache))
             return Unschedulable(plan.eligibility.scoring_error, nodes, active)
-        examined, next_start = ring[turn : turn + looked_at], (start + looked_at) % len(columns.slots)
+        examined, next_start = nodes[:looked_at], (start + looked_at) % len(columns.slots)
         if len(feasible) == 1:
             return Placement(feasible.item(), examined, feasible, (), next_start)
         draw = self.cluster.draw("tie", pod.key, pod.created_ms)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from twin.scheduler.eligibility import Eligibility
 from twin.scheduler.narrowing import narrowed_nodes
 from twin.scheduler.plugin import Filter, FixedFilter, PluginRequest, PreFilterFailure, Scorer
 from twin.scheduler.plugins import POD_FILTERS, POD_SCORERS, prepared_scorers
+from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.selection import Bound, Points, among, search
 
 
@@ -81,6 +83,14 @@ class Plan:
                 return False
             self._checked = version
         return True
+
+    @cached_property
+    def serves_pinned_pods(self) -> bool:
+        """Whether it judges a node as would the plan of a daemon pod that is pinned to that node."""
+        # Only NodeAffinity keeps a pod to its own node, and only spreading takes note of that.
+        if "NodeAffinity" not in self.profile.filters or self.rejected is not None or self.only_nodes is not None:
+            return False
+        return not any(isinstance(prepared, SpreadFilter) for prepared in self._counting)
 
     def bounds(self) -> list[Bound]:
         """What all the filters ask of a node as it is, with no nominees."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from itertools import chain
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,7 @@ class NodeColumns:
     def __init__(self, nodes: Iterable[Node], meter: Meter, release: Release) -> None:
         self._meter, self._scores_sidecars = meter, release.scores_placed_sidecars
         self.nodes: list[Node | None] = list(nodes)
+        self.size = len(self.nodes)
         self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
         self.version = 0  # rises with each change to a node that a plugin could see, but for those that follow
         self.taints_version = 0  # taints and cordons change far more often, and few plugins read them
@@ -88,10 +89,6 @@ class NodeColumns:
         self._lay_out()
         for slot, node in enumerate(self.nodes):
             self._move_amounts(slot, node, 1)
-
-    @property
-    def size(self) -> int:
-        return len(self.nodes)
 
     @property
     def order(self) -> Slots:
@@ -114,7 +111,9 @@ class NodeColumns:
         return self._order
 
     def node(self, slot: int) -> Node:
-        return cast("Node", self.nodes[slot])
+        node = self.nodes[slot]
+        assert node is not None
+        return node
 
     def label(self, key: str) -> Column[str | None]:
         if key not in self._labels:
@@ -134,11 +133,12 @@ class NodeColumns:
     def cached(self, key: Hashable, make: Callable[[], T], *, reads_taints: bool = False) -> T:
         """Keeps a value that follows from the nodes and `key` alone. The caller must not change it."""
         cache = self._taints_cache if reads_taints else self._cache
-        if key not in cache:
+        try:
+            value: T = cache[key]
+        except KeyError:
             if len(cache) * self.size * _CELL_BYTES > CACHE_BYTES:
                 cache.clear()
-            cache[key] = make()
-        value: T = cache[key]
+            value = cache[key] = make()
         return value
 
     def named(self, names: Iterable[str]) -> Mask:
@@ -258,6 +258,7 @@ class NodeColumns:
         self._meter.spend(2 * _CELL_BYTES * extra * len(self.allocatable))
         self._spare += range(self.size, self.size + extra)
         self.nodes += [None] * extra
+        self.size += extra
         for columns in (self.allocatable, self.free, self.free_for_scoring):
             columns.update({resource: np.pad(column, (0, extra)) for resource, column in columns.items()})
         for resource in self.free:
@@ -268,6 +269,7 @@ class NodeColumns:
         self.live: Mask = np.array([node is not None for node in self.nodes], dtype=np.bool_)
         self.taints = Column[tuple[Taint, ...]](lambda node: node.taints, (), self.nodes)
         self.cordoned = Column[bool](lambda node: node.unschedulable, False, self.nodes)
+        self.every_slot: Slots = np.arange(self.size)
         self.each_node: Slots = np.arange(1, self.size + 1)  # ids under which every node is its own domain
         self._zones = Column(lambda node: zone_of(node.labels), ("", ""), self.nodes)
         self._ordinals = np.array([node.ordinal if node else 0 for node in self.nodes], dtype=np.int64)

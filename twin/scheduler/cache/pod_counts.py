@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from twin.cluster.cluster import Cluster
 from twin.cluster.indexes import SelectorIndex
@@ -50,7 +50,8 @@ class PodsPerNode:
 
     def note_priority(self, priority: int) -> None:
         """Call it before a pod of that priority is added, or with it."""
-        self.least_priority = min(self.least_priority, priority)
+        if priority < self.least_priority:
+            self.least_priority = priority
 
     def since(self, seen: int) -> list[tuple[int, int]] | None:
         """The (slot, step) of each change after the first `seen`; None if some are forgotten."""
@@ -61,9 +62,11 @@ class PodsPerNode:
 class DomainCounts:
     """Pods per node, summed by topology domain. Domain 0 gathers the nodes that do not count, and reads 0."""
 
+    __slots__ = ("_cells", "_counts", "_seen", "ids", "per_node")
+
     def __init__(self, per_node: PodsPerNode, ids: Slots, domains: int) -> None:
         self.per_node, self.ids = per_node, ids
-        self._counts: Ints = np.zeros(domains, dtype=np.int64)
+        self._counts: Ints = np.zeros(domains, np.int64)
         self._cells = self._counts.data  # the same memory, but quicker for one domain
         self._seen = 0 if per_node.by_slot else per_node.changes
 
@@ -88,7 +91,7 @@ class DomainCounts:
         return False
 
 
-class NamespaceScope(NamedTuple):
+class NamespaceScope(Struct, frozen=True, gc=False):
     """The namespaces that a rule looks at: those named, and those that the selector matches."""
 
     names: tuple[str, ...]
@@ -110,7 +113,7 @@ class NamespaceScope(NamedTuple):
         )
 
 
-class PodQuery(NamedTuple):
+class PodQuery(Struct, frozen=True, cache_hash=True, gc=False):
     """Which pods a rule counts."""
 
     selector: Selector
@@ -118,22 +121,24 @@ class PodQuery(NamedTuple):
     with_terminating: bool = True
 
     def covers(self, cluster: Cluster, namespace: str) -> bool:
+        if len(self.namespaces) == 1:
+            return self.namespaces[0].include(cluster, namespace)
         return all(scope.include(cluster, namespace) for scope in self.namespaces)
 
     def matches(self, cluster: Cluster, pod: Pod) -> bool:
         return self.selector.matches(pod.labels) and self.covers(cluster, pod.namespace)
 
 
-class HeldTerm(NamedTuple):
+class HeldTerm(Struct, frozen=True, cache_hash=True, gc=False):
     """An affinity term of pods that are already placed."""
 
     term: AffinityTerm
     namespaces: NamespaceScope
 
 
-class _Memberships(NamedTuple):
+class _Memberships(Struct, gc=False):
     always: list[PodsPerNode]
-    until_terminating: list[PodsPerNode]
+    until_terminating: list[PodsPerNode]  # those too
 
 
 class PodCountIndex:
@@ -142,7 +147,6 @@ class PodCountIndex:
     def __init__(self, cluster: Cluster, columns: NodeColumns) -> None:
         self._cluster, self._columns = cluster, columns
         self.version = 0  # rises when a count that a plan should have, or has, is added or dropped
-        self.all_pods = PodsPerNode()
         self.least_priority: float = math.inf  # among the placed pods
         self._priorities: dict[int, int] = {}
         self.by_use: defaultdict[Hashable, PodsPerNode] = defaultdict(PodsPerNode)  # of host ports and claims
@@ -200,14 +204,10 @@ class PodCountIndex:
     def place(self, slot: int, pod: Pod, sign: int) -> None:
         template = pod.template
         memberships = self._memberships[pod.namespace].get(template) or self._find_memberships(pod)
-        self._cluster.meter.step(
-            len(memberships.always) + len(memberships.until_terminating) + len(template.spec.volumes)
-        )
-        for per_node in memberships.always:
+        counted = memberships.until_terminating if pod.deleted_ms is None else memberships.always
+        self._cluster.meter.step(len(counted) + len(template.spec.volumes))
+        for per_node in counted:
             per_node.add(slot, sign)
-        if pod.deleted_ms is None:
-            for per_node in memberships.until_terminating:
-                per_node.add(slot, sign)
         if template.spec.volumes:
             for claim in template.claim_names(pod.name):
                 self.by_use[pod.namespace, claim].add(slot, sign)
@@ -217,7 +217,7 @@ class PodCountIndex:
     def place_alike(self, slots: list[int], pod: Pod) -> None:
         """Places a pod like this one on each slot. They have no volumes, and are not Terminating."""
         memberships = self._memberships[pod.namespace].get(pod.template) or self._find_memberships(pod)
-        for per_node in (*memberships.always, *memberships.until_terminating):
+        for per_node in memberships.until_terminating:
             self._cluster.meter.step(len(slots))
             per_node.add_all(slots)
         self._count_priority(pod.template.priority, len(slots))
@@ -231,13 +231,14 @@ class PodCountIndex:
             self.least_priority = priority
 
     def _find_memberships(self, pod: Pod) -> _Memberships:
-        found = _Memberships([self.all_pods, *self.held_terms(pod)], [])
+        found = _Memberships(self.held_terms(pod), [])
         for port in pod.template.host_ports_in(self._cluster.release):
             found.always.extend((self.by_use[port], self.by_use[port.protocol, port.port]))
         for query in self._queries.matching(pod.labels, pod.namespace):
             if query.covers(self._cluster, pod.namespace):
                 (found.always if query.with_terminating else found.until_terminating).append(self._by_query[query])
-        for per_node in (*found.always, *found.until_terminating):
+        found.until_terminating += found.always
+        for per_node in found.until_terminating:
             per_node.note_priority(pod.template.priority)
         self._memberships[pod.namespace][pod.template] = found
         return found

@@ -45,14 +45,16 @@ typedef struct {
 } Usage;
 
 /* Usages that can be read unchecked at these slots. The caller frees them. */
-static Usage *read_usages(PyObject *listed, const Array *slots) {
+static Usage *read_usages(PyObject *listed, PyObject *wanted, const Array *slots) {
     int64_t last = last_of(slots);
     Usage *parts = PyMem_New(Usage, PyList_GET_SIZE(listed));
     if (parts == NULL) return (Usage *)PyErr_NoMemory();
     for (Py_ssize_t each = 0; each < PyList_GET_SIZE(listed); each++) {
         Usage *part = &parts[each];
-        if (!parse_item(listed, each, "LLO&O&O&", &part->weight, &part->wanted, as_ints, &part->free, as_ints,
-                        &part->capacity, as_mask_or_none, &part->present) ||
+        PyObject *amount = PyList_GetItem(wanted, each);
+        if (amount == NULL || !PyArg_Parse(amount, "L", &part->wanted) ||
+            !parse_item(listed, each, "LO&O&O&", &part->weight, as_ints, &part->free, as_ints, &part->capacity,
+                        as_mask_or_none, &part->present) ||
             !within(&part->free, last) || !within(&part->capacity, last) ||
             (part->present.flags && !within(&part->present, last))) {
             PyMem_Free(parts);
@@ -71,25 +73,26 @@ static inline int64_t capacity_of(const Usage *part, int64_t slot) {
     return capacity > 0 ? capacity : 1;
 }
 
-static inline int64_t left_of(const Usage *part, int64_t slot, int64_t wanted) {
-    int64_t left = part->free.ints[slot] - wanted;
+static inline int64_t left_of(const Usage *part, int64_t slot) {
+    int64_t left = part->free.ints[slot] - part->wanted;
     return left > 0 ? left : 0;
 }
 
 PyObject *fit_scores(PyObject *module, PyObject *args) {
     Array slots, curve;
-    PyObject *listed;
+    PyObject *listed, *wanted;
     int counts_room;
     int64_t *scores;
-    if (!PyArg_ParseTuple(args, "O&O!pO&", as_ints, &slots, &PyList_Type, &listed, &counts_room, as_ints_or_none, &curve))
+    if (!PyArg_ParseTuple(args, "O&O!OpO&", as_ints, &slots, &PyList_Type, &listed, &wanted, &counts_room,
+                          as_ints_or_none, &curve))
         return NULL;
-    Usage *parts = read_usages(listed, &slots);
+    Usage *parts = read_usages(listed, wanted, &slots);
     PyObject *result = parts ? new_ints(slots.length, &scores) : NULL;
     Py_ssize_t count = PyList_GET_SIZE(listed);
     for (npy_intp place = 0; result && place < slots.length; place++) {
         int64_t slot = slots.ints[place], total = 0, weights = 0;
         for (const Usage *part = parts; part < parts + count; part++) {
-            int64_t capacity = capacity_of(part, slot), left = left_of(part, slot, part->wanted);
+            int64_t capacity = capacity_of(part, slot), left = left_of(part, slot);
             int64_t points = quotient((counts_room ? left : capacity - left) * MAX_SCORE, capacity);
             if (curve.ints) points = at(&curve, points);
             if (is_present(part, slot) && (curve.ints == NULL || points > 0)) {
@@ -103,24 +106,24 @@ PyObject *fit_scores(PyObject *module, PyObject *args) {
     return checked(result);
 }
 
-static inline double share_of(const Usage *part, int64_t slot, bool with_pod) {
+static inline double share_of(const Usage *part, int64_t slot) {
     int64_t capacity = capacity_of(part, slot);
-    return (double)(capacity - left_of(part, slot, with_pod ? part->wanted : 0)) / (double)capacity;
+    return (double)(capacity - left_of(part, slot)) / (double)capacity;
 }
 
-static inline double deviation(const Usage *parts, Py_ssize_t count, int64_t slot, bool with_pod) {
+static inline double deviation(const Usage *parts, Py_ssize_t count, int64_t slot) {
     double sum = 0, last = 0, last_but_one = 0, squares = 0;
     int present = 0;
     for (const Usage *part = parts; part < parts + count; part++) {
         if (!is_present(part, slot)) continue;
         last_but_one = last;
-        sum += last = share_of(part, slot, with_pod);
+        sum += last = share_of(part, slot);
         present++;
     }
     if (present <= 2) return present == 2 ? fabs(last_but_one - last) / 2 : 0;
     for (const Usage *part = parts; part < parts + count; part++) {
         if (!is_present(part, slot)) continue;
-        double distance = share_of(part, slot, with_pod) - sum / present;
+        double distance = share_of(part, slot) - sum / present;
         squares += distance * distance;
     }
     return sqrt(squares / present);
@@ -128,15 +131,14 @@ static inline double deviation(const Usage *parts, Py_ssize_t count, int64_t slo
 
 PyObject *balance_scores(PyObject *module, PyObject *args) {
     Array slots;
-    PyObject *listed;
-    int with_pod;
+    PyObject *listed, *wanted;
     int64_t *scores;
-    if (!PyArg_ParseTuple(args, "O&O!p", as_ints, &slots, &PyList_Type, &listed, &with_pod)) return NULL;
-    Usage *parts = read_usages(listed, &slots);
+    if (!PyArg_ParseTuple(args, "O&O!O", as_ints, &slots, &PyList_Type, &listed, &wanted)) return NULL;
+    Usage *parts = read_usages(listed, wanted, &slots);
     PyObject *result = parts ? new_ints(slots.length, &scores) : NULL;
     Py_ssize_t count = PyList_GET_SIZE(listed);
     for (npy_intp place = 0; result && place < slots.length; place++) {
-        scores[place] = (int64_t)((1 - deviation(parts, count, slots.ints[place], with_pod)) * MAX_SCORE);
+        scores[place] = (int64_t)((1 - deviation(parts, count, slots.ints[place])) * MAX_SCORE);
     }
     PyMem_Free(parts);
     return checked(result);

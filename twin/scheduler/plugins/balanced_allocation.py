@@ -12,24 +12,26 @@ from twin.scheduler.plugins.node_resources_fit import Usage, usages
 
 def prepare_score(request: PluginRequest) -> Scorer | None:
     resources, requests = request.profile.balanced.resources, request.pod.template.requests
-    parts = usages(request.cache.columns, resources, requests, defaulted=False)
-    if not (request.release.balances_best_effort_pods or any(part.wanted for part in parts)):
+    parts, wanted = usages(request.cache.columns, resources, requests, defaulted=False)
+    if not (request.release.balances_best_effort_pods or any(wanted)):
         return None
     if not parts:
         return lambda _: MAX_SCORE
     if not request.release.scores_change_in_balance:
-        return lambda slots: balance_scores(slots, parts, True)
-    middle = MAX_SCORE // 2
-    return lambda slots: (
-        middle + (middle + balance_scores(slots, parts, True) - balance_scores(slots, parts, False)) // 2
-    )
+        return lambda slots: balance_scores(slots, parts, wanted)
+    middle, nothing = MAX_SCORE // 2, [0] * len(parts)
+
+    def change(slots: Slots) -> Ints:
+        return middle + (middle + balance_scores(slots, parts, wanted) - balance_scores(slots, parts, nothing)) // 2
+
+    return change
 
 
 @compiled
-def balance_scores(slots: Slots, parts: list[Usage], with_pod: bool) -> Ints:
+def balance_scores(slots: Slots, parts: list[Usage], wanted: list[int]) -> Ints:
     shares = []
-    for part in parts:
-        capacity, left = part.room(slots, part.wanted * with_pod)
+    for part, amount in zip(parts, wanted, strict=True):
+        capacity, left = part.room(slots, amount)
         shares.append((capacity - left) / capacity)
     if len(parts) == 2 and all(part.present is None for part in parts):
         deviation = abs(shares[0] - shares[1]) / 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -103,7 +103,6 @@ class Usage(NamedTuple):
     """One resource that counts towards a score."""
 
     weight: int
-    wanted: int
     free: Ints
     capacity: Ints  # 1 where the node has none, to divide by
     present: Mask | None  # None when every node has some
@@ -114,27 +113,26 @@ class Usage(NamedTuple):
 
 
 def usages(
-    columns: NodeColumns, resources: Sequence[WeightedResource], requests: dict[str, int], *, defaulted: bool
-) -> list[Usage]:
-    """The resources that count towards a score.
+    columns: NodeColumns, resources: tuple[WeightedResource, ...], requests: dict[str, int], *, defaulted: bool
+) -> tuple[list[Usage], list[int]]:
+    """The resources that count towards a score, and how much the pod wants of each.
 
     An extended resource counts only for a pod that asks for it, and no resource counts on a node that lacks it.
     """
-    found = []
-    for resource in resources:
-        if (name := resource.name) in requests or name in (CPU, MEMORY, EPHEMERAL_STORAGE):
-            free, for_scoring, capacity, present = columns.cached(("usage", name), partial(_columns_of, columns, name))
-            found.append(
-                Usage(resource.weight, requests.get(name, 0), for_scoring if defaulted else free, capacity, present)
-            )
-    return found
+
+    def make() -> tuple[list[Usage], list[str]]:
+        counted = [each for each in resources if each.name in (CPU, MEMORY, EPHEMERAL_STORAGE, *requests)]
+        return [_usage(columns, each, defaulted) for each in counted], [each.name for each in counted]
+
+    parts, names = columns.cached((resources, defaulted, *requests), make)
+    return parts, [requests.get(name, 0) for name in names]
 
 
-def _columns_of(columns: NodeColumns, name: str) -> tuple[Ints, Ints, Ints, Mask | None]:
-    columns.track(name)
-    free, present = columns.free[name], columns.allocatable[name] > 0
-    capacity = np.maximum(columns.allocatable[name], 1)
-    return free, columns.free_for_scoring.get(name, free), capacity, None if present[columns.live].all() else present
+def _usage(columns: NodeColumns, resource: WeightedResource, defaulted: bool) -> Usage:
+    columns.track(name := resource.name)
+    free = columns.free_for_scoring.get(name, columns.free[name]) if defaulted else columns.free[name]
+    capacity, present = np.maximum(columns.allocatable[name], 1), columns.allocatable[name] > 0
+    return Usage(resource.weight, free, capacity, None if present[columns.live].all() else present)
 
 
 @cache
@@ -149,19 +147,21 @@ def _curve(shape: tuple[ShapePoint, ...]) -> Ints:
 
 def prepare_score(request: PluginRequest) -> Scorer:
     fit = request.profile.fit
-    parts = usages(request.cache.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True)
+    parts, wanted = usages(
+        request.cache.columns, fit.resources, request.pod.template.requests_as_newcomer, defaulted=True
+    )
     curve = _curve(fit.shape) if fit.strategy == "RequestedToCapacityRatio" else None
     counts_room = fit.strategy == "LeastAllocated"
-    return lambda slots: fit_scores(slots, parts, counts_room, curve)
+    return lambda slots: fit_scores(slots, parts, wanted, counts_room, curve)
 
 
 @compiled
-def fit_scores(slots: Slots, parts: list[Usage], counts_room: bool, curve: Ints | None) -> Ints:
+def fit_scores(slots: Slots, parts: list[Usage], wanted: list[int], counts_room: bool, curve: Ints | None) -> Ints:
     """The weighted mean of the percentages that would be left, or else used, each put through the curve."""
     total = np.zeros(len(slots), dtype=np.int64)
     weights: Any = 0
-    for part in parts:
-        capacity, left = part.room(slots, part.wanted)
+    for part, amount in zip(parts, wanted, strict=True):
+        capacity, left = part.room(slots, amount)
         points = (left if counts_room else capacity - left) * MAX_SCORE // capacity
         weight = part.weight if part.present is None else part.weight * part.present[slots]
         if curve is not None:
