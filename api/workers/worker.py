@@ -27,6 +27,7 @@ from twin_api import samples
 from twin_api.workers.calls import HEADER, UseCaseCall, frame
 
 _IDLE_S = 1.0
+_IDLE_TIMES_PER_FULL_COLLECTION = 50
 
 
 def main() -> None:
@@ -62,10 +63,14 @@ def _next_call(service: Service, inbox: queue.SimpleQueue[bytes]) -> bytes:
     """Waits for a call, and tidies up if none comes soon."""
     with suppress(queue.Empty):
         return inbox.get(timeout=_IDLE_S)
-    gc.collect(1)
-    with suppress(ServiceError):
-        service.database.checkpoint()
+    threading.Thread(target=_checkpoint, args=(service.database,), daemon=True).start()
+    gc.collect(1 if gc.get_count()[2] < _IDLE_TIMES_PER_FULL_COLLECTION else 2)
     return inbox.get()
+
+
+def _checkpoint(database: Database) -> None:
+    with suppress(ServiceError):
+        database.checkpoint()
 
 
 def _listen(calls: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:

@@ -74,3 +74,12 @@ def test_a_question_about_one_workload_does_not_walk_the_whole_scenario():
         return len(counted)
 
     assert 0 < steps(300) < 1.2 * steps(3)
+
+
+def test_after_a_checkpoint_the_file_alone_holds_everything(tmp_path):
+    with Service.open(f"sqlite:///{tmp_path}/twin.db") as service:
+        scenario_id = service.create(in_flight()).id
+        service.database.checkpoint()
+        (tmp_path / "copy.db").write_bytes((tmp_path / "twin.db").read_bytes())
+    with Service.open(f"sqlite:///{tmp_path}/copy.db") as copy:
+        assert [found.id for found in copy.scenarios().items] == [scenario_id]

@@ -198,7 +198,7 @@ def _sqlite(url: URL, *, durable: bool) -> sa.Engine:
         if durable:
             connection.execute("PRAGMA page_size = 16384")  # of a new file
             # A checkpoint waits for the disk twice, and holds up the commit that meets it.
-            connection.execute("PRAGMA wal_autocheckpoint = 4000")
+            connection.execute("PRAGMA wal_autocheckpoint = 10000")
 
     return engine
 
