@@ -92,7 +92,6 @@ def _about_workload(old: Workload | None, new: Workload | None) -> int:
 
 _ABOUT: dict[type[Record], Callable[[Any, Any], int]] = {Pod: _about_pod, Workload: _about_workload}
 
-
 Listener = tuple[int, Watcher[Any], SiblingWatcher | None]  # first, what a write must be about
 
 

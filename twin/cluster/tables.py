@@ -54,6 +54,7 @@ class Tables:
         """For what acts on a change, such as a controller. It hears of the writes that begin after this, until a move.
 
         With `about`, a watcher of pods or workloads is spared the writes that are about none of those things.
+        With `siblings`, that is called once for a batch of `put_siblings`, and the watcher is not.
         """
         self._listeners[kind].add_watcher((about, watcher, siblings))
 

@@ -1,4 +1,4 @@
-"""Keeps what was worked out for a part that many objects of one input repeat."""
+"""Keeps what was worked out: for an immutable object, or for a part that many objects of one input repeat."""
 
 from __future__ import annotations
 

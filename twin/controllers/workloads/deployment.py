@@ -76,7 +76,7 @@ class DeploymentController(WorkloadController):
         if new is not None:
             new = self._refreshed(workload, new)
         sets, head = [*old, new] if new else old, cluster.journal.head
-        is_rescaled, awaited = False, []
+        is_rescaled, awaited = False, []  # those whose Ready pods must wait to be available
         for found in sets:
             if found.replicas and found.sized_for and found.sized_for[0] != workload.replicas:
                 is_rescaled = True
@@ -88,7 +88,8 @@ class DeploymentController(WorkloadController):
             self._recreate(workload, new, old)
         else:
             self._roll(workload, new, old)
-        if not _rolls(workload, *((new, old) if cluster.journal.head == head else self._new_and_old(workload))):
+        after = (new, old) if cluster.journal.head == head else self._new_and_old(workload)
+        if not _rolls(workload, *after):
             self._rolling.discard(workload.key)
             if len(old) > spec.revision_history_limit:
                 self._prune_history(old[: len(old) - spec.revision_history_limit])

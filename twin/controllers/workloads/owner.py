@@ -70,7 +70,7 @@ class WorkloadController(Controller):
     """
 
     rate_limit: ClassVar[RateLimit] = RateLimit()
-    may_handle: ClassVar[int] = About.OTHER_WORKLOAD
+    may_handle: ClassVar[int] = About.OTHER_WORKLOAD  # it hears of no other workloads
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
