@@ -11,7 +11,7 @@ from twin.apiserver.admission.mutating_admission_webhook import injected_into
 from twin.apiserver.errors import Refused
 from twin.apiserver.records.pods import DAEMON_GENERATION, has_record, owner_of, pod_like
 from twin.apiserver.records.workloads import has_been_observed
-from twin.apiserver.registry import load_object, loading_order
+from twin.apiserver.registry import load_object, loading_order, record_of
 from twin.apiserver.writes import store
 from twin.cluster.cluster import Cluster
 from twin.cluster.objects import Pod, Workload
@@ -41,8 +41,8 @@ from twin.kube.objects import Object
 from twin.kube.shared import Json
 from twin.kube.wording import listed
 from twin.kube.workloads import CONTROLLER_KINDS, TEMPLATE_GENERATION
-from twin.scenario.groups import group_node
-from twin.scenario.model import ClusterSpec
+from twin.scenario.groups import group_labels, group_node
+from twin.scenario.model import ClusterSpec, NodeGroup
 
 _ROLLOUT_NUMBER = "deployment.kubernetes.io/revision"
 
@@ -63,8 +63,9 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     pods = sorted(filter(has_record, pods), key=created_ms)
     workloads.sort(key=created_ms)
     others.sort(key=loading_order)
-    machines = (group_node(group, index) for group in spec.node_groups for index in range(group.count))
-    for manifest in (*machines, *others, *workloads):
+    for group in spec.node_groups:
+        _load_group(cluster, group)
+    for manifest in (*others, *workloads):
         load_object(cluster, manifest, epoch_ms)
     add_cloud_classes(cluster, objects)
     add_missing_classes(cluster, pods)
@@ -83,6 +84,13 @@ def load_cluster(cluster: Cluster, spec: ClusterSpec) -> None:
     if not cluster.config.recording:
         note_gaps(cluster, workloads, pods, epoch_ms)
         learn_progress(cluster, workloads, epoch_ms)
+
+
+def _load_group(cluster: Cluster, group: NodeGroup) -> None:
+    first = record_of(cluster, group_node(group, 0))
+    for index in range(group.count):
+        name, labels = f"{group.name}-{index}", group_labels(group, index)
+        store(cluster, replace(first, name=name, ordinal=cluster.next_ordinal(), labels=labels))
 
 
 def _load_pods(cluster: Cluster, pods: list[Json], epoch_ms: int | None) -> None:
