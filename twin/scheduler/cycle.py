@@ -15,8 +15,9 @@ from twin.kube.config.schedulers import default_profile
 from twin.scheduler import messages
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Slots
-from twin.scheduler.cache.node_sets import packed, unpacked
-from twin.scheduler.plan import Filtered, Plan
+from twin.scheduler.cache.node_sets import EVERY_NODE, packed, unpacked
+from twin.scheduler.filtering import Filtered
+from twin.scheduler.plan import Plan
 from twin.scheduler.preemption import PreemptionCandidate, preempt
 from twin.scheduler.selection import among, choose, search
 
@@ -76,8 +77,6 @@ class Cycle:
         self._settings = cluster.settings
         self._profiles = cluster.settings.schedulers.profiles()
         self._plans: dict[str, Plan] = {}
-        self._refusals: dict[str, Unschedulable] = {}
-        self._refusals_version = -1
         cluster.meter.caches.append(lambda: sum(self._plan_weight(plan.request.pod) for plan in self._plans.values()))
 
     @staticmethod
@@ -88,7 +87,7 @@ class Cycle:
         cycle: Cycle = cluster.companions[Cycle]
         if cycle._settings is not cluster.settings:
             cycle._settings = cluster.settings
-            cycle._profiles, cycle._plans, cycle._refusals = cluster.settings.schedulers.profiles(), {}, {}
+            cycle._profiles, cycle._plans = cluster.settings.schedulers.profiles(), {}
         return cycle
 
     def profile(self, pod: Pod) -> Profile | None:
@@ -117,19 +116,18 @@ class Cycle:
 
     def attempt(self, pod: Pod, start: int = 0, *, sampled: bool = True) -> Placement | Unschedulable:
         """Tries to find the pod a node. `start` is the place in the node order at which sampling begins."""
-        if self._refusals:
-            if self._refusals_version != self.cache.version + self.cache.pods_version:
-                self._refusals.clear()
-            elif known := self._refusals.get(pod_signature(pod)):
-                return known
         if pod.template.rule_count > _ORDINARY_RULES:
             self.cluster.meter.step(pod.template.rule_count)
         if pod.pinned_node and (placement := self._on_own_node(pod, start)):
             return placement
-        result = self._attempt(self.plan(pod), pod, start, sampled)
-        if isinstance(result, Unschedulable) and result.candidate is None:
-            self._refusals_version = self.cache.version + self.cache.pods_version
-            self._refusals[pod_signature(pod)] = result
+        plan = self.plan(pod)
+        # Most retries follow a change on some node that this pod could not use anyway.
+        if plan.last_refusal is not None and plan.last_refusal[0] == plan.stamp():
+            known: Unschedulable = plan.last_refusal[1]
+            return known
+        result = self._attempt(plan, pod, start, sampled)
+        is_final = isinstance(result, Unschedulable) and result.candidate is None and not plan.eligibility.scoring_error
+        plan.last_refusal = (plan.stamp(), result) if is_final else None
         return result
 
     def _plan_weight(self, pod: Pod) -> int:
@@ -185,11 +183,9 @@ class Cycle:
         return Placement(feasible.item(winner), examined, feasible, best_totals, next_start, zlib.crc32(totals) or 1)
 
     def _filter_all(self, plan: Plan, pod: Pod) -> Filtered:
-        columns = self.cache.columns
-        nodes = (
-            columns.cached("live", lambda: packed(columns.live)) if plan.only_nodes is None else packed(plan.only_nodes)
+        return plan.filtered(
+            EVERY_NODE if plan.only_nodes is None else packed(plan.only_nodes), self.cache.outlook(pod)
         )
-        return plan.filtered(nodes, self.cache.outlook(pod))
 
     def _refuse(self, plan: Plan, pod: Pod, examined: Slots, filtered: Filtered) -> Unschedulable:
         nodes, reasons = len(self.cache.columns.slots), messages.count_reasons(filtered.rejections)

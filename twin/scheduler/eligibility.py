@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import takewhile
 
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
 from twin.scheduler.cache.cache import SchedulerCache
-from twin.scheduler.plugin import FixedFilter, PluginRequest
-from twin.scheduler.plugins import NODE_FILTERS, NODE_SCORERS, prepared_scorers
+from twin.scheduler.cache.node_sets import packed, unpacked
+from twin.scheduler.cache.outlook import Outlook
+from twin.scheduler.filtering import Filtered
+from twin.scheduler.plugin import Filter, FixedFilter, PluginRequest
+from twin.scheduler.plugins import NODE_FILTERS, NODE_SCORERS, POD_FILTERS, prepared_scorers
 from twin.scheduler.plugins.node_affinity import named_nodes, unreadable_preference
 from twin.scheduler.plugins.taint_toleration import taints_as_seen
 
@@ -28,6 +32,13 @@ class Eligibility:
         for prepared in self.filters.values():
             if isinstance(prepared, FixedFilter):
                 self.mask &= prepared.mask
+        # Those that the profile runs before any filter that reads more of the pod.
+        first = [
+            (name, self.filters.get(name)) for name in takewhile(lambda name: name not in POD_FILTERS, profile.filters)
+        ]
+        self.opening_filters = [(name, prepared) for name, prepared in first if isinstance(prepared, Filter)]
+        self._opening: tuple[int, Filtered | None] = -1, None  # by the version of the taints
+        self._last_change = -1, 0  # by the number of changes to any node's pods
 
     @staticmethod
     def of(cache: SchedulerCache, profile: Profile, pod: Pod) -> Eligibility:
@@ -40,6 +51,24 @@ class Eligibility:
         if not held or not held[0].sees_the_same_taints():
             held[:] = [Eligibility(cache, profile, pod)]
         return held[0]
+
+    def opening(self) -> Filtered:
+        """What the `opening_filters` make of all nodes. It stays the same object while that does not change."""
+        version, known = self._opening
+        if known is None or version != self._columns.taints_version:
+            now = Filtered(packed(self._columns.live), [])
+            now.apply(self.opening_filters, Outlook(self._columns))
+            known = known if known == now and known is not None else now
+            self._opening = self._columns.taints_version, known
+        return known
+
+    def last_change(self) -> int:
+        """A number that rises when pods or nominees change on a node that passes the `opening_filters`."""
+        columns = self._columns
+        if self._last_change[0] != columns.touches:
+            reached = unpacked(self.opening().feasible, columns.size)
+            self._last_change = columns.touches, int(columns.touched_at[reached].max(initial=0))
+        return self._last_change[1]
 
     def sees_the_same_taints(self) -> bool:
         """Whether it still holds, if nodes have changed in their taints and cordons alone."""

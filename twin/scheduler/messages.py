@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
-from twin.scheduler.plan import Rejection
+from twin.scheduler.filtering import Rejection
 
 NO_NODES = "no nodes available to schedule pods"
 GATED = "Scheduling is blocked due to non-empty scheduling gates"

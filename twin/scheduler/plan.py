@@ -7,36 +7,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
-from twin.scheduler.cache.node_sets import NodeSet, packed, unpacked
+from twin.scheduler.cache.node_sets import EVERY_NODE, NodeSet, unpacked
 from twin.scheduler.cache.outlook import Outlook
 from twin.scheduler.eligibility import Eligibility
+from twin.scheduler.filtering import Filtered
 from twin.scheduler.narrowing import narrowed_nodes
 from twin.scheduler.plugin import Filter, FixedFilter, PluginRequest, PreFilterFailure, Scorer
 from twin.scheduler.plugins import POD_FILTERS, POD_SCORERS, prepared_scorers
 from twin.scheduler.plugins.pod_topology_spread import SpreadFilter
 from twin.scheduler.selection import Bound, Points, among, search
-
-
-class Rejection(Struct, gc=False):
-    """The nodes that one plugin refused for one reason."""
-
-    plugin: str
-    reason: str
-    nodes: NodeSet
-
-
-class Filtered(Struct, gc=False):
-    """What the filters make of some nodes. A refused node is listed under the first plugin that refuses it."""
-
-    feasible: NodeSet
-    rejections: list[Rejection]
-    resolvable: NodeSet  # refused, but removing pods might help
 
 
 class Plan:
@@ -70,6 +54,8 @@ class Plan:
         self.only_nodes = cache.columns.named(narrowed) if isinstance(narrowed, set) else None
         if self.rejected is None and isinstance(narrowed, PreFilterFailure):
             self.rejected = narrowed
+        self._later_filters = self.filters[len(eligibility.opening_filters) :]
+        self.last_refusal: tuple[Any, Any] | None = None  # see `Cycle.attempt`
         self.known_triggers: dict[Hashable, Any] = {}  # see `retries`
 
     def is_current(self) -> bool:
@@ -104,28 +90,21 @@ class Plan:
         outlook = self.request.cache.outlook(pod)
         if outlook.nominees is None:
             return search(slots, len(slots), self.bounds())[1]
-        passing = self.filtered(packed(self.eligibility.mask), outlook).feasible
+        passing = self.filtered(EVERY_NODE, outlook).feasible
         return slots[unpacked(passing, outlook.columns.size)[slots]]
 
     def filtered(self, nodes: NodeSet, outlook: Outlook) -> Filtered:
-        rejections: list[Rejection] = []
-        resolvable, filters = nodes, self.filters
-        while True:
-            for name, prepared in filters:
-                if not (reached := nodes):
-                    break
-                for refused, reason, for_good in prepared.verdicts(nodes, outlook):
-                    if refused := refused & (reached if prepared.lists_every_reason else nodes):
-                        rejections.append(Rejection(name, reason, refused))
-                        resolvable &= ~(refused & for_good)
-                        nodes &= ~refused
-            if outlook.nominees is None or not nodes:
-                break
+        found = self.eligibility.opening().among(nodes)
+        found.apply(self._later_filters, outlook)
+        if found.feasible and outlook.nominees is not None:
             # A node must also pass without its nominees, since they may never come.
-            if not (filters := [(name, prepared) for name, prepared in filters if prepared.wants_company]):
-                break
-            outlook = outlook.without_nominees()
-        return Filtered(nodes, rejections, resolvable & ~nodes)
+            found.apply([each for each in self._later_filters if each[1].wants_company], outlook.without_nominees())
+        return found
+
+    def stamp(self) -> list[object]:
+        """A value that stays equal while the filters would say the same of every node."""
+        changes = [prepared.changes() for prepared in self._counting]
+        return [self.eligibility.last_change(), self.eligibility.opening(), changes]
 
     def effects(self, others: Sequence[Pod]) -> Ints:
         """What each of these pods adds, on its node, to the amounts that the filters read: a column for each."""

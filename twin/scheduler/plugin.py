@@ -99,14 +99,15 @@ class Filter:
         """The `rules` in an outlook. They are right for `nodes`."""
         if (extra := self.effect_in(nodes, outlook)) is not None:
             return _as_sets(self.rules(ALL, extra))
-        if (changes := self.changes()) is None or changes != self._verdicts[0]:
+        if (changes := self.changes()) != self._verdicts[0]:
             self._verdicts = changes, _as_sets(self.rules(ALL, None))
         return self._verdicts[1]
 
-    def changes(self) -> int | None:
-        """A number that rises whenever `rules` may change, if there is one."""
+    def changes(self) -> int:
+        """A number that rises whenever `rules` may change, but for changes in what is free on a node."""
         counted = self.pods_with_effect()
-        return None if counted is None else sum([per_node.changes for per_node in counted])
+        assert counted is not None, "a filter that cannot list its pods must count changes itself"
+        return sum([per_node.changes for per_node in counted])
 
     def bounds(self) -> list[Bound]:
         """What the `rules` come to as the nodes are, for a filter to override if it can spare a look at all of them."""

@@ -193,12 +193,13 @@ class Scheduler(Controller):
 
     def _refuse(self, pod: Pod, refusal: Unschedulable) -> None:
         cluster, candidate = self.cluster, refusal.candidate
-        digest = f"{zlib.crc32(refusal.message.encode()):x}"
+        message = refusal.message
+        digest = f"{zlib.crc32(message.encode()):x}"
         node = self._cycle.cache.columns.node(candidate.slot).name if candidate else None
         if candidate is not None or digest != pod.refusal:
             decision = new_decision(cluster, pod, "preempting" if candidate else "unschedulable")
-            self.cluster.meter.spend(len(refusal.message))
-            decision.message, decision.nominated_node, decision.sampling_start = refusal.message, node, self._start
+            self.cluster.meter.spend(len(message))
+            decision.message, decision.nominated_node, decision.sampling_start = message, node, self._start
             decision.victims = tuple(sorted(victim.key for victim in candidate.victims)) if candidate else ()
             cluster.journal.decisions.append(decision)
         refused = replace(pod, refusal=digest, nominated_node=pod.nominated_node if refusal.keeps_nomination else node)

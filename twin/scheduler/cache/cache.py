@@ -30,7 +30,6 @@ class SchedulerCache:
         self.nominated: dict[str, Pod] = {}
         self._nominees: Nominees | None = None
         self._outlooks: dict[tuple[int, bool, str], Outlook] = {}
-        self.pods_version = 0  # rises when a pod takes, leaves or is nominated for a node
         self._selection_version = self._storage_version = self._owners_version = 0
         self._volume_counts: VolumeCounts | None = None
         self._residents: Residents | None = None
@@ -79,7 +78,7 @@ class SchedulerCache:
     def volume_counts(self) -> VolumeCounts | None:
         """None until there is a CSINode, so that a cluster without any does not pay for counting."""
         if self._volume_counts is None and self.cluster.resources("CSINode"):
-            self._volume_counts = VolumeCounts(self.cluster, self.columns, self._attachments_changed)
+            self._volume_counts = VolumeCounts(self.cluster, self.columns)
         return self._volume_counts
 
     def _placed_nominees(self) -> Nominees | None:
@@ -97,15 +96,16 @@ class SchedulerCache:
             del self.nominated[pod.key]
         if self._nominees is not None:
             self._nominees.place(pod, sign)
+        if (slot := self.columns.slots.get(pod.nominated_node or "")) is not None:
+            self._touch(slot)
+
+    def _touch(self, slot: int) -> None:
+        self.columns.touch(slot)
         self._outlooks.clear()
-        self.pods_version += 1
 
     def _weight(self) -> int:
         kept = (self._residents, self._nominees)
         return self.pod_counts.weight() + sum(pods.demand.weight() for pods in kept if pods is not None)
-
-    def _attachments_changed(self) -> None:
-        self.pods_version += 1
 
     def _place_all(self) -> None:
         """Takes in the pods that are there at the start, alike ones together, which is several times as fast."""
@@ -127,8 +127,7 @@ class SchedulerCache:
             self.pod_counts.place(slot, pod, sign)
             if self._residents is not None:
                 self._residents.place(slot, pod, sign)
-            self._outlooks.clear()
-            self.pods_version += 1
+            self._touch(slot)
 
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None:

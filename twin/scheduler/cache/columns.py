@@ -73,6 +73,7 @@ class NodeColumns:
         self.slots = {node.name: slot for slot, node in enumerate(self.nodes) if node}
         self.version = 0  # rises with each change to a node that a plugin could see, but for those that follow
         self.taints_version = 0  # taints and cordons change far more often, and few plugins read them
+        self.touches = 0  # rises when a pod takes, leaves or is nominated for a node
         self.image_holders = Groups[str, int]()
         self._spare: list[int] = []
         self._cache: dict[Hashable, Any] = {}
@@ -169,6 +170,10 @@ class NodeColumns:
             return mask
 
         return self.cached(selector, make)
+
+    def touch(self, slot: int) -> None:
+        self.touches += 1
+        self.touched_at[slot] = self.touches
 
     def place(self, slot: int, template: PodTemplate, sign: int) -> None:
         """Takes a pod's requests from the node, or with `sign` -1 gives them back."""
@@ -269,6 +274,7 @@ class NodeColumns:
         self.live: Mask = np.array([node is not None for node in self.nodes], dtype=np.bool_)
         self.taints = Column[tuple[Taint, ...]](lambda node: node.taints, (), self.nodes)
         self.cordoned = Column[bool](lambda node: node.unschedulable, False, self.nodes)
+        self.touched_at: Ints = np.full(self.size, self.touches)
         self.every_slot: Slots = np.arange(self.size)
         self.each_node: Slots = np.arange(1, self.size + 1)  # ids under which every node is its own domain
         self._zones = Column(lambda node: zone_of(node.labels), ("", ""), self.nodes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 
@@ -35,9 +34,9 @@ def counted_volumes(cluster: Cluster, pod: Pod) -> dict[CountedVolume, str]:
 class VolumeCounts:
     """The room under each node's limits. A node is counted again when it is next asked about after a change."""
 
-    def __init__(self, cluster: Cluster, columns: NodeColumns, changed: Callable[[], None]) -> None:
-        """`changed` is called when room comes or goes although no pod does."""
-        self._cluster, self._columns, self._changed = cluster, columns, changed
+    def __init__(self, cluster: Cluster, columns: NodeColumns) -> None:
+        self._cluster, self._columns = cluster, columns
+        self.attachment_changes = 0  # with these, room comes or goes although no pod does
         self._index = VolumeIndex.of(cluster)
         self._room: dict[str, Ints] = {}
         self._size = -1
@@ -84,7 +83,7 @@ class VolumeCounts:
 
     def _attachment_changed(self, old: Attachment | None, new: Attachment | None) -> None:
         self._stale.update(each.node for each in (old, new) if each)
-        self._changed()
+        self.attachment_changes += 1
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         resource = new or old

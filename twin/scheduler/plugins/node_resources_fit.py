@@ -70,6 +70,9 @@ class _Fit(Filter):
     def effect_in(self, nodes: NodeSet, outlook: Outlook) -> Ints:
         return np.array([self._columns.free[name] - outlook.free(name) for name in self._needs])
 
+    def changes(self) -> int:
+        return 0
+
     def bounds(self) -> list[Bound]:
         return self._bounds
 

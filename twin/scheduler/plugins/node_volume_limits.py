@@ -48,6 +48,9 @@ class _Limits(Filter):
             found.append(FilterRule(passes, "node(s) exceed max volume count", False))
         return found
 
+    def changes(self) -> int:
+        return self._cache.columns.touches + self._counts.attachment_changes
+
     def is_idle(self, cache: SchedulerCache) -> bool:
         rooms = (self._counts.room(driver) for driver in self._drivers)
         return all(room is None or (room[cache.columns.live] == UNLIMITED).all() for room in rooms)
