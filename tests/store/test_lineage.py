@@ -102,7 +102,7 @@ def test_a_cluster_that_is_moved_about_a_family_is_what_a_load_gives(service, mo
             if cluster is None:
                 cluster = loaded
             else:
-                cluster.move(*history.difference(origin, change, most=10**6), 0, stored.row.head, change)
+                cluster.move(*history.difference(cluster, origin, change, most=10**6), 0, stored.row.head, change)
             assert state(cluster) == state(loaded)
             origin = up_to(history.lineage, change)
 

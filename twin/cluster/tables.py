@@ -44,6 +44,10 @@ class Tables:
     def version(self, record: R) -> Version[R]:
         return self._versions[type(record)][record.key]  # type: ignore[return-value]
 
+    def find_version(self, record: Record) -> Version[Record] | None:
+        """That of whatever has this record's key, if anything does."""
+        return self._versions[type(record)].get(record.key)
+
     def versions(self) -> list[Version[Record]]:
         """The whole state: a checkpoint."""
         return [version for table in self._versions.values() for version in table.values()]

@@ -126,7 +126,7 @@ class Loader:
         """Move a cluster, or leave it as it is and return False if a load would serve better."""
         position, head = up_to(self._history.lineage, change), self._row.head
         most = max(_ALWAYS_MOVED, 2 * _size(cluster))
-        if (difference := self._history.difference(origin, change, most)) is None:
+        if (difference := self._history.difference(cluster, origin, change, most)) is None:
             return False
         configs = (version.record for version in difference[1] if isinstance(version.record, Config))
         if any(config.settings.release is not cluster.release for config in configs):

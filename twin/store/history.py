@@ -95,11 +95,16 @@ class StoredHistory:
         return Cluster(held, at_ms, self._scenario.head, self.limits)
 
     def difference(
-        self, origin: Lineage, change: int, most: int
+        self, cluster: Cluster, origin: Lineage, change: int, most: int
     ) -> tuple[list[Version[Record]], list[Version[Record]]] | None:
-        """The versions that go and that come between the end of `origin` and that change, unless they are too many."""
-        rows = versions.difference(self._connection, origin, up_to(self.lineage, change), most)
-        return rows and (self._decoded(rows[0], origin), self._decoded(rows[1]))
+        """The versions that go and come between a cluster at the end of `origin` and that change, unless too many."""
+        if (found := versions.difference(self._connection, origin, up_to(self.lineage, change), most)) is None:
+            return None
+        numbers, come = found[0], self._decoded(found[1])
+        # Most that go have a successor, by whose key the cluster finds them. The others are read for their keys.
+        gone = [held for version in come if (held := cluster.find_version(version.record)) is not None]
+        numbers.difference_update([version.since for version in gone])
+        return gone + self._decoded(versions.by_number(self._connection, origin, numbers), origin), come
 
     def writes(self, after: int, last: int, kinds: Iterable[type[Record]] | None = None) -> list[Write]:
         """The changes after one number and up to another, to records of those kinds or of any."""

@@ -25,6 +25,7 @@ _own, _after, _last = (bindparam(name, type_=_v.since.type) for name in ("own", 
 IN_STRETCH = _v.scenario == _own, _v.since > _after, _v.since <= _last
 
 _BEGUN_AND_HELD = HELD.where(*IN_STRETCH, or_(_v.until.is_(None), _v.until > _last))
+_NUMBERS_BEGUN_AND_HELD = _BEGUN_AND_HELD.with_only_columns(_v.since)
 _NEVER_ENDED = HELD.where(by_end(_own), _v.until.is_(None), _v.since <= _last)
 _ENDED_LATER = HELD.where(by_end(_own), _v.until > _last, _v.since > _after, _v.since <= _last)
 ENDED_IN_STRETCH = by_end(_own), _v.until > _after, _v.until <= _last
@@ -137,27 +138,30 @@ def held_at_end(connection: Connection, lineage: Lineage) -> Iterator[HeldRow]:
             ended.update(connection.scalars(_OLDER_AND_ENDED, stretch._asdict()))
 
 
-def difference(
-    connection: Connection, old: Lineage, new: Lineage, most: int
-) -> tuple[list[HeldRow], list[HeldRow]] | None:
-    """The rows that hold only at the end of `old`, and only at the end of `new`; None if there are more than `most`."""
+def difference(connection: Connection, old: Lineage, new: Lineage, most: int) -> tuple[set[int], list[HeldRow]] | None:
+    """The numbers of the versions that hold only at the end of `old`, and the rows of those only at the end of `new`.
+
+    None if they are more than `most`.
+    """
     common = last_common_change(old, new)
-    (old_begun, old_ended), (new_begun, new_ended) = (_after_change(connection, each, common) for each in (old, new))
+    old_begun, old_ended = _after_change(connection, old, common, _NUMBERS_BEGUN_AND_HELD)
+    new_begun, new_ended = _after_change(connection, new, common, _BEGUN_AND_HELD)
     if len(old_begun) + len(new_begun) + len(old_ended ^ new_ended) > most:
         return None
-    return (
-        [*old_begun, *by_number(connection, old, new_ended - old_ended)],
-        [*new_begun, *by_number(connection, new, old_ended - new_ended)],
-    )
+    gone = {row[0] for row in old_begun} | (new_ended - old_ended)
+    return gone, [*new_begun, *by_number(connection, new, old_ended - new_ended)]
 
 
-def _after_change(connection: Connection, lineage: Lineage, change: int) -> tuple[list[HeldRow], set[int]]:
+def _after_change(
+    connection: Connection, lineage: Lineage, change: int, query: Select[Any]
+) -> tuple[list[Any], set[int]]:
     """The rows that began after that change and still hold, and the numbers of those that held then and have ended."""
-    begun: list[HeldRow] = []
+    begun: list[Any] = []
     ended: set[int] = set()
     for stretch in reversed(list(stretches(lineage, change, lineage[-1].last_change))):
-        begun += (row for row in _rows(connection, _BEGUN_AND_HELD, stretch._asdict()) if row[2] not in ended)
-        ended.update(connection.scalars(_OLDER_AND_ENDED, stretch._asdict()))
+        rows = _rows(connection, query, stretch._asdict())
+        begun += (row for row in rows if row.since not in ended) if ended else rows
+        ended.update(connection.scalars(_OLDER_AND_ENDED, stretch._asdict()).all())
     return begun, {since for since in ended if since <= change}
 
 
