@@ -30,7 +30,7 @@ def service(database_url):
 @pytest.fixture
 def nothing_interned(monkeypatch):
     """Shared values must come from the database, as they do after a restart."""
-    for module in ("twin.cluster.record", "twin.store.history"):
+    for module in ("twin.cluster.record", "twin.store.shared_values"):
         monkeypatch.setattr(f"{module}.{shared.interned.__name__}", lambda digest: None)
 
 

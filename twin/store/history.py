@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter, call
 from typing import Any, cast
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection
 
 import twin.cluster.node_decisions
 import twin.engine.engine  # noqa: F401  (its parts define kinds of record)
@@ -17,21 +16,15 @@ from twin.cluster.cluster import Cluster
 from twin.cluster.journal import Write
 from twin.cluster.record import Decoders, R, Record, Version
 from twin.cluster.state import Decision
-from twin.kube.shared import interned
 from twin.scenario.limits import Limits, weigh
 from twin.store import decisions, journal, versions
 from twin.store.errors import decoding
 from twin.store.lineage import Lineage, lineage_of, up_to
 from twin.store.scenarios import ScenarioRow
-from twin.store.tables import shared_values
+from twin.store.shared_values import SharedValues
 from twin.store.versions import BATCH
 
-_DIGEST = re.compile(rb'"([0-9a-f]{20})"')
 _SMALL_ROW = 500  # bytes; pods and their like are bounded by their number
-_ONE_SHARED = "SELECT data FROM shared_values WHERE scenario = ? AND digest = ?"
-_SHARED = select(shared_values.c.digest, shared_values.c.data).where(
-    shared_values.c.scenario == bindparam("own"), shared_values.c.digest.in_(bindparam("wanted", expanding=True))
-)
 
 
 class StoredHistory:
@@ -44,10 +37,8 @@ class StoredHistory:
         self.now_ms, self.limits = scenario.now_ms, limits
         self._connection = connection
         self._scenario = scenario
-        self._fetched: dict[str, bytes] = {}
-        self._data_in_hand: Sequence[bytes] = ()
-        self._source_in_hand: Lineage = ()
-        self._decoders = Decoders(self._fetch_shared)
+        self._shared = SharedValues(connection)
+        self._decoders = Decoders(self._shared.fetch)
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -116,31 +107,15 @@ class StoredHistory:
         return [write for write in Write.of(found) if write.change > after]
 
     def _decoded(self, rows: Iterable[Sequence[Any]], source: Lineage = ()) -> list[Version[Record]]:
-        self._source_in_hand = source or self.lineage
+        self._shared.source = source or self.lineage
         found: list[Version[Record]] = []
         weight, unread = 0, iter(rows)
         while batch := list(islice(unread, BATCH)):
-            kinds, self._data_in_hand, *spans = zip(*batch, strict=True)
-            weight += sum([weigh(data) for data in self._data_in_hand if len(data) > _SMALL_ROW])
+            kinds, encoded, *spans = zip(*batch, strict=True)
+            weight += sum([weigh(data) for data in encoded if len(data) > _SMALL_ROW])
             self.limits.check_memory(weight, "Reading this much of the history")
+            self._shared.data_in_hand = encoded
             with decoding():
-                found += map(Version, map(call, map(self._decoders.__getitem__, kinds), self._data_in_hand), *spans)
-        self._data_in_hand = ()
+                found += map(Version, map(call, map(self._decoders.__getitem__, kinds), encoded), *spans)
+        self._shared.data_in_hand = ()
         return found
-
-    def _fetch_shared(self, digest: str) -> bytes:
-        """A shared value's bytes. On Postgres one query serves all the rows in hand, since each may have its own."""
-        if self._connection.dialect.name == "sqlite":  # where a query costs less than the search of those rows
-            driver: Any = self._connection.connection.driver_connection
-            for segment in self._source_in_hand:
-                if found := driver.execute(_ONE_SHARED, (segment.scenario, digest)).fetchall():
-                    return cast("bytes", found[0][0])
-        elif digest not in self._fetched:
-            mentioned = map(bytes.decode, set(_DIGEST.findall(b"".join(self._data_in_hand))))
-            missing = {digest, *(text for text in mentioned if interned(text) is None)}
-            for segment in self._source_in_hand:
-                wanted = sorted(missing - self._fetched.keys())
-                for first in range(0, len(wanted), BATCH):
-                    parameters = {"own": segment.scenario, "wanted": wanted[first : first + BATCH]}
-                    self._fetched.update((row[0], row[1]) for row in self._connection.execute(_SHARED, parameters))
-        return self._fetched.pop(digest)
