@@ -55,7 +55,6 @@ COMMANDS = {
     "delete": (_STORED, "Delete scenarios"),
     "serve": (_SERVER, "Serve the REST API and the web page"),
 }
-_READ_A_CLUSTER = ("run", "audit", "sweep", "size", "hunt", "import", "create")
 
 
 class _Commands(click.Group):
@@ -130,8 +129,11 @@ def _tune_process() -> None:
     # NumPy would start a spinning thread per CPU, for linear algebra that the twin never does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Records are many, long-lived and free of cycles: collecting often only walks them again.
-    gc.set_threshold(*((2_000_000, 2, 5) if sys.argv[1:2] and sys.argv[1] in _READ_A_CLUSTER else (50_000, 20, 50)))
-    atexit.register(gc.freeze)  # and so does Python's shutdown
+    # So garbage may grow with the files that the command names.
+    input_bytes = sum(os.path.getsize(word) for word in sys.argv[1:] if os.path.isfile(word))
+    young = min(max(50_000, input_bytes // 10), 2_000_000)
+    gc.set_threshold(young, max(2, 1_000_000 // young), 50)
+    atexit.register(gc.freeze)  # Python's shutdown would walk them once more
 
 
 def _explain(error: Exception) -> None:
