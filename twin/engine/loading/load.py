@@ -177,12 +177,8 @@ def _match_rollout_numbers(cluster: Cluster, workloads: list[Json]) -> None:
     """
     for manifest in of_kind(workloads, "Deployment"):
         number = manifest["metadata"].get("annotations", {}).get(_ROLLOUT_NUMBER)
-        if (
-            number is None
-            or not manifest.get("status")
-            or not has_been_observed(manifest)
-            or manifest["spec"].get("paused")
-        ):
+        settled = manifest.get("status") and has_been_observed(manifest) and not manifest["spec"].get("paused")
+        if number is None or not settled:
             continue
         deployment = cluster.workloads[_key(manifest)]
         sets = cluster.workloads_of(deployment.namespace, deployment.reference)
@@ -209,7 +205,7 @@ def _learn_hashes(cluster: Cluster, workloads: list[Json], pods: list[Json]) -> 
     for pod in pods:
         if REVISION_HASH in (labels := pod["metadata"].get("labels", {})):
             labels_by_owner[f"{pod['metadata']['namespace']}/{reference_to(owner_of(pod))}"].append(labels)
-    manifests = {_key(manifest): manifest for manifest in workloads if labels_by_owner}
+    manifests = {_key(manifest): manifest for manifest in workloads} if labels_by_owner else {}
     for key, candidates in labels_by_owner.items():
         owner, manifest = cluster.workloads.get(key), manifests.get(key, {})
         if owner is None or owner.real_hashes:

@@ -27,28 +27,33 @@ class Shrinker:
 
     def __init__(self) -> None:
         self._parts: dict[bytes, Any] = {}
-        self._first_pods: dict[bytes, Slim] = {}  # by their common part
+        self._first_pods: dict[bytes, tuple[Json, object]] = {}  # by their common part
 
     def shrink(self, item: Any) -> Any:
         if type(item) is not dict or not isinstance(item.get("metadata"), dict) or "auditID" in item:
             return item
         if not isinstance(kind := item.get("kind") or _kind_from_fields(item), str):
             return item
-        slim = without_bulk(item if item.get("kind") else item | {"kind": kind})
-        try:
-            return self._shared_pod(slim) if kind == "Pod" else Slim.of(slim)
-        except (UnicodeError, RecursionError):
-            raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
+        slim, siblings = without_bulk(item if item.get("kind") else item | {"kind": kind}), None
+        if kind == "Pod":
+            try:
+                slim, siblings = self._shared_pod(slim)
+            except (UnicodeError, RecursionError):
+                raise refusal("", "holds a value that is not valid Unicode, or is nested too deep") from None
+        marked = Slim(slim)
+        marked.siblings = siblings
+        return marked
 
-    def _shared_pod(self, pod: Json) -> Slim:
+    def _shared_pod(self, pod: Json) -> tuple[Json, object]:
+        """The pod with the parts of earlier ones, and what stands for it and its siblings."""
         if "status" in pod:
             pod["status"] = self._shared(pod["status"])
         if (common := common_part(pod)) and (first := self._first_pods.get(common)):
-            return Slim.of(with_own_fields(first, pod), first.siblings)
+            return with_own_fields(first[0], pod), first[1]
         for section, names in _REPEATED_PARTS.items():
             if isinstance(parts := pod.get(section), dict):
                 pod[section] = parts | {name: self._shared(parts[name]) for name in names if name in parts}
-        return remember(self._first_pods, common, Slim.of(pod, object())) if common else Slim.of(pod)
+        return remember(self._first_pods, common, (pod, object())) if common else (pod, None)
 
     def _shared(self, part: Any) -> Any:
         known, key = self._parts, _encode(part)

@@ -22,12 +22,6 @@ class Slim(dict[str, Any]):
     __slots__ = ("siblings",)
     siblings: object  # the same for pods with one `common_part`, and None for anything else
 
-    @classmethod
-    def of(cls, manifest: Json, siblings: object = None) -> Slim:
-        slim = cls(manifest)
-        slim.siblings = siblings
-        return slim
-
 
 def is_from_server(manifest: Json) -> bool:
     """Whether a real API server has held, and so accepted, this object."""
@@ -69,8 +63,15 @@ def _mappings(value: Any) -> bool:
 
 def _pod_status(status: Json) -> Json:
     slim = _only(status, _POD_STATUS)
-    if _mappings(slim.get("conditions")):
-        slim["conditions"] = [_only(c, _CONDITION) for c in slim["conditions"] if c.get("type") in _POD_CONDITIONS]
+    if isinstance(conditions := slim.get("conditions"), list):
+        kept = []
+        for condition in conditions:
+            if not isinstance(condition, dict):
+                break
+            if condition.get("type") in _POD_CONDITIONS:
+                kept.append(_only(condition, _CONDITION))
+        else:
+            slim["conditions"] = kept
     for field in ("containerStatuses", "initContainerStatuses"):
         containers = status.get(field, ())
         for each in containers if containers and _mappings(containers) else ():

@@ -90,7 +90,7 @@ class ObjectChecker:
         return [manifest for manifest, _, _ in defined.values()]
 
     def take_clean(self, manifests: list[Json]) -> list[Json]:
-        """Does what `check` would with manifests that an earlier `check` returned, but for finding them clean again."""
+        """Notes what `check` would in manifests that an earlier `check` returned, without cleaning them again."""
         for manifest in manifests:
             self.omissions.review(manifest)
             self.on_checked(manifest, manifest)

@@ -14,9 +14,8 @@ from twin.kube.shared import Json
 
 Field = tuple[str, str]  # a type, and one of its fields
 _Steps = tuple[str | int, ...]
-_Gates = dict[
-    str, "Field | _Gates"
-]  # of a type's fields, those that are gated off, and those that may hold such a field
+# Of a type's fields, those that are gated off, and those that may hold such a field.
+_Gates = dict[str, "Field | _Gates"]
 
 GATED_FIELDS: dict[Field, Gate] = {
     ("Container", "resizePolicy"): "InPlacePodVerticalScaling",
