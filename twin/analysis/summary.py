@@ -21,10 +21,11 @@ class _Course:
         self.longest_ms = 0
 
     def look(self, tally: Tally, at_ms: int) -> None:
-        if (tally.serving, -tally.desired) < (self.min_serving, -self.desired_at_min):
-            self.min_serving, self.desired_at_min = tally.serving, tally.desired
+        serving, desired = tally.serving, tally.desired
+        if (serving, -desired) < (self.min_serving, -self.desired_at_min):
+            self.min_serving, self.desired_at_min = serving, desired
         # The pods of a CronJob or a hook are always starting, so it is short only while one has no node.
-        if tally.pending if self._is_short_lived else tally.serving < tally.desired:
+        if tally.pending if self._is_short_lived else serving < desired:
             if self.short_since_ms is None:
                 self.short_since_ms = at_ms
         elif self.short_since_ms is not None:

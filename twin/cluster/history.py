@@ -54,7 +54,7 @@ class MemoryHistory:
         self.now_ms, self.limits = 0, limits if start is None else start.limits
         self._head = 0
         self._by_kind: defaultdict[type[Record], list[Version[Record]]] = defaultdict(list)
-        self._by_scope: defaultdict[tuple[type[Record], str], list[Version[Record]]] = defaultdict(list)
+        self._by_scope: dict[type[Record], defaultdict[str, list[Version[Record]]]] = {}  # once a scope is asked for
         self._decisions: list[Decision] = []
         if start is not None:
             opened = sorted(start.versions(), key=lambda version: version.since)
@@ -65,7 +65,8 @@ class MemoryHistory:
         for version in changes.opened:
             kind = type(version.record)
             self._by_kind[kind].append(version)
-            self._by_scope[kind, version.record.scope].append(version)
+            if kind in self._by_scope:
+                self._by_scope[kind][version.record.scope].append(version)
         self._decisions += changes.decisions
         self.now_ms, self._head = now_ms, changes.head
 
@@ -80,7 +81,7 @@ class MemoryHistory:
     ) -> list[Version[R]]:
         found = [
             version
-            for version in (self._by_kind[kind] if scope is None else self._by_scope[kind, scope])
+            for version in (self._by_kind[kind] if scope is None else self._of_scope(kind, scope))
             if (to_ms is None or version.since_ms <= to_ms)
             and (version.until_ms is None or version.until_ms >= from_ms)
             and (namespace is None or version.record.scope.startswith(f"{namespace}/"))
@@ -98,6 +99,14 @@ class MemoryHistory:
         change, every = decision.change, self._every_version()
         held = (each for each in every if each.since <= change and (each.until is None or each.until > change))
         return Cluster(held, decision.at_ms, change, self.limits)
+
+    def _of_scope(self, kind: type[Record], scope: str) -> list[Version[Record]]:
+        if (scopes := self._by_scope.get(kind)) is None:
+            scopes = defaultdict(list)
+            for version in self._by_kind[kind]:
+                scopes[version.record.scope].append(version)
+            self._by_scope[kind] = scopes  # only when whole, since threads may share a history
+        return scopes.get(scope, [])
 
     def _every_version(self) -> Iterable[Version[Record]]:
         return chain(*self._by_kind.values())

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from twin.analysis.tally import Subject
 from twin.cluster.cluster import Cluster
@@ -38,7 +39,7 @@ class ForkPoint:
         except IndexError:
             return self.cluster.copy()
         used.add(used.cluster.journal.take(), used.cluster.now_ms)
-        used.cluster.rewind(self.cluster, used.changed(Record))
+        used.cluster.rewind(self.cluster, chain.from_iterable(used._changed.values()))
         return used.cluster
 
     def ended(self, kind: type[R], scope: str | None, namespace: str | None, from_ms: int) -> list[Version[R]]:
@@ -60,7 +61,7 @@ class Branch(MemoryHistory):
         super().__init__(limits=origin.cluster.limits)
         self.origin, self.cluster = origin, origin.own_cluster()
         self.now_ms, self._head = origin.at_ms, origin.cluster.journal.head
-        self._changed: list[Record] = []
+        self._changed = defaultdict[type[Record], list[Record]](list)
         self._closed: dict[int, Version[Any]] = {}  # those of the origin's versions that have ended, by `since`
 
     def __enter__(self) -> Branch:
@@ -74,11 +75,12 @@ class Branch(MemoryHistory):
     def add(self, changes: Changes, now_ms: int) -> None:
         super().add(changes, now_ms)
         self._closed.update((version.since, version) for version in changes.closed)
-        self._changed += (version.record for version in (*changes.closed, *changes.opened))
+        for version in chain(changes.closed, changes.opened):
+            self._changed[type(version.record)].append(version.record)
 
     def changed(self, kind: type[R]) -> list[R]:
         """The records that this fork has written, replaced or removed."""
-        return [record for record in self._changed if isinstance(record, kind)]
+        return cast("list[R]", self._changed.get(kind, []))
 
     def written(self, kind: type[R]) -> list[Version[R]]:
         """The versions that began in this fork."""
