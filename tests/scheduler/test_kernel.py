@@ -1,12 +1,16 @@
 """Each loop in C gives what its definition in NumPy gives, bit for bit."""
 
 import os
+import shutil
+from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
 
 import numpy as np
 import pytest
 
 import twin.scheduler.cycle  # noqa: F401 (it imports every definition)
 from twin.kube.quantity import LARGEST_AMOUNT
+from twin.scheduler import kernel
 from twin.scheduler.kernel import DEFINITIONS, IS_COMPILED
 from twin.scheduler.plugins.node_resources_fit import Usage
 from twin.scheduler.selection import among, at_least, at_most
@@ -127,3 +131,14 @@ def test_a_slot_out_of_range_is_an_error_that_the_next_call_does_not_see(name, s
 def test_an_array_of_another_layout_is_refused(values, loops):
     with pytest.raises(TypeError):
         loops.below(values, 1)
+
+
+def test_numpy_stands_in_for_a_build_that_does_not_load(tmp_path, monkeypatch):
+    folder = tmp_path / "damaged_kernel"
+    folder.mkdir()
+    shutil.copy(kernel.__file__, folder)
+    (folder / f"_loops{EXTENSION_SUFFIXES[0]}").write_text("not a library")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.warns(UserWarning, match="install again"):
+        damaged = import_module(folder.name)
+    assert damaged.compiled(DEFINITIONS["below"]) is DEFINITIONS["below"]

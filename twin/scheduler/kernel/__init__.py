@@ -8,17 +8,29 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, TypeVar
+from warnings import warn
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-_MODULE = f"{__name__}._loops"
-IS_COMPILED = find_spec(_MODULE) is not None
+
+def _load() -> ModuleType | None:
+    try:
+        return import_module(f"{__name__}._loops")
+    except ModuleNotFoundError:
+        return None
+    except ImportError as error:  # such as a build for another system
+        warn(f"The scheduler runs without its loops in C; install again to rebuild them. {error}", stacklevel=1)
+        return None
+
+
+_LOOPS = _load()
+IS_COMPILED = _LOOPS is not None
 DEFINITIONS: dict[str, Callable[..., Any]] = {}
 
 
 def compiled(definition: Loop) -> Loop:
     """Replaces a function by the one in C, if that was built. Its arguments go by position."""
     DEFINITIONS[definition.__name__] = definition
-    return getattr(import_module(_MODULE), definition.__name__) if IS_COMPILED else definition
+    return getattr(_LOOPS, definition.__name__, definition)
