@@ -103,7 +103,7 @@ class Plan:
 
     def stamp(self) -> list[object]:
         """A value that stays equal while the filters would say the same of every node."""
-        changes = [prepared.changes() for prepared in self._counting]
+        changes = [prepared.changes() for _, prepared in self._later_filters]
         return [self.eligibility.last_change(), self.eligibility.opening(), changes]
 
     def effects(self, others: Sequence[Pod]) -> Ints:
