@@ -76,7 +76,7 @@ class Cycle:
         self.cache = SchedulerCache(cluster)
         self._settings = cluster.settings
         self._profiles = cluster.settings.schedulers.profiles()
-        self._plans: dict[str, Plan] = {}
+        self._plans: dict[tuple[str, str | None], Plan] = {}
         cluster.meter.caches.append(lambda: sum(self._plan_weight(plan.request.pod) for plan in self._plans.values()))
 
     @staticmethod
@@ -104,7 +104,8 @@ class Cycle:
 
     def plan(self, pod: Pod) -> Plan:
         """The plugins prepared for this pod. If its scheduler has no profile, the default one is used."""
-        key = pod_signature(pod)
+        # One name may be pinned to another node after a move, and to none in `_on_own_node`.
+        key = pod_signature(pod), pod.pinned_node
         plan = self._plans.get(key)
         if plan is None or not plan.is_current():
             if len(self._plans) * max(self.cache.columns.size, 1000) >= _PLANNED_NODES:
