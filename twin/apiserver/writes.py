@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,9 +23,10 @@ def create(cluster: Cluster, new: AnyObject) -> AnyObject:
 def create_siblings(cluster: Cluster, first: Pod, others: Iterable[tuple[str, str | None]]) -> int:
     """Creates more pods like one just created, for which `admits_alike` holds, and returns how many.
 
-    `others` has the name and the `pinned_node` of each.
+    `others` has the name and the `pinned_node` of each. It is read no further than the first pod past the limit.
     """
-    numbered = enumerate(others, cluster.next_ordinal())
+    most = max(1, cluster.limits.pods + 1 - len(cluster.pods))
+    numbered = enumerate(islice(others, most), cluster.next_ordinal())
     pods = [replace(first, name=name, ordinal=ordinal, pinned_node=node) for ordinal, (name, node) in numbered]
     if pods:
         cluster.put_siblings(pods)
