@@ -28,6 +28,14 @@ CACHE_BYTES = 64 << 20
 _CELL_BYTES = 8
 
 
+def add_to_cell(cells: memoryview, slot: int, amount: int) -> None:
+    """Wraps around as NumPy does: pods that name their node are on it, whatever they request, until it rejects them."""
+    try:
+        cells[slot] += amount
+    except ValueError:
+        np.asarray(cells)[slot : slot + 1] += amount
+
+
 class Column(Generic[V]):
     """One field of every node, as an id for each distinct value. Id 0 is `absent`, which empty slots have too."""
 
@@ -182,10 +190,10 @@ class NodeColumns:
         for resource, amount in template.requests.items():
             if resource not in free:
                 self.track(resource)
-            free[resource][slot] -= sign * amount
+            add_to_cell(free[resource], slot, -sign * amount)
         scored = self._scored(template)
         for resource, cells in self._scoring_cells.items():
-            cells[slot] -= sign * scored.get(resource, 0)
+            add_to_cell(cells, slot, -sign * scored.get(resource, 0))
 
     def place_all(self, placed: list[tuple[PodTemplate, list[int]]]) -> None:
         """Does what `place` does for each template on each of its slots."""
@@ -274,9 +282,9 @@ class NodeColumns:
         self.live: Mask = np.array([node is not None for node in self.nodes], dtype=np.bool_)
         self.taints = Column[tuple[Taint, ...]](lambda node: node.taints, (), self.nodes)
         self.cordoned = Column[bool](lambda node: node.unschedulable, False, self.nodes)
-        self.touched_at: Ints = np.full(self.size, self.touches)
-        self.every_slot: Slots = np.arange(self.size)
-        self.each_node: Slots = np.arange(1, self.size + 1)  # ids under which every node is its own domain
+        self.touched_at: Ints = np.full(self.size, self.touches, np.int64)
+        self.every_slot: Slots = np.arange(self.size, dtype=np.intp)
+        self.each_node: Slots = self.every_slot + 1  # ids under which every node is its own domain
         self._zones = Column(lambda node: zone_of(node.labels), ("", ""), self.nodes)
         self._ordinals = np.array([node.ordinal if node else 0 for node in self.nodes], dtype=np.int64)
         self._labels.clear()

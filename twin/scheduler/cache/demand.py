@@ -9,7 +9,7 @@ import numpy as np
 from twin.cluster.meter import Meter
 from twin.kube.quantity import PODS
 from twin.kube.template import PodTemplate
-from twin.scheduler.cache.columns import Ints
+from twin.scheduler.cache.columns import Ints, add_to_cell
 
 _CELL_BYTES = 8
 
@@ -29,7 +29,7 @@ class Demand:
             if resource not in level:
                 self._meter.spend(_CELL_BYTES * self._size)
                 level[resource] = np.zeros(self._size, dtype=np.int64).data
-            level[resource][slot] += sign * amount
+            add_to_cell(level[resource], slot, sign * amount)
 
     def requested(self, resource: str, priority: int, *, below: bool) -> Ints:
         """For each node, by the pods below this priority, or else by the others. The caller must not change it."""
