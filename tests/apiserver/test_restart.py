@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.manifests import deployment, pod
+from tests.support.manifests import deployment, pod, spread
 from tests.support.paths import CASES
 from tests.support.scenarios import WEB, at
 from tests.support.sim import simulate
@@ -45,3 +45,10 @@ def test_with_an_owner_that_was_made_up_from_its_pod():
     owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web-5d4f8", "uid": "1", "controller": True}
     orphan["metadata"] |= {"uid": "2", "ownerReferences": [owner]}
     assert_as_a_patch(simulate(1, [orphan]).to(1).cluster)
+
+
+def test_with_defaults_that_are_spelt_out():
+    rule = spread("web", nodeAffinityPolicy="Honor", nodeTaintsPolicy="Ignore")
+    web = deployment(topologySpreadConstraints=[rule], preemptionPolicy="PreemptLowerPriority")
+    web["spec"]["template"]["spec"]["containers"][0]["ports"] = [{"containerPort": 80, "protocol": "TCP"}]
+    assert_as_a_patch(simulate(1, [web]).cluster)

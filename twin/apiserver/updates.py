@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from sys import intern
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -43,6 +44,7 @@ PatchType = Literal["strategic", "merge", "json"]
 Finish = Callable[[Any], Any]  # has the last word on a record before it is stored
 
 _SET_BY_THE_SERVER = ("creationTimestamp", "generation")
+_CHOICES_WITH_DEFAULTS = frozenset({"nodeAffinityPolicy", "nodeTaintsPolicy", "preemptionPolicy", "protocol"})
 
 
 def _as_it_is(record: Any) -> Any:
@@ -89,8 +91,18 @@ def restart_workload(cluster: Cluster, old: Workload, at: str) -> None:
     before = template["metadata"]
     template["metadata"] = before | {"annotations": before.get("annotations", {}) | mark}
     present, wanted = revisions_of(template.get("spec", {}), before, template["metadata"])
+    _intern_choices(template.get("spec", {}))
     new = workload_from_manifest(cluster, manifest, naming=next_naming(old, present, wanted, {}))
     store(cluster, replace(new, last_applied=old.last_applied or as_loaded(old), managed=old.managed))
+
+
+def _intern_choices(spec: Json) -> None:
+    """As a check does. msgspec knows a default string by its identity, so a template's digest hangs on this."""
+    containers = (*spec.get("containers", ()), *spec.get("initContainers", ()))
+    ports = [port for container in containers for port in container.get("ports", ())]
+    for part in (spec, *ports, *spec.get("topologySpreadConstraints", ())):
+        for field in _CHOICES_WITH_DEFAULTS.intersection(part):
+            part[field] = intern(part[field])
 
 
 def patcher(cluster: Cluster, old: ApiObject, patch: Any, patch_type: PatchType) -> Callable[[Json], Json]:
