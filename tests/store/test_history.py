@@ -8,7 +8,7 @@ from twin.cluster.objects import Node, Pod, Workload
 from twin.cluster.state import EventState
 from twin.service import queries
 from twin.service.core import Service
-from twin.store import scenarios
+from twin.store import bulk, scenarios
 from twin.store.errors import Conflict
 
 STOPS = (0, 30, 75, 500, 900)
@@ -83,3 +83,15 @@ def test_after_a_checkpoint_the_file_alone_holds_everything(tmp_path):
         (tmp_path / "copy.db").write_bytes((tmp_path / "twin.db").read_bytes())
     with Service.open(f"sqlite:///{tmp_path}/copy.db") as copy:
         assert [found.id for found in copy.scenarios().items] == [scenario_id]
+
+
+def test_a_commit_of_many_batches_stores_every_row_in_its_place(service, monkeypatch):
+    monkeypatch.setattr(bulk, "_MANY_ROWS", 5)
+    monkeypatch.setattr(bulk, "_BATCH_OF_MANY", 4)
+    sim, stored_id = Sim(in_flight()), service.create(in_flight()).id
+    for stop in (0, 900):
+        sim.to(stop)
+        service.advance(stored_id, {"to": stop})
+    with service.reading(stored_id) as stored:
+        assert stored.history.decisions() == sim.history.decisions()
+        assert stored.history.versions(Pod) == sim.history.versions(Pod)

@@ -17,7 +17,8 @@ from twin.kube.shared import Shared
 Item = TypeVar("Item")
 Columns = Iterable[Iterable[Any]]
 
-_MOST_IN_BATCH = 512
+_MANY_ROWS = 1024
+_BATCH_OF_MANY, _BATCH_OF_FEW = 512, 32  # a long statement takes as long to prepare as to run
 _POSTGRES_TYPES: dict[type, str] = {Integer: "int4", BigInteger: "int8", LargeBinary: "bytea"}
 
 # An upsert finds each row by its key whatever the planner believes, and it has no statistics on rows just written.
@@ -92,9 +93,9 @@ def _is_sqlite(connection: Connection) -> bool:
 
 def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     """Their sizes are powers of two, since a statement of every length would crowd the driver's cache."""
-    first = 0
+    first, most = 0, _BATCH_OF_MANY if len(items) > _MANY_ROWS else _BATCH_OF_FEW
     while left := len(items) - first:
-        size = min(_MOST_IN_BATCH, 1 << left.bit_length() - 1)
+        size = min(most, 1 << left.bit_length() - 1)
         yield items[first : first + size]
         first += size
 
@@ -131,7 +132,7 @@ def _insert_on_sqlite(
         return f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * len(batch)))}", values
 
     prepared = map(prepare, _batches(items))
-    for text, values in _one_ahead(prepared) if len(items) > 2 * _MOST_IN_BATCH else prepared:
+    for text, values in _one_ahead(prepared) if len(items) > _MANY_ROWS else prepared:
         cursor.execute(text, values)
 
 
