@@ -7,7 +7,7 @@ KERNEL = "twin/scheduler/kernel"
 
 loops = Extension(
     "twin.scheduler.kernel._loops",
-    sources=[f"{KERNEL}/{name}.c" for name in ("module", "scores", "selection")],
+    sources=[f"{KERNEL}/{name}.c" for name in ("columns", "module", "scores", "selection")],
     depends=[f"{KERNEL}/loops.h"],
     include_dirs=[numpy.get_include()],
     # A fused multiply and add rounds otherwise than NumPy and Go's two steps do.

@@ -19,9 +19,9 @@ from twin.scheduler.cycle import Cycle
 def test_preemption_hears_that_a_pod_was_bound_at_another_time():
     cluster = simulate(1, [pod("first"), pod("second")]).to(30).cluster
     residents = Cycle.of(cluster).cache.residents()
-    assert [each.name for each in residents.below(1, 0)[0]] == ["first", "second"]
+    assert [each.bound_ms for each in residents.below(1, 0)] == [0, 0]
     cluster.put(replace(cluster.pods["default/first"], bound_ms=20_000))
-    assert [each.name for each in residents.below(1, 0)[0]] == ["second", "first"]
+    assert {each.name: each.bound_ms for each in residents.below(1, 0)} == {"first": 20_000, "second": 0}
 
 
 @pytest.mark.parametrize(

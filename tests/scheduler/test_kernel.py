@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from copy import deepcopy
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 
@@ -64,6 +65,11 @@ class Arguments:
     def bound(self):
         return self.one_of(among(self.mask()), at_least(2, self.ints(9)), at_most(1, *self.counts()))
 
+    def add_amounts(self):
+        columns = {name: self.ints(self.one_of(9, 2**63 - 2)) for name in "abc"}
+        amounts = {name: self.one_of(1, LARGEST_AMOUNT, 2**62) for name in self.one_of("", "ab", "cd")}
+        return columns, self.slots.item(0), amounts, self.one_of(1, -1)
+
     def search(self):
         return self.slots[: self.one_of(0, 1, None, None)], self.one_of(1, 5, 100, 256, 1000), self.some(self.bound, 0)
 
@@ -102,8 +108,10 @@ class Arguments:
 @pytest.mark.parametrize("name", sorted(DEFINITIONS))
 def test_a_loop_equals_its_definition(name, loops):
     for seed in range(int(os.environ.get("TWIN_EXAMPLES", 200))):
-        arguments = getattr(Arguments(seed), name)()
-        np.testing.assert_equal(getattr(loops, name)(*arguments), DEFINITIONS[name](*arguments), f"seed {seed}")
+        given = getattr(Arguments(seed), name)()
+        copied = deepcopy(given)
+        np.testing.assert_equal(getattr(loops, name)(*given), DEFINITIONS[name](*copied), f"seed {seed}")
+        np.testing.assert_equal(given, copied, f"seed {seed}")
 
 
 @pytest.mark.parametrize("stray", [-1, 10**9])
@@ -112,6 +120,7 @@ def test_a_slot_out_of_range_is_an_error_that_the_next_call_does_not_see(name, s
     slots, per_node, ids = np.array([0, stray]), np.array([5, 6]), np.array([1, 1])
     parts = [Usage(1, per_node, per_node, None)]
     call = {
+        "add_amounts": lambda slots: ({"cpu": ids.copy()}, slots.item(-1), {"cpu": 1}, 1),
         "search": lambda slots: (slots, 5, [at_least(1, per_node)]),
         "least_among": lambda slots: (per_node, slots),
         "normalised": lambda slots: (slots, per_node),

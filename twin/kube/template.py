@@ -19,6 +19,7 @@ from twin.kube.demand import (
 )
 from twin.kube.memo import kept
 from twin.kube.podspec import PodAffinityTerm, PodSpec
+from twin.kube.quantity import PODS
 from twin.kube.releases.release import Release
 from twin.kube.selectors import Labels, LabelSelector, Selector, compile_selector, own_values
 from twin.kube.shared import Api, Json, Shared, canonical_json
@@ -89,6 +90,11 @@ class PodTemplate(Shared):
     @kept
     def requests(self) -> dict[str, int]:
         return pod_requests(self.spec)
+
+    @kept
+    def footprint(self) -> dict[str, int]:
+        """Its requests, and one of the node's `pods`."""
+        return {PODS: 1, **self.requests}
 
     @kept
     def requests_as_newcomer(self) -> dict[str, int]:

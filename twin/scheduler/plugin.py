@@ -144,9 +144,7 @@ class Filter:
             else:
                 hosts = {slot for each in counted if each.least_priority < priority for slot in each.by_slot}
             if hosts:
-                going = [
-                    (slot, pod) for slot in hosts if has(nodes, slot) for pod in residents.below(priority, slot)[0]
-                ]
+                going = [(slot, pod) for slot in hosts if has(nodes, slot) for pod in residents.below(priority, slot)]
         if not coming and not going:
             return None
         slots, pods = zip(*coming, *going, strict=True)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 from msgspec import Struct
 
-from twin.cluster.budgets import budget_status, selects_all
-from twin.cluster.cluster import Cluster
+from twin.cluster.budgets import budget_finder, budget_status, selects_all
+from twin.cluster.cluster import Cluster, by_ordinal
 from twin.cluster.objects import Pod, Resource
 from twin.kube.config.scheduler import Profile
 from twin.kube.shared import Document
@@ -19,8 +21,13 @@ from twin.scheduler.cache.node_sets import NodeSet, has, unpacked
 from twin.scheduler.cache.residents import importance
 from twin.scheduler.messages import NEVER_PREEMPTS, NOT_HELPFUL, count_reasons, unavailable
 from twin.scheduler.plan import Plan
+from twin.scheduler.plugins.node_resources_fit import needs
 
+_FIRST_BATCH = 6  # nodes; a batch of this many costs little more than one does
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
+
+# Broken budgets, the highest priority, the sum of priorities, the victims, and how long ago the eldest was bound.
+_Cost = tuple[int, int, int, int, float]
 
 
 class PreemptionCandidate(Struct):
@@ -30,7 +37,7 @@ class PreemptionCandidate(Struct):
     victims: list[Pod]  # most important first, in a release that sorts them
     violations: int
 
-    def cost(self) -> tuple[int, ...]:
+    def cost(self) -> _Cost:
         first = self.victims[0]
         total = sum(victim.template.priority + _PRIORITY_OFFSET for victim in self.victims)
         earliest_ms = min(self.victims, key=importance).bound_ms
@@ -63,8 +70,7 @@ def preempt(plan: Plan, pod: Pod, resolvable: NodeSet) -> PreemptionCandidate | 
         outlook = cache.outlook(pod, preempting=True)
         tried = resolvable & outlook.hosts_of_lesser()
         emptied = plan.filtered(tried, outlook)
-        if emptied.feasible and (candidates := _VictimSearch(plan, pod).run(resolvable, emptied.feasible)):
-            best = min(candidates, key=PreemptionCandidate.cost)
+        if emptied.feasible and (best := _VictimSearch(plan, pod, emptied.feasible).run(resolvable)):
             best.victims = [cache.cluster.pods[victim.key] for victim in best.victims]
             return best
         reasons = count_reasons(emptied.rejections)
@@ -77,47 +83,74 @@ def preempt(plan: Plan, pod: Pod, resolvable: NodeSet) -> PreemptionCandidate | 
 def _awaits_victims(cache: SchedulerCache, pod: Pod, resolvable: NodeSet) -> bool:
     if (slot := cache.columns.slots.get(pod.nominated_node or "")) is None or not has(resolvable, slot):
         return False
-    neighbours = cache.cluster.pods_on(pod.nominated_node)
-    return any(other.is_preempted and other.template.priority < pod.template.priority for other in neighbours)
+    lesser = cache.residents().below(pod.template.priority, slot)
+    return any(cache.cluster.pods[other.key].is_preempted for other in lesser if other.deleted_ms is not None)
 
 
 class _VictimSearch:
     """Takes every less important pod off each node, then gives back as many as it can; many nodes at a time."""
 
-    def __init__(self, plan: Plan, pod: Pod) -> None:
-        self._plan, self._pod, self._cache = plan, pod, plan.request.cache
+    def __init__(self, plan: Plan, pod: Pod, viable: NodeSet) -> None:
+        """`viable` are the nodes that take the pod once all their lesser pods are gone. Each makes a candidate."""
+        self._plan, self._pod, self._viable, self._cache = plan, pod, viable, plan.request.cache
         self._budgets = _Budgets(self._cache.cluster)
+        self._emptied = plan.effects_in(self._cache.outlook(pod, preempting=True).without_nominees(), viable)
+        ahead = self._cache.outlook(pod)
+        self._nominees = None if ahead.nominees is None else plan.effects_in(ahead, viable)
 
-    def run(self, resolvable: NodeSet, viable: NodeSet) -> list[PreemptionCandidate]:
-        """`viable` are the nodes that take the pod once all their lesser pods are gone."""
-        plan, columns, arguments = self._plan, self._cache.columns, self._plan.profile.preemption_args
+    def run(self, resolvable: NodeSet) -> PreemptionCandidate | None:
+        """Upstream looks from a random node on, until it has enough candidates and one of them breaks no budget."""
+        columns, arguments = self._cache.columns, self._plan.profile.preemption_args
         slots = columns.order[unpacked(resolvable, columns.size)[columns.order]]
         share = len(slots) * arguments.min_candidate_nodes_percentage // 100
         enough = max(share, arguments.min_candidate_nodes_absolute, 1)
         offset = self._cache.cluster.draw("preemption", self._pod.key) % len(slots)
         slots = np.concatenate((slots[offset:], slots[:offset]))
-        slots = slots[unpacked(viable, columns.size)[slots]]
-        emptied = plan.effects_in(self._cache.outlook(self._pod, preempting=True).without_nominees(), viable)
-        ahead = self._cache.outlook(self._pod)
-        nominees = None if ahead.nominees is None else plan.effects_in(ahead, viable)
-        found, harmless = [], False
-        for start in range(0, len(slots), enough):
-            batch = slots[start : start + enough]
-            for candidate in self._spare_most(
-                batch, emptied[:, batch], None if nominees is None else nominees[:, batch]
-            ):
-                found.append(candidate)
-                harmless |= candidate.violations == 0
-                if harmless and len(found) >= enough:
-                    return found
-        return found
+        slots = slots[unpacked(self._viable, columns.size)[slots]]
+        best = self._best_of(slots[:enough])
+        for start in range(enough, len(slots), enough):
+            if best is not None and not best.violations:
+                break
+            for candidate in self._spare_most(slots[start : start + enough]):
+                if best is None or (best.violations and candidate.cost() < best.cost()):
+                    best = candidate
+        return best
 
-    def _spare_most(self, slots: Slots, extra: Ints, nominees: Ints | None) -> list[PreemptionCandidate]:
-        """The candidates among nodes that take the pod once `extra`, all their lesser pods, is taken off."""
+    def _best_of(self, slots: Slots) -> PreemptionCandidate | None:
+        """The first of the cheapest. It looks at the most promising nodes first, which rules most others out."""
+        places = {slot: place for place, slot in enumerate(slots.tolist())}
+
+        def rank(candidate: PreemptionCandidate) -> tuple[_Cost, int]:
+            return candidate.cost(), places[candidate.slot]
+
+        hopes = sorted(zip(self._least_costs(slots), range(len(slots)), strict=True))
+        best, size = list[PreemptionCandidate](), _FIRST_BATCH
+        while hopes:
+            batch, hopes, size = hopes[:size], hopes[size:], size * 2
+            found = self._spare_most(slots[[place for _, place in batch]])
+            if best := sorted(best + found, key=rank)[:1]:
+                hopes = hopes[: bisect_left(hopes, rank(best[0]))]
+        return best[0] if best else None
+
+    def _least_costs(self, slots: Slots) -> Iterator[_Cost]:
+        """No node can do better than to lose one pod of its lowest priority, if one frees enough, or else two."""
+        residents, outlook, profile = self._cache.residents(), self._cache.outlook(self._pod), self._plan.profile
+        wanted = needs(self._pod.template, profile) if "NodeResourcesFit" in profile.filters else {}
+        lacking = [(name, (amount - outlook.free(name)[slots]).tolist()) for name, amount in wanted.items()]
+        for place, slot in enumerate(slots.tolist()):
+            priority, pods = residents.lowest(slot)
+            for name, amounts in lacking:
+                if (short := amounts[place]) > 0:
+                    pods = [pod for pod in pods if pod.template.footprint.get(name, 0) >= short]
+            count, latest_ms = (1, max([pod.bound_ms for pod in pods])) if pods else (2, math.inf)
+            yield 0, priority, count * (priority + _PRIORITY_OFFSET), count, -latest_ms
+
+    def _spare_most(self, slots: Slots) -> list[PreemptionCandidate]:
         residents, priority = self._cache.residents(), self._pod.template.priority
-        split = [self._budgets.split(*residents.below(priority, slot)) for slot in slots.tolist()]
+        split = [self._budgets.split(residents.below(priority, slot)) for slot in slots.tolist()]
         queues = [protected + unprotected for protected, unprotected in split]
-        effects = self._effects(queues)
+        effects, extra = self._effects(queues), self._emptied[:, slots]
+        nominees = None if self._nominees is None else self._nominees[:, slots]
         spared = np.zeros((len(effects), len(slots)), dtype=np.bool_)
         for turn, effect in enumerate(effects):
             spared[turn] = self._plan.passing_with(slots, extra + effect, nominees)
@@ -147,17 +180,17 @@ class _Budgets:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._covering = budget_finder(cluster)
         self._allowed: dict[Document, float] = {}
 
-    def split(self, pods: list[Pod], covering: list[list[Resource]]) -> tuple[list[Pod], list[Pod]]:
-        """Splits pods into those whose removal, in this order, would break a budget, and the others."""
+    def split(self, pods: list[Pod]) -> tuple[list[Pod], list[Pod]]:
+        """Splits pods into those whose removal, most important first, would break a budget, and the others."""
         protected: list[Pod] = []
         unprotected: list[Pod] = []
         left: dict[Document, float] = {}
-        self._cluster.meter.step(sum(map(len, covering)) - len(pods))
-        for pod, budgets in zip(pods, covering, strict=True):
+        for pod in sorted(sorted(pods, key=by_ordinal), key=importance):
             breaks = False
-            for budget in budgets:
+            for budget in self._covering(pod) if pod.template.labels else ():
                 name = budget.manifest
                 left[name] = allowed = (left[name] if name in left else self._allowance(budget)) - 1
                 breaks |= allowed < 0

@@ -11,7 +11,6 @@ from twin.cluster.listeners import About
 from twin.cluster.objects import Node, Pod, Resource
 from twin.cluster.record import Record
 from twin.cluster.volumes import Attachment
-from twin.kube.quantity import PODS
 from twin.kube.selectors import Selector
 from twin.kube.taints import NO_SCHEDULE, repels
 from twin.scheduler.cache.node_sets import node_set
@@ -93,7 +92,7 @@ class UnschedulableQueue:
             template.accepts_node(node.name, node.labels)
             and pod.pinned_node in (None, node.name)
             and not repels([taint for taint in node.taints if taint.effect == NO_SCHEDULE], template.spec.tolerations)
-            and Outlook(columns).has_room(node_set([columns.slots[node.name]]), {PODS: 1, **template.requests})
+            and Outlook(columns).has_room(node_set([columns.slots[node.name]]), template.footprint)
         )
 
     def _track(self, pod: Pod, *, joins: bool) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from twin.cluster.budgets import BUDGET
 from twin.cluster.cluster import Cluster, Cohort
 from twin.cluster.indexes import SelectorIndex
 from twin.cluster.listeners import About
@@ -168,8 +167,6 @@ class SchedulerCache:
 
     def _resource_changed(self, old: Resource | None, new: Resource | None) -> None:
         for resource in filter(None, (old, new)):
-            if resource.kind == BUDGET and self._residents is not None:
-                self._residents.forget_budgets()
             if resource.kind not in ("Namespace", "Service"):
                 self._storage_version += 1
                 continue

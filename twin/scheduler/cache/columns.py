@@ -17,6 +17,7 @@ from twin.kube.releases.release import Release
 from twin.kube.selectors import NodeSelector, NodeSelectorTerm, Requirement, zone_of
 from twin.kube.taints import Taint
 from twin.kube.template import PodTemplate
+from twin.scheduler.kernel import compiled
 
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.int64]
@@ -28,12 +29,12 @@ CACHE_BYTES = 64 << 20
 _CELL_BYTES = 8
 
 
-def add_to_cell(cells: memoryview, slot: int, amount: int) -> None:
-    """Wraps around as NumPy does: pods that name their node are on it, whatever they request, until it rejects them."""
-    try:
-        cells[slot] += amount
-    except ValueError:
-        np.asarray(cells)[slot : slot + 1] += amount
+@compiled
+def add_amounts(columns: dict[str, Ints], slot: int, amounts: dict[str, int], sign: int) -> None:
+    """Adds amounts, times `sign`, to a node. One that has no column is left out."""
+    for resource in amounts.keys() & columns.keys():
+        # As a slice, which wraps around: pods that name their node are on it, whatever they request, until rejected.
+        columns[resource][slot : slot + 1] += sign * amounts[resource]
 
 
 class Column(Generic[V]):
@@ -91,9 +92,6 @@ class NodeColumns:
         self.allocatable: dict[str, Ints] = {}
         self.free: dict[str, Ints] = {}  # allocatable less requests
         self.free_for_scoring: dict[str, Ints] = {}  # the same, with defaults for what containers leave out
-        # The same memory again: changing one node through NumPy takes three times as long.
-        self._free_cells: dict[str, memoryview] = {}
-        self._scoring_cells: dict[str, memoryview] = {}
         meter.caches.append(self._weight)
         self._lay_out()
         for slot, node in enumerate(self.nodes):
@@ -137,7 +135,6 @@ class NodeColumns:
             self.free[resource] = np.zeros(self.size, dtype=np.int64)
             if resource in (CPU, MEMORY):
                 self.free_for_scoring[resource] = np.zeros(self.size, dtype=np.int64)
-            self._view_cells(resource)
 
     def cached(self, key: Hashable, make: Callable[[], T], *, reads_taints: bool = False) -> T:
         """Keeps a value that follows from the nodes and `key` alone. The caller must not change it."""
@@ -185,15 +182,11 @@ class NodeColumns:
 
     def place(self, slot: int, template: PodTemplate, sign: int) -> None:
         """Takes a pod's requests from the node, or with `sign` -1 gives them back."""
-        free = self._free_cells
-        free[PODS][slot] -= sign
-        for resource, amount in template.requests.items():
-            if resource not in free:
+        if not template.footprint.keys() <= self.free.keys():
+            for resource in template.footprint:
                 self.track(resource)
-            add_to_cell(free[resource], slot, -sign * amount)
-        scored = self._scored(template)
-        for resource, cells in self._scoring_cells.items():
-            add_to_cell(cells, slot, -sign * scored.get(resource, 0))
+        add_amounts(self.free, slot, template.footprint, -sign)
+        add_amounts(self.free_for_scoring, slot, self._scored(template), -sign)
 
     def place_all(self, placed: list[tuple[PodTemplate, list[int]]]) -> None:
         """Does what `place` does for each template on each of its slots."""
@@ -244,11 +237,6 @@ class NodeColumns:
             self._cache.clear()
             self._taints_cache.clear()
 
-    def _view_cells(self, resource: str) -> None:
-        self._free_cells[resource] = self.free[resource].data
-        if resource in self.free_for_scoring:
-            self._scoring_cells[resource] = self.free_for_scoring[resource].data
-
     def _scored(self, template: PodTemplate) -> dict[str, int]:
         return template.requests_as_resident if self._scores_sidecars else template.requests_with_sidecars_as_init
 
@@ -274,8 +262,6 @@ class NodeColumns:
         self.size += extra
         for columns in (self.allocatable, self.free, self.free_for_scoring):
             columns.update({resource: np.pad(column, (0, extra)) for resource, column in columns.items()})
-        for resource in self.free:
-            self._view_cells(resource)
         self._lay_out()
 
     def _lay_out(self) -> None:

@@ -54,7 +54,7 @@ class Outlook:
                 free = free - self.nominees.demand.requested(resource, self.priority, below=False)
                 if self._own is not None:
                     slot, pod = self._own
-                    free[slot] += 1 if resource == PODS else pod.template.requests.get(resource, 0)
+                    free[slot] += pod.template.footprint.get(resource, 0)
             if self.residents is not None:
                 free = free + self.residents.demand.requested(resource, self.priority, below=True)
             self._free[resource] = free

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection
 
-from twin.cluster.budgets import budget_finder
 from twin.cluster.cluster import Cluster
-from twin.cluster.objects import Pod, Resource
+from twin.cluster.objects import Pod
 from twin.scheduler.cache.columns import NodeColumns
 from twin.scheduler.cache.demand import Demand
 
@@ -17,39 +16,31 @@ def importance(pod: Pod) -> tuple[int, int]:
     return -pod.template.priority, pod.bound_ms
 
 
-class _Sorted(NamedTuple):
-    negative_priorities: list[int]
-    pods: list[Pod]
-    budgets: list[list[Resource]]
-
-
 class Residents:
-    """The placed pods: what they request, and for each node its pods in the order in which they would be spared."""
+    """The placed pods, and what they request. Their readiness, and why they terminate, may be out of date."""
 
     def __init__(self, cluster: Cluster, columns: NodeColumns) -> None:
-        self._cluster, self._columns, self.size = cluster, columns, columns.size
-        self.demand = Demand(self.size, cluster.meter)
-        self._sorted: dict[int, _Sorted] = {}
+        self.size, self.demand = columns.size, Demand(columns.size, cluster.meter)
+        self._pods = defaultdict[int, dict[int, dict[str, Pod]]](dict)  # by slot, priority and key
         for pod in cluster.pods.values():
             if (slot := columns.slots.get(pod.node or "")) is not None:
-                self.demand.add(slot, pod.template, 1)
+                self.place(slot, pod, 1)
 
     def place(self, slot: int, pod: Pod, sign: int) -> None:
-        self._sorted.pop(slot, None)
         self.demand.add(slot, pod.template, sign)
+        levels, priority = self._pods[slot], pod.template.priority
+        if sign > 0:
+            levels.setdefault(priority, {})[pod.key] = pod
+        elif len(levels[priority]) > 1:
+            del levels[priority][pod.key]
+        else:
+            del levels[priority]
 
-    def forget_budgets(self) -> None:
-        self._sorted.clear()
+    def below(self, priority: int, slot: int) -> list[Pod]:
+        """A node's pods of lower priority, in no particular order."""
+        return [pod for own, pods in self._pods[slot].items() if own < priority for pod in pods.values()]
 
-    def below(self, priority: int, slot: int) -> tuple[list[Pod], list[list[Resource]]]:
-        """A node's pods of lower priority, most important first, and the budgets that preemption sees for each.
-
-        Their readiness may be out of date.
-        """
-        if (known := self._sorted.get(slot)) is None:
-            pods = sorted(self._cluster.pods_on(self._columns.node(slot).name), key=importance)
-            covering = budget_finder(self._cluster)
-            budgets = [covering(pod) if pod.template.labels else [] for pod in pods]
-            known = self._sorted[slot] = _Sorted([-pod.template.priority for pod in pods], pods, budgets)
-        first = bisect_right(known.negative_priorities, -priority)
-        return known.pods[first:], known.budgets[first:]
+    def lowest(self, slot: int) -> tuple[int, Collection[Pod]]:
+        """The lowest priority on a node that has pods, and the pods that have it."""
+        priority = min(levels := self._pods[slot])
+        return priority, levels[priority].values()

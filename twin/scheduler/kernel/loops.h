@@ -47,6 +47,7 @@ static inline int64_t at(const Array *array, int64_t index) { return within(arra
 /* The greatest index, or a negative one. An array that has it `within` can be read at all of them, unchecked. */
 int64_t last_of(const Array *indexes);
 
+PyObject *add_amounts(PyObject *module, PyObject *args);
 PyObject *search(PyObject *module, PyObject *args);
 PyObject *below(PyObject *module, PyObject *args);
 PyObject *least_among(PyObject *module, PyObject *args);

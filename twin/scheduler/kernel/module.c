@@ -68,8 +68,9 @@ PyObject *checked(PyObject *result) {
 #define LOOP(name) {#name, name, METH_VARARGS, NULL}
 
 static PyMethodDef loops[] = {
-    LOOP(search),     LOOP(below),          LOOP(least_among),   LOOP(choose),          LOOP(normalised),
-    LOOP(fit_scores), LOOP(balance_scores), LOOP(spread_scores), LOOP(affinity_scores), {NULL, NULL, 0, NULL},
+    LOOP(add_amounts),   LOOP(search),          LOOP(below),           LOOP(least_among),
+    LOOP(choose),        LOOP(normalised),      LOOP(fit_scores),      LOOP(balance_scores),
+    LOOP(spread_scores), LOOP(affinity_scores), {NULL, NULL, 0, NULL},
 };
 
 static struct PyModuleDef module = {.m_base = PyModuleDef_HEAD_INIT, .m_name = "_loops", .m_methods = loops};

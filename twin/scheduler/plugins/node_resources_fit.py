@@ -35,7 +35,7 @@ def needs(template: PodTemplate, profile: Profile) -> dict[str, int]:
     """The amounts that must be free on a node for this pod to fit."""
     ignored, groups = profile.fit.ignored_resources, profile.fit.ignored_resource_groups
     if not ignored and not groups:
-        return {PODS: 1, **template.requests}
+        return template.footprint
     wanted = {PODS: 1}
     for name, amount in template.requests.items():
         extended = "/" in name and "kubernetes.io/" not in name
@@ -63,8 +63,8 @@ class _Fit(Filter):
         self._bounds = [at_least(amount, self._columns.free[name]) for name, amount in self._needs.items()]
 
     def effects(self, others: Sequence[Pod]) -> Ints:
-        requests = [other.template.requests for other in others]
-        rows = [[1] * len(others) if name == PODS else [each.get(name, 0) for each in requests] for name in self._needs]
+        taken = [other.template.footprint for other in others]
+        rows = [[each.get(name, 0) for each in taken] for name in self._needs]
         return np.array(rows, dtype=np.int64)
 
     def effect_in(self, nodes: NodeSet, outlook: Outlook) -> Ints:
