@@ -61,9 +61,9 @@ class Tally:
 
     @property
     def desired(self) -> int:
-        total = len(self._bare) + sum(workload.replicas for workload in self.workloads.values())
         if len(self.workloads) == 1 and self.subject.workload:
-            return total
+            return len(self._bare) + self.last_replicas
+        total = len(self._bare) + sum(workload.replicas for workload in self.workloads.values())
         return total + sum(
             pods for (name, _), pods in self._live.items() if name not in self.workloads and name not in self._bare
         )

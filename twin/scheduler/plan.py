@@ -32,7 +32,7 @@ class Plan:
         self.eligibility = eligibility = Eligibility.of(cache, profile, pod)
         self.request = request = PluginRequest(cache, profile, pod, eligibility, terms)
         self.profile = profile
-        self._checked, self._basis = cache.version, cache.basis(pod)
+        self._checked, self._basis, self._terms_checked = cache.version, cache.basis(pod), cache.pod_counts.version
         self._scorers: list[tuple[str, int, Scorer]] | None = None
         self.rejected: PreFilterFailure | None = None
         self.filters: list[tuple[str, Filter]] = []
@@ -62,13 +62,15 @@ class Plan:
         """Whether nothing that it was prepared from has changed."""
         cache, pod = self.request.cache, self.request.pod
         if self._checked != (version := cache.version):
-            if self._basis != cache.basis(pod) or not self.eligibility.sees_the_same_taints():
+            if self._basis != cache.basis(pod):
                 return False
+            self._checked = version
+        if self._terms_checked != cache.pod_counts.version:
             # Terms are only ever added, so their number tells.
             if len(cache.pod_counts.terms_about(pod)) != len(self.request.terms_about):
                 return False
-            self._checked = version
-        return True
+            self._terms_checked = cache.pod_counts.version
+        return self.eligibility.sees_the_same_taints()
 
     @cached_property
     def serves_pinned_pods(self) -> bool:

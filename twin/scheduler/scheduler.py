@@ -108,7 +108,7 @@ class Scheduler(Controller):
         waiting = self._unschedulable.records.get(group)
         if waiting is None:
             return
-        if self._unschedulable.any_member(group) is None:
+        if not self._unschedulable.has_members(group):
             self.cluster.remove(waiting)
             self.wake_at(_RETRY + group, None)
             self.wake_at(_BACKED_OFF + group, None)
@@ -202,10 +202,13 @@ class Scheduler(Controller):
             decision.message, decision.nominated_node, decision.sampling_start = message, node, self._start
             decision.victims = tuple(sorted(victim.key for victim in candidate.victims)) if candidate else ()
             cluster.journal.decisions.append(decision)
-        refused = replace(pod, refusal=digest, nominated_node=pod.nominated_node if refusal.keeps_nomination else node)
+        nominated = pod.nominated_node if refusal.keeps_nomination else node
+        is_news = digest != pod.refusal or nominated != pod.nominated_node
+        refused = replace(pod, refusal=digest, nominated_node=nominated) if is_news else pod
         # Parked before the victims go, since some go at once, and that must wake it.
         self._park(refused, triggers(self._cycle.plan(pod), refused, refusal.plugins))
-        store(cluster, refused)
+        if is_news:
+            store(cluster, refused)
         if candidate is None:
             return
         for victim in candidate.victims:

@@ -71,6 +71,9 @@ class UnschedulableQueue:
     def members(self, group: str) -> list[Pod]:
         return sorted(map(self._cluster.pods.__getitem__, self._members[group]), key=by_ordinal)
 
+    def has_members(self, group: str) -> bool:
+        return bool(self._members[group])
+
     def any_member(self, group: str) -> Pod | None:
         for key in self._members[group]:
             return self._cluster.pods[key]

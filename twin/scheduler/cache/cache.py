@@ -43,9 +43,8 @@ class SchedulerCache:
 
     @property
     def version(self) -> int:
-        """A number that rises with any change that may call for a new plan."""
-        nodes = self.columns.version + self.columns.taints_version
-        return nodes + self.pod_counts.version + self._selection_version + self._storage_version + self._owners_version
+        """A number that rises with any change that may change some pod's `basis`."""
+        return self.columns.version + self._selection_version + self._storage_version + self._owners_version
 
     def basis(self, pod: Pod) -> tuple[object, ...]:
         """What this pod's plan rests on, but for taints and the terms of other pods."""
@@ -128,12 +127,23 @@ class SchedulerCache:
                 self._residents.place(slot, pod, sign)
             self._touch(slot)
 
+    def _restate(self, old: Pod, new: Pod) -> None:
+        """For a pod that still takes the same room on the same node."""
+        if (slot := self.columns.slots.get(new.node or "")) is not None:
+            if old.terminating != new.terminating:
+                self.pod_counts.set_terminating(slot, new)
+            if self._residents is not None:
+                self._residents.restate(slot, new)
+            self.columns.touch(slot)
+
     def _pod_changed(self, old: Pod | None, new: Pod | None) -> None:
         if old is not None:
             if old.node is not None:
                 is_same = new and old.node == new.node and old.template is new.template
                 # A move to another fork can change when a pod was bound.
-                if new and is_same and old.deleted_ms == new.deleted_ms and old.bound_ms == new.bound_ms:
+                if new and is_same:
+                    if old.deleted_ms != new.deleted_ms or old.bound_ms != new.bound_ms:
+                        self._restate(old, new)
                     return
                 self._place(old, -1)
             elif old.nominated_node is not None:

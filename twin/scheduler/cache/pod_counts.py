@@ -138,7 +138,7 @@ class HeldTerm(Struct, frozen=True, cache_hash=True, gc=False):
 
 class _Memberships(Struct, gc=False):
     always: list[PodsPerNode]
-    until_terminating: list[PodsPerNode]  # those too
+    until_terminating: list[PodsPerNode]
 
 
 class PodCountIndex:
@@ -204,7 +204,7 @@ class PodCountIndex:
     def place(self, slot: int, pod: Pod, sign: int) -> None:
         template = pod.template
         memberships = self._memberships[pod.namespace].get(template) or self._find_memberships(pod)
-        counted = memberships.until_terminating if pod.deleted_ms is None else memberships.always
+        counted = memberships.always + memberships.until_terminating if pod.deleted_ms is None else memberships.always
         self._cluster.meter.step(len(counted) + len(template.spec.volumes))
         for per_node in counted:
             per_node.add(slot, sign)
@@ -214,10 +214,17 @@ class PodCountIndex:
                 self.by_use[pod.namespace, claim].note_priority(template.priority)
         self._count_priority(template.priority, sign)
 
+    def set_terminating(self, slot: int, pod: Pod) -> None:
+        """For a placed pod that has begun to terminate or, after a move, no longer does."""
+        memberships = self._memberships[pod.namespace].get(pod.template) or self._find_memberships(pod)
+        self._cluster.meter.step(len(memberships.until_terminating))
+        for per_node in memberships.until_terminating:
+            per_node.add(slot, -1 if pod.terminating else 1)
+
     def place_alike(self, slots: list[int], pod: Pod) -> None:
         """Places a pod like this one on each slot. They have no volumes, and are not Terminating."""
         memberships = self._memberships[pod.namespace].get(pod.template) or self._find_memberships(pod)
-        for per_node in memberships.until_terminating:
+        for per_node in memberships.always + memberships.until_terminating:
             self._cluster.meter.step(len(slots))
             per_node.add_all(slots)
         self._count_priority(pod.template.priority, len(slots))
@@ -237,8 +244,7 @@ class PodCountIndex:
         for query in self._queries.matching(pod.labels, pod.namespace):
             if query.covers(self._cluster, pod.namespace):
                 (found.always if query.with_terminating else found.until_terminating).append(self._by_query[query])
-        found.until_terminating += found.always
-        for per_node in found.until_terminating:
+        for per_node in found.always + found.until_terminating:
             per_node.note_priority(pod.template.priority)
         self._memberships[pod.namespace][pod.template] = found
         return found

@@ -36,6 +36,9 @@ class Residents:
         else:
             del levels[priority]
 
+    def restate(self, slot: int, pod: Pod) -> None:
+        self._pods[slot][pod.template.priority][pod.key] = pod
+
     def below(self, priority: int, slot: int) -> list[Pod]:
         """A node's pods of lower priority, in no particular order."""
         return [pod for own, pods in self._pods[slot].items() if own < priority for pod in pods.values()]
