@@ -22,7 +22,7 @@ from twin.scheduler.preemption import PreemptionCandidate, preempt
 from twin.scheduler.selection import among, choose, search
 
 _ALWAYS_SCORED = 100  # up to this many nodes, there is no sampling
-_PLANNED_NODES = 2_000_000  # plans times nodes; each such pair takes some 30 bytes
+_PLANNED_NODES = 2_000_000  # plans times nodes; each such pair takes up to some 20 bytes
 _ORDINARY_RULES = 200  # up to this many, a plan and an attempt are part of an ordinary change
 _BYTES_PER_RULE_AND_NODE = 8
 

@@ -34,8 +34,8 @@ def changed_rows(branch: Branch, before: Rows, from_event: str) -> list[SummaryR
     affected = defaultdict(list)
     for pod in pods.values():
         affected[pod.scope].append(pod)
-    versions: list[Version[Any]] = [*branch.versions(EventState), *branch.written(Node), *branch.written(Pod)]
-    left_out = {}
+    versions: list[Version[Any]] = [*branch.versions(EventState), *branch.written(Node)]
+    left_out, lasting = {}, set()
     for subject in branch.touched_workloads():
         scope = f"{subject.namespace}/{subject.workload}"
         versions += branch.versions(Workload, scope=scope, from_ms=at_ms)
@@ -44,10 +44,15 @@ def changed_rows(branch: Branch, before: Rows, from_event: str) -> list[SummaryR
             serving = sum(pod.is_serving(start.nodes.get(pod.node or "")) for pod in affected[scope])
             pending = sum(pod.node is None and not pod.terminating for pod in affected[scope])
             left_out[subject] = LeftOut(before[subject].serving - serving, before[subject].pending - pending)
+            lasting.add(scope)
         else:  # without its workload, every pod counts towards what is desired
             pods |= {held.record.key: held.record for held in branch.origin.held.versions(Pod, scope=scope)}
-    nodes |= {pod.node for pod in (*pods.values(), *branch.changed(Pod)) if pod.node}
-    versions += branch.with_their_ends(map(start.version, pods.values()))
+    of_pods = (*branch.written(Pod), *branch.with_their_ends(map(start.version, pods.values())))
+    counted = [
+        version for version in of_pods if _serves_or_waits(version.record) or version.record.scope not in lasting
+    ]
+    nodes |= {node for version in counted if (node := version.record.node)}
+    versions += counted
     versions += branch.with_their_ends(start.version(start.nodes[name]) for name in nodes if name in start.nodes)
     return summarize(_history_of(versions, branch.now_ms), from_event=from_event, left_out=left_out)
 
@@ -61,6 +66,11 @@ def merged(before: Rows, changed: Rows) -> list[SummaryRow]:
 def is_whole(row: SummaryRow) -> bool:
     """Whether the workload had exactly its pods throughout."""
     return row.min_serving == row.serving == row.desired and row.recovered_after == 0
+
+
+def _serves_or_waits(pod: Pod) -> bool:
+    """No other pod changes the row of a workload that exists throughout."""
+    return pod.deleted_ms is None and (pod.ready or pod.node is None)
 
 
 def _history_of(versions: Iterable[Version[Any]], now_ms: int) -> MemoryHistory:
