@@ -1,5 +1,9 @@
 import time
 
+import json
+import subprocess
+import sys
+
 import pytest
 from sqlalchemy import func, select
 
@@ -238,3 +242,25 @@ def test_an_advance_fails_with_a_commit_that_failed_beside_it(service, monkeypat
     assert service.scenario(scenario_id).decisions == 0
     service.advance(scenario_id, {"to": 900})
     assert history(service, scenario_id) == history(service, advanced(service, in_flight(), 900))
+
+
+LATE_THREAD = """
+import json, sys, threading
+from twin.service import advancing, core
+from twin.store import bulk
+
+def advance():
+    threading.main_thread().join()
+    print(service.advance(service.create(json.load(sys.stdin)).id, {"to": 900}).now)
+
+advancing.COMMIT_EVERY_CHANGES = bulk._MANY_ROWS = 1
+service = core.Service.open(sys.argv[1])
+threading.Thread(target=advance).start()
+"""
+
+
+@pytest.mark.slow
+def test_a_thread_advances_after_the_main_thread_has_ended(tmp_path):
+    command = [sys.executable, "-c", LATE_THREAD, f"sqlite:///{tmp_path}/twin.db"]
+    done = subprocess.run(command, input=json.dumps(in_flight()), capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("900\n", "")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +32,7 @@ from twin.store.calls import KeyedCall
 from twin.store.changes import write_changes
 from twin.store.database import Database
 from twin.store.scenarios import ScenarioRow
+from twin.store.side_thread import SideThread
 from twin.version import ENGINE
 
 COMMIT_EVERY_S = 1.0
@@ -137,7 +139,7 @@ class Advance:
             is_due = len(journal) >= COMMIT_EVERY_CHANGES and (committing is None or committing.done())
             return is_due or time.monotonic() >= commit_at or stopping.is_set() or self._passed_limit() is not None
 
-        with ThreadPoolExecutor(1, "twin-commit") as committer:
+        with SideThread("twin-commit") as committer:
             while True:
                 commit_at = time.monotonic() + COMMIT_EVERY_S
                 stop = self.engine.advance(self._goal, pause)
@@ -145,7 +147,7 @@ class Advance:
                     committing.result()
                 if stop or stopping.is_set() or self._passed_limit():
                     return stop
-                committing = committer.submit(self._commit, self._take(), None)
+                committing = committer.submit(partial(self._commit, self._take(), None))
 
     def _passed_limit(self) -> str | None:
         if self.engine.cluster.meter.work > self._last_work:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
+from functools import cache, partial
 from math import nan
 from typing import Any, TypeVar
 
@@ -13,6 +12,7 @@ from sqlalchemy import BigInteger, Connection, Integer, LargeBinary, Table
 
 from twin.cluster.record import Record, Version
 from twin.kube.shared import Shared
+from twin.store.side_thread import SideThread
 
 Item = TypeVar("Item")
 Columns = Iterable[Iterable[Any]]
@@ -132,14 +132,12 @@ def _insert_on_sqlite(
         return f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * len(batch)))}", values
 
     prepared = map(prepare, _batches(items))
-    for text, values in _one_ahead(prepared) if len(items) > _MANY_ROWS else prepared:
-        cursor.execute(text, values)
-
-
-def _one_ahead(values: Iterator[Item]) -> Iterator[Item]:
-    """The same values, each made by a thread while SQLite works on the one before."""
-    with ThreadPoolExecutor(1, "twin-rows") as maker:
-        coming = maker.submit(next, values, None)
-        while (value := coming.result()) is not None:
-            coming = maker.submit(next, values, None)
-            yield value
+    if len(items) <= _MANY_ROWS:
+        for text, values in prepared:
+            cursor.execute(text, values)
+        return
+    with SideThread("twin-rows") as maker:  # it prepares each batch while SQLite works on the one before
+        coming = maker.submit(make := partial(next, prepared, None))
+        while ready := coming.result():
+            coming = maker.submit(make)
+            cursor.execute(*ready)
