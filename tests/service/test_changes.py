@@ -1,8 +1,7 @@
-import time
-
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 from sqlalchemy import func, select

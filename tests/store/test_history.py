@@ -1,5 +1,8 @@
+import sqlite3
+
 import pytest
 from msgspec.structs import replace
+from sqlalchemy import event
 
 from tests.support.manifests import deployment
 from tests.support.scenarios import WEB, hard_outage, in_flight
@@ -95,3 +98,14 @@ def test_a_commit_of_many_batches_stores_every_row_in_its_place(service, monkeyp
     with service.reading(stored_id) as stored:
         assert stored.history.decisions() == sim.history.decisions()
         assert stored.history.versions(Pod) == sim.history.versions(Pod)
+
+
+def test_a_large_commit_keeps_to_what_an_old_sqlite_takes_in_a_statement(monkeypatch):
+    monkeypatch.setattr(bulk, "_MANY_ROWS", 5)
+    limit = sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999
+    with Service.open(None) as service:
+        event.listen(service.database.engine, "checkout", lambda connection, *_: connection.setlimit(*limit))
+        stored_id = service.create(in_flight()).id
+        service.append_events(stored_id, {"events": [{"action": "scale", "workload": WEB, "replicas": 200}]})
+        service.advance(stored_id, {"to": 0})
+        assert service.scenario(stored_id).decisions >= 200

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, partial
@@ -91,11 +92,11 @@ def _is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
 
 
-def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def _batches(items: Sequence[Item], longest: int = _BATCH_OF_MANY) -> Iterator[Sequence[Item]]:
     """Their sizes are powers of two, since a statement of every length would crowd the driver's cache."""
     first, most = 0, _BATCH_OF_MANY if len(items) > _MANY_ROWS else _BATCH_OF_FEW
     while left := len(items) - first:
-        size = min(most, 1 << left.bit_length() - 1)
+        size = 1 << min(left, most, longest).bit_length() - 1
         yield items[first : first + size]
         first += size
 
@@ -131,7 +132,8 @@ def _insert_on_sqlite(
             values[place::width] = column
         return f"INSERT OR FAIL {statement.format('VALUES ' + ', '.join([f'({marks})'] * len(batch)))}", values
 
-    prepared = map(prepare, _batches(items))
+    most_values = cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)  # 999 before SQLite 3.32
+    prepared = map(prepare, _batches(items, most_values // width))
     if len(items) <= _MANY_ROWS:
         for text, values in prepared:
             cursor.execute(text, values)
