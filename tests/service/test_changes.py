@@ -10,7 +10,8 @@ from tests.support.scenarios import WEB, endless, hard_outage, in_flight
 from twin.engine.engine import Goal
 from twin.service import advancing, queries
 from twin.service.core import Service
-from twin.service.errors import Conflict, InvalidInput, NotFound, Unavailable
+from twin.service.errors import Conflict, InvalidInput, LimitExceeded, NotFound, Unavailable
+from twin.service.limits import ServiceLimits
 from twin.store import tables
 
 CORDON = {"action": "cordon", "node": "node-1"}
@@ -263,3 +264,32 @@ def test_a_thread_advances_after_the_main_thread_has_ended(tmp_path):
     command = [sys.executable, "-c", LATE_THREAD, f"sqlite:///{tmp_path}/twin.db"]
     done = subprocess.run(command, input=json.dumps(in_flight()), capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("900\n", "")
+
+
+def test_the_limit_on_instants_stops_an_advance_at_one_time_however_often_it_commits(monkeypatch):
+    def stopped_at():
+        with Service.open(None, ServiceLimits(advance_instants=6)) as service:
+            scenario_id = service.create(endless()).id
+            with pytest.raises(LimitExceeded, match="6 instants"):
+                service.advance(scenario_id, {"to": "100h"})
+            return service.scenario(scenario_id).now
+
+    in_one_commit = stopped_at()
+    monkeypatch.setattr(advancing, "COMMIT_EVERY_CHANGES", 1)
+    assert stopped_at() == in_one_commit > 0
+
+
+def test_a_long_advance_lets_go_of_the_values_that_it_has_stored(service, monkeypatch):
+    whole = advanced(service, in_flight(), 900)
+    held, store = [], advancing.Unsaved.store
+
+    def counting(unsaved, connection, row, stored_values, **columns):
+        held.append(len(stored_values))
+        return store(unsaved, connection, row, stored_values, **columns)
+
+    monkeypatch.setattr(advancing, "COMMIT_EVERY_CHANGES", 1)
+    monkeypatch.setattr(advancing, "MOST_KNOWN_VALUES", 1)
+    monkeypatch.setattr(advancing.Unsaved, "store", counting)
+    assert history(service, advanced(service, in_flight(), 900)) == history(service, whole)
+    assert len(held) > 1
+    assert max(held) <= 1

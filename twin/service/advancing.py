@@ -38,6 +38,7 @@ from twin.version import ENGINE
 COMMIT_EVERY_S = 1.0
 COMMIT_EVERY_CHANGES = 10_000  # or sooner, so that little is left to store once the engine is done
 PROGRESS_EVERY_S = 0.3
+MOST_KNOWN_VALUES = 20_000  # that an advance holds, so as not to store them again
 
 
 def read_advance(body: object, limits: ServiceLimits) -> AdvanceRequest:
@@ -147,6 +148,7 @@ class Advance:
                     committing.result()
                 if stop or stopping.is_set() or self._passed_limit():
                     return stop
+                self._instants -= 1  # the engine will ask about this one again
                 committing = committer.submit(partial(self._commit, self._take(), None))
 
     def _passed_limit(self) -> str | None:
@@ -173,6 +175,8 @@ class Advance:
             row = unsaved.store(connection, self.row, self._stored_values, **columns)
             self._call.save(connection, row.number, reply, self._goal)
         self.row = row
+        if len(self._stored_values) > MOST_KNOWN_VALUES:
+            self._stored_values.clear()
         return reply
 
     @contextmanager
