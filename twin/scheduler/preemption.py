@@ -27,7 +27,7 @@ _FIRST_BATCH = 6  # nodes; a batch of this many costs little more than one does
 _PRIORITY_OFFSET = 1 << 31  # makes every priority positive, so that in a sum more victims weigh more
 
 # Broken budgets, the highest priority, the sum of priorities, the victims, and how long ago the eldest was bound.
-_Cost = tuple[int, int, int, int, float]
+_Cost = tuple[int, int, int, int, int]
 
 
 class PreemptionCandidate(Struct):
@@ -138,11 +138,12 @@ class _VictimSearch:
         wanted = needs(self._pod.template, profile) if "NodeResourcesFit" in profile.filters else {}
         lacking = [(name, (amount - outlook.free(name)[slots]).tolist()) for name, amount in wanted.items()]
         for place, slot in enumerate(slots.tolist()):
-            priority, pods = residents.lowest(slot)
+            priority, lowest = residents.lowest(slot)
+            enough = lowest
             for name, amounts in lacking:
                 if (short := amounts[place]) > 0:
-                    pods = [pod for pod in pods if pod.template.footprint.get(name, 0) >= short]
-            count, latest_ms = (1, max([pod.bound_ms for pod in pods])) if pods else (2, math.inf)
+                    enough = [pod for pod in enough if pod.template.footprint.get(name, 0) >= short]
+            count, latest_ms = 1 if enough else 2, max([pod.bound_ms for pod in enough or lowest])
             yield 0, priority, count * (priority + _PRIORITY_OFFSET), count, -latest_ms
 
     def _spare_most(self, slots: Slots) -> list[PreemptionCandidate]:
