@@ -58,7 +58,8 @@ class Eligibility:
         if known is None or version != self._columns.taints_version:
             now = Filtered(packed(self._columns.live), [])
             now.apply(self.opening_filters, Outlook(self._columns))
-            known = known if known == now and known is not None else now
+            if known is None or known != now:
+                known = now
             self._opening = self._columns.taints_version, known
         return known
 

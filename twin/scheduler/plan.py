@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from twin.cluster.objects import Pod
 from twin.kube.config.scheduler import Profile
+from twin.kube.memo import kept
 from twin.scheduler.cache.cache import SchedulerCache
 from twin.scheduler.cache.columns import Ints, Mask, Slots
 from twin.scheduler.cache.node_sets import EVERY_NODE, NodeSet, unpacked
@@ -33,7 +33,6 @@ class Plan:
         self.request = request = PluginRequest(cache, profile, pod, eligibility, terms)
         self.profile = profile
         self._checked, self._basis, self._terms_checked = cache.version, cache.basis(pod), cache.pod_counts.version
-        self._scorers: list[tuple[str, int, Scorer]] | None = None
         self.rejected: PreFilterFailure | None = None
         self.filters: list[tuple[str, Filter]] = []
         self._fixed = [among(eligibility.mask)]
@@ -72,7 +71,7 @@ class Plan:
             self._terms_checked = cache.pod_counts.version
         return self.eligibility.sees_the_same_taints()
 
-    @cached_property
+    @kept
     def serves_pinned_pods(self) -> bool:
         """Whether it judges a node as would the plan of a daemon pod that is pinned to that node."""
         # Only NodeAffinity keeps a pod to its own node, and only spreading takes note of that.
@@ -129,11 +128,9 @@ class Plan:
             row += prepared.width
         return mask
 
-    @property
+    @kept
     def scorers(self) -> list[tuple[str, int, Scorer]]:
-        if self._scorers is None:
-            self._scorers = self.eligibility.scorers + prepared_scorers(self.request, POD_SCORERS)
-        return self._scorers
+        return self.eligibility.scorers + prepared_scorers(self.request, POD_SCORERS)
 
     def scores(self, slots: Slots) -> list[tuple[int, Points]]:
         """For each of the `scorers`, its weight and its scores of these nodes."""

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from twin.apiserver.admission import admits_alike
 from twin.apiserver.errors import Refused
-from twin.apiserver.finalizers import awaits_dependents, is_held
+from twin.apiserver.finalizers import awaits_dependents, is_deleted, is_held
 from twin.apiserver.writes import create_siblings
 from twin.cluster.cluster import Cluster
 from twin.cluster.controller import Controller
@@ -24,7 +24,6 @@ from twin.controllers.backoff import CreateBackoff, RateLimit
 from twin.controllers.nodes.rejections import Rejection, rejection_key
 from twin.kube.finalizers import holding
 from twin.kube.template import PodTemplate
-from twin.kube.workloads import WorkloadView
 
 # A lap is as many pods as the workload wants, made this many times over.
 TURNOVERS_PER_LAP = 10
@@ -59,8 +58,7 @@ def title_of(workload: Workload) -> str:
 
 
 def _is_going(workload: Workload) -> bool:
-    is_deleted = workload.manifest.view(WorkloadView).metadata.deletion_timestamp is not None
-    return is_deleted and (is_held(workload) or awaits_dependents(workload))
+    return is_deleted(workload) and (is_held(workload) or awaits_dependents(workload))
 
 
 class WorkloadController(Controller):
