@@ -13,6 +13,7 @@ from twin.cluster.volumes import Attachment
 from twin.controllers.workloads.daemon_index import DaemonIndex
 from twin.kube.selectors import Selector
 from twin.kube.template import PodTemplate
+from twin.scheduler.cache.residents import importance
 from twin.scheduler.cycle import Cycle
 
 
@@ -20,8 +21,10 @@ def test_preemption_hears_that_a_pod_was_bound_at_another_time():
     cluster = simulate(1, [pod("first"), pod("second")]).to(30).cluster
     residents = Cycle.of(cluster).cache.residents()
     assert [each.bound_ms for each in residents.below(1, 0)] == [0, 0]
+    assert [each.name for each in sorted(residents.below(1, 0), key=importance)] == ["first", "second"]
     cluster.put(replace(cluster.pods["default/first"], bound_ms=20_000))
     assert {each.name: each.bound_ms for each in residents.below(1, 0)} == {"first": 20_000, "second": 0}
+    assert [each.name for each in sorted(residents.below(1, 0), key=importance)] == ["second", "first"]
 
 
 @pytest.mark.parametrize(
